@@ -1,0 +1,1 @@
+"""One thin activity for each node."""

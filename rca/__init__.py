@@ -1,0 +1,1 @@
+"""The domain: sources, detection, reasoning and reports."""

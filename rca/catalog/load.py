@@ -1,0 +1,66 @@
+"""Read the shipped catalog files and a site's own."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from rca.catalog.modes import FailureMode
+from rca.catalog.signals import Entry, Signal
+from rca.catalog.terms import terms
+from rca.errors import InputError
+from rca.parsing import read_data
+
+SHIPPED = Path(__file__).parent / "data"
+
+
+class CatalogFile(Entry):
+    signals: list[Signal] = []
+    failure_modes: list[FailureMode] = []
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    signals: dict[str, Signal]
+    modes: dict[str, FailureMode]
+
+    def without(self, mode_ids: Iterable[str]) -> "Catalog":
+        dropped = set(mode_ids)
+        return Catalog(self.signals, {k: m for k, m in self.modes.items() if k not in dropped})
+
+
+@cache
+def load_catalog(*site_paths: Path) -> Catalog:
+    """The shipped catalog, then the site's files and folders. A later id replaces an earlier one."""
+    files = {path: _read(path) for path in _files(SHIPPED, *site_paths)}
+    catalog = Catalog(
+        signals={signal.id: signal for file in files.values() for signal in file.signals},
+        modes={mode.id: mode for file in files.values() for mode in file.failure_modes},
+    )
+    for path, file in files.items():
+        for mode in file.failure_modes:
+            used = {term.signal for clause in mode.clauses for term in terms(clause)} - {"*"}
+            if unknown := sorted(used - catalog.signals.keys()):
+                raise InputError(f"{path}: {mode.id}: unknown signal {', '.join(unknown)}")
+            if unknown := sorted(set(mode.rivals) - catalog.modes.keys()):
+                raise InputError(f"{path}: {mode.id}: unknown rival {', '.join(unknown)}")
+    return catalog
+
+
+def _files(*paths: Path) -> Iterator[Path]:
+    for path in paths:
+        if path.is_dir():
+            found = (p for p in path.rglob("*") if p.suffix.lower() in (".yaml", ".yml", ".json"))
+            # A mounted ConfigMap keeps a second copy of each file in a hidden folder.
+            yield from sorted(p for p in found if "/." not in f"/{p.relative_to(path).as_posix()}")
+        else:
+            yield path
+
+
+def _read(path: Path) -> CatalogFile:
+    try:
+        return CatalogFile.model_validate(read_data(path) or {})
+    except ValidationError as error:
+        raise InputError.from_validation(path, error) from None

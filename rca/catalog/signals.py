@@ -1,0 +1,87 @@
+"""A signal: one named thing to look for in series, log lines, events or objects."""
+
+from typing import Annotated, Literal
+
+import re2
+from pydantic import AfterValidator, ConfigDict, Field
+
+from rca.state import Level, Model
+
+
+def compile_pattern(pattern: str) -> "re2._Regexp":
+    """RE2 runs in linear time, so no site's pattern can hang on a long line."""
+    options = re2.Options()
+    options.log_errors = False
+    return re2.compile(pattern, options)
+
+
+def _valid_pattern(pattern: str) -> str:
+    try:
+        compile_pattern(pattern)
+    except re2.error as error:
+        raise ValueError(f"not an RE2 pattern: {error.args[0].decode()}") from None
+    return pattern
+
+
+Pattern = Annotated[str, AfterValidator(_valid_pattern)]
+Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
+
+
+class Entry(Model):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Reading(Entry):
+    """How to get one series for each entity from a metric."""
+
+    metric: str
+    rate: bool = False  # a counter: take its change per second, and that of `per`
+    per: str = ""  # divide by this metric
+    min_per: float = 0  # ignore moments when `per` is below this: too few to judge by
+    match: dict[str, Pattern] = {}  # each label must match in full
+    exclude: dict[str, Pattern] = {}
+    by: list[str] = []  # labels that keep series apart, besides the entity; they become facts
+    combine: Literal["sum", "max", "min"] = "max"
+    scale: float = 1
+    quantile: float | None = None  # the metric holds cumulative buckets, labelled `le`
+
+
+class Test(Entry):
+    """When a series is abnormal. Any one condition is enough."""
+
+    above: float | None = None
+    below: float | None = None
+    rises: float | None = None  # to this many times its own past, or its peers
+    falls: float | None = None  # to this fraction of its own past
+    floor: float = 0  # `rises` must reach this, and `falls` must start from it
+    increases: float | None = None  # a counter grows by this much; it may first appear above zero
+    vanishes: bool = False  # the series ends while its exporter still answers
+    chronic: bool = True  # whether it counts when it was already so at the start of the data
+
+
+class EventMatch(Entry):
+    reason: Pattern = ""
+    message: Pattern = ""
+
+
+class Signal(Entry):
+    """One with no `metrics`, `logs` or `events` is emitted by a check in `rca.detect`."""
+
+    id: Name
+    title: str  # what is seen when it is abnormal: an observation, never a cause
+    category: str
+    entity: str  # the kind of entity that it attaches to
+    severity: Level = "MEDIUM"
+    lag: float = 0  # seconds by which it may trail the fault
+    unit: str = ""
+    user_facing: bool = False  # it measures what the service's users feel
+    on_demand: bool = False  # live, only a probe fetches it
+    how: str = ""  # the command with which a person fetches it
+    metrics: list[Reading] = []
+    test: Test = Test()
+    # Named groups become facts. `host`, `drive`, `device` and `service` also name the entity that
+    # the line is about, when that is not the one that wrote it.
+    logs: list[Pattern] = []
+    events: list[EventMatch] = []
+    lasts: float = 600  # seconds for which a line or event still counts after it was last seen
+    cleared_by: list[Pattern] = []  # a later line from the same writer says that it is over

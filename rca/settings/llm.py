@@ -1,0 +1,7 @@
+"""The model endpoint."""
+
+from rca.settings.base import Section
+
+
+class LlmSettings(Section):
+    pass

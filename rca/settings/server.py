@@ -1,0 +1,7 @@
+"""The webhook server and where results are delivered."""
+
+from rca.settings.base import Section
+
+
+class ServerSettings(Section):
+    pass

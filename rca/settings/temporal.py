@@ -1,0 +1,7 @@
+"""Where workflows run."""
+
+from rca.settings.base import Section
+
+
+class TemporalSettings(Section):
+    pass

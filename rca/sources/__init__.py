@@ -1,0 +1,1 @@
+"""Sources fetch; they never judge."""

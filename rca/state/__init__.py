@@ -1,0 +1,85 @@
+"""The models of an investigation's state."""
+
+from rca.state.base import Layer, Level, Model, fresh_ids
+from rca.state.conclusions import (
+    Action,
+    ActionType,
+    CausalStep,
+    Confidence,
+    ErasureSet,
+    Impact,
+    ImpactItem,
+    Priority,
+    Rca,
+    Verdict,
+)
+from rca.state.coverage import Coverage, SourceCoverage, Window
+from rca.state.evidence import Evidence, EvidenceLists, Point, SeriesSummary, Standing
+from rca.state.hypotheses import (
+    OTHER,
+    Author,
+    Hypothesis,
+    MatrixRow,
+    Probe,
+    Status,
+    Symptom,
+    TimelineEntry,
+)
+from rca.state.incident import Dependency, Environment, Incident, Target
+from rca.state.llm import LlmUse, NodeUse
+from rca.state.rag import Passage, Rag, RagEvidence, TargetedQuery
+from rca.state.run import NodeFailure, Options, Progress
+from rca.state.state import SCHEMA_VERSION, State
+from rca.state.topology import CLUSTER, Edge, Entity, Topology
+
+__all__ = [
+    "CLUSTER",
+    "OTHER",
+    "SCHEMA_VERSION",
+    "Action",
+    "ActionType",
+    "Author",
+    "CausalStep",
+    "Confidence",
+    "Coverage",
+    "Dependency",
+    "Edge",
+    "Entity",
+    "Environment",
+    "ErasureSet",
+    "Evidence",
+    "EvidenceLists",
+    "Hypothesis",
+    "Impact",
+    "ImpactItem",
+    "Incident",
+    "Layer",
+    "Level",
+    "LlmUse",
+    "MatrixRow",
+    "Model",
+    "NodeFailure",
+    "NodeUse",
+    "Options",
+    "Passage",
+    "Point",
+    "Priority",
+    "Probe",
+    "Progress",
+    "Rag",
+    "RagEvidence",
+    "Rca",
+    "SeriesSummary",
+    "SourceCoverage",
+    "Standing",
+    "State",
+    "Status",
+    "Symptom",
+    "Target",
+    "TargetedQuery",
+    "TimelineEntry",
+    "Topology",
+    "Verdict",
+    "Window",
+    "fresh_ids",
+]

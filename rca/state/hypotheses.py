@@ -1,0 +1,73 @@
+"""Observations, and the explanations that compete for them."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from rca.state.base import Layer, Level, Model
+from rca.state.topology import Entity
+
+Status = Literal["SUPPORTED", "PARTIALLY_SUPPORTED", "WEAK", "UNKNOWN", "CONTRADICTED"]
+Author = Literal["catalog", "runbook", "model"]
+
+OTHER = "other"  # the cause of a hypothesis that is not in the catalog
+
+
+class Symptom(Model):
+    id: str
+    category: str
+    description: str
+    severity: Level  # LOW: unusual, but not by itself a sign that anything is wrong
+    evidence_ids: list[str]
+    author: Author = "catalog"
+
+
+class TimelineEntry(Model):
+    timestamp: AwareDatetime
+    event: str
+    earliest: AwareDatetime | None = None  # where the signal lags, how early it may have begun
+    evidence_ids: list[str] = []
+    symptom_id: str = ""
+
+
+class Hypothesis(Model):
+    id: str = ""
+    description: str
+    layer: Layer
+    cause: str = OTHER
+    entity: Entity
+    initial_confidence: Level = "LOW"
+    author: Author = "catalog"
+
+    # What a runbook or the model offered for it. Node 10 checks each id before it counts.
+    cited_for: list[str] = []
+    cited_against: list[str] = []
+    documents: list[str] = []  # passage ids
+    search_phrases: list[str] = []
+
+    status: Status = "UNKNOWN"
+    support_score: float = 0
+    supporting_evidence: list[str] = []
+    contradicting_evidence: list[str] = []
+    missing_evidence: list[str] = []
+    explains: list[str] = []  # symptom ids
+    effect_of: str = ""  # the hypothesis that this one is a later step of
+    reason: str = ""  # why it has this status; for a rival, why it lost
+
+
+class Probe(Model):
+    """A request to measure one signal on one entity."""
+
+    signal: str
+    entity: Entity
+
+
+class MatrixRow(Model):
+    hypothesis_id: str
+    supporting: list[str] = []
+    contradicting: list[str] = []
+    missing: list[str] = []
+    required: list[str] = []  # the part of `supporting` that shows the required signals
+    critical_missing: list[str] = []  # the part of `missing` that is required
+    explained: list[str] = []  # abnormal evidence that would follow from it
+    probes: list[Probe] = []

@@ -1,0 +1,20 @@
+"""What each node asked of the model."""
+
+from rca.state.base import Model
+
+
+class NodeUse(Model):
+    node: str
+    model: str
+    calls: int = 0
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+    seconds: float = 0
+    dropped_claims: int = 0
+    cut: int = 0  # items left out of the prompt to fit its budget
+    error: str = ""  # why the node ran without the model
+
+
+class LlmUse(Model):
+    nodes: list[NodeUse] = []
+    unavailable: str = ""  # a bad key or a dead endpoint: later nodes do not try again

@@ -1,0 +1,54 @@
+"""The entities that evidence attaches to, and how they depend on each other."""
+
+from typing import Literal, NamedTuple
+
+from rca.state.base import Model
+
+
+class Entity(Model):
+    """A thing that can be blamed.
+
+    The usual kinds are `cluster`, `node`, `drive`, `namespace`, `workload`, `pod`, `service` and
+    `volume`. `node` and `workload` say what holds it, so those links need no edge.
+    """
+
+    kind: str
+    name: str
+    namespace: str = ""
+    node: str = ""
+    workload: str = ""
+    device: str = ""
+
+    @property
+    def key(self) -> str:
+        place = self.node if self.kind == "drive" else self.namespace
+        return f"{self.kind}/{place}/{self.name}"
+
+    @property
+    def label(self) -> str:
+        """The name as an engineer would say it."""
+        if self.kind == "drive" and self.node:
+            return f"{self.name} on {self.node}"
+        return f"{self.namespace}/{self.name}" if self.namespace else self.name
+
+
+CLUSTER = Entity(kind="cluster", name="cluster")
+
+
+class Edge(NamedTuple):
+    """`source` depends on `target`; both are entity keys.
+
+    `calls`: workload to workload. `selects`: service to workload. `mounts`: pod to volume or
+    drive, and volume to drive.
+    """
+
+    source: str
+    relation: Literal["calls", "selects", "mounts"]
+    target: str
+
+
+class Topology(Model):
+    entities: list[Entity] = []
+    edges: list[Edge] = []
+    # Other names of an entity (address, host name, `pod:/mount/path`, `node:device`) to its key.
+    aliases: dict[str, str] = {}

@@ -1,0 +1,1 @@
+"""Order, routing, loop bounds and retry policies. Deterministic, with no I/O."""
