@@ -33,7 +33,7 @@ class Catalog:
 
 @cache
 def load_catalog(*site_paths: Path) -> Catalog:
-    """The shipped catalog, then the site's files and folders. A later id replaces an earlier one."""
+    """The shipped catalog, then the site's files and folders. A later id replaces an earlier."""
     files = {path: _read(path) for path in _files(SHIPPED, *site_paths)}
     catalog = Catalog(
         signals={signal.id: signal for file in files.values() for signal in file.signals},

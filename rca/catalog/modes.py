@@ -12,7 +12,7 @@ from rca.state import ActionType, Layer, Level
 
 
 class Step(Entry):
-    """A link of the causal chain. It is shown when evidence shows it, and explains that evidence."""
+    """A link of the causal chain. It appears only when evidence shows it."""
 
     layer: Layer
     text: str
