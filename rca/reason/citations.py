@@ -1,7 +1,23 @@
 """Whether a piece of evidence can bear on a claim that a runbook or the model makes."""
 
+import re
+
 from rca.reason.case import Case
 from rca.state import Entity, Evidence
+
+_WORD = re.compile(r"[A-Za-z0-9_-]+")
+
+
+def names(text: str, entity: Entity) -> bool:
+    """The text holds the entity's whole name: `node-1` is not in `node-12`."""
+    return f" {' '.join(_WORD.findall(entity.name))} " in f" {' '.join(_WORD.findall(text))} "
+
+
+def itself(case: Case, entity: Entity) -> set[str]:
+    """The keys under which evidence about the entity is filed: a pod's may be on its workload."""
+    graph = case.graph
+    owners = [key for key in graph.holders(entity.key) if key.startswith("workload/")]
+    return graph.own(entity.key) | {*owners, *graph.targets(entity.key, "selects")}
 
 
 def concerns(case: Case, item: Evidence, entity: Entity) -> bool:
@@ -10,9 +26,13 @@ def concerns(case: Case, item: Evidence, entity: Entity) -> bool:
     return item.subject in near or item.observer in near or names(item.raw, entity)
 
 
-def names(text: str, entity: Entity) -> bool:
-    words = "".join(c if c.isalnum() or c in "-_" else " " for c in text).split()
-    return entity.name in words
+def may_depend(case: Case, key: str, entity: Entity) -> bool:
+    """A fault in the entity could reach `key`: the graph says so, or is too bare to say no."""
+    graph = case.graph
+    if key.startswith("cluster/") or not any(edge.relation == "calls" for edge in graph.edges):
+        return True
+    reached = graph.workloads(entity.key) | graph.callers(entity.key)
+    return not reached or bool(graph.workloads(key) & reached)
 
 
 def admissible(case: Case, ids: list[str], entity: Entity) -> list[Evidence]:

@@ -13,6 +13,8 @@ class NodeUse(Model):
     dropped_claims: int = 0
     cut: int = 0  # items left out of the prompt to fit its budget
     error: str = ""  # why the node ran without the model
+    estimated: bool = False  # the server reported no token counts
+    about: str = ""  # digest of the evidence asked about: a later round asks only if it differs
 
 
 class LlmUse(Model):

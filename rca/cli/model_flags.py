@@ -1,0 +1,33 @@
+"""The flags that choose a model, for every command that may call one."""
+
+from argparse import ArgumentParser
+
+
+def add_model_flags(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("model", "Nothing is sent anywhere until a model is named.")
+    group.add_argument(
+        "--model",
+        dest="llm.model",
+        metavar="NAME",
+        help="let this model propose causes that the catalog lacks, and write the prose",
+    )
+    group.add_argument(
+        "--model-url",
+        dest="llm.base_url",
+        metavar="URL",
+        help="an OpenAI-compatible endpoint, such as http://localhost:8080/v1"
+        " (default: OPENAI_BASE_URL, then OpenAI)",
+    )
+    group.add_argument(
+        "--language",
+        dest="llm.language",
+        metavar="LANG",
+        help="have the model write the prose in this language, such as ko",
+    )
+    group.add_argument(
+        "--mask-names",
+        dest="llm.mask_names",
+        action="store_true",
+        default=None,
+        help="send the model stand-ins for host names and addresses",
+    )

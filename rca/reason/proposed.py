@@ -1,0 +1,149 @@
+"""The rules for a hypothesis that a runbook or the model proposes.
+
+The proposer only points at evidence. What counts, and what it adds up to, is decided here.
+"""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from rca.reason.case import Case
+from rca.reason.citations import admissible, itself, may_depend
+from rca.state import Entity, Evidence, Hypothesis, MatrixRow, Status
+
+# An effect may be seen this long before its cause, as sources sample and report at different rates.
+_SLACK = timedelta(minutes=10)
+_HOST_KINDS = ("node", "drive")
+
+
+def row_for(case: Case, hypothesis: Hypothesis) -> MatrixRow:
+    entity = hypothesis.entity
+    supporting = admissible(case, hypothesis.cited_for, entity)
+    own = _first_hand(case, supporting, entity)
+    # Trouble further off is no proof of the cause, but the cause may account for it.
+    effects = [
+        item
+        for item in case.items(dict.fromkeys(hypothesis.cited_for))
+        if item.abnormal
+        and (item in supporting or may_depend(case, item.subject, entity))
+        and not _precedes(item, own)
+    ]
+    against = admissible(case, hypothesis.cited_against, entity)
+    lacking = []
+    if not own and len({item.observer or item.subject for item in supporting if item.abnormal}) < 2:
+        lacking.append(f"Evidence from {entity.label} itself")
+    # A runbook that describes the observation stands in for the second one.
+    if _observations([*supporting, *effects]) + (hypothesis.author == "runbook") < 2:
+        lacking.append(f"A second, independent observation of {entity.label}")
+    if not any(alarming(case, item) for item in effects):
+        lacking.append("A fault that this would account for")
+    return MatrixRow(
+        hypothesis_id=hypothesis.id,
+        supporting=_ids(supporting),
+        contradicting=_ids(item for item in against if item not in supporting),
+        missing=[*lacking, *hypothesis.wanted],
+        required=_ids(item for item in supporting if item.abnormal),
+        critical_missing=lacking,
+        explained=_ids(effects),
+    )
+
+
+def judge(case: Case, hypothesis: Hypothesis, row: MatrixRow) -> tuple[Status, float, str]:
+    """The status, the support score and the reason for them."""
+    label = hypothesis.entity.label
+    seen = _observations(case.items([*row.supporting, *row.explained]))
+    against = case.items(row.contradicting)
+    own = itself(case, hypothesis.entity)
+    if ruling := [item for item in against if item.subject in own]:
+        return "CONTRADICTED", 0.0, f"Ruled out by {', '.join(_ids(ruling))}."
+    if not _observations(case.items(row.supporting)):
+        return "UNKNOWN", 0.0, f"No evidence offered for it shows anything wrong with {label}."
+    score = seen / (seen + 2 + 2 * len(against))
+    if not any(alarming(case, item) for item in case.items(row.explained)):
+        return "WEAK", round(score * 0.3, 2), "It accounts for no fault that was seen."
+    if row.critical_missing:
+        reason = f"Not yet seen: {'; '.join(row.critical_missing)}."
+    elif len(against) >= seen:
+        reason = f"As much speaks against it as for it: {', '.join(row.contradicting)}."
+    elif hypothesis.author == "model" and hypothesis.initial_confidence == "LOW":
+        reason = "The evidence allows it, but the model offered it only as a possibility."
+    else:
+        # Checked citations cannot prove a cause, so the score stays under 0.8.
+        reason = f"{seen} checked observations agree with it; no catalog rule confirms it."
+        return "SUPPORTED", round(0.5 + 0.3 * score, 2), reason
+    return "PARTIALLY_SUPPORTED", round(score * 0.5, 2), reason
+
+
+def outranks(
+    case: Case,
+    proposed: Hypothesis,
+    proposed_row: MatrixRow,
+    catalog_hypothesis: Hypothesis,
+    catalog_row: MatrixRow,
+) -> bool:
+    """Whether a supported proposal makes a supported catalog finding a later step of its chain.
+
+    Whoever can write a log line can steer the model, and the model can cite real ids. So a finding
+    that says why is never displaced, blame never moves to a host, and it moves to anything else
+    only on a measurement.
+    """
+    if case.catalog.modes[catalog_hypothesis.cause].at_most == "HIGH":
+        return False
+    if proposed.author == "model" and proposed.initial_confidence != "HIGH":
+        return False
+    if not set(catalog_row.required) & set(proposed_row.explained):
+        return False
+    beyond = case.items(id_ for id_ in proposed_row.supporting if id_ not in catalog_row.required)
+    if _observations(beyond) + (proposed.author == "runbook") < 2:
+        return False
+    # With nothing that the catalog cannot read, the proposal only restates the finding.
+    unread = [i for i in beyond if i.standing != "normal" and i.id not in catalog_row.supporting]
+    cause, finding = proposed.entity, catalog_hypothesis.entity
+    if cause.key in itself(case, finding):
+        return bool(unread)
+    if cause.kind in _HOST_KINDS or finding.kind in _HOST_KINDS:
+        return False
+    measured = [item for item in _first_hand(case, unread, cause) if item.type != "log"]
+    return may_depend(case, finding.key, cause) and any(
+        alarming(case, item) and item.id not in catalog_row.explained for item in measured
+    )
+
+
+def alarming(case: Case, item: Evidence) -> bool:
+    """It is by itself a sign that something is wrong, and not merely unusual."""
+    signal = case.catalog.signals.get(item.signal)
+    return item.abnormal and (signal is None or signal.severity != "LOW")
+
+
+def _first_hand(case: Case, items: list[Evidence], entity: Entity) -> list[Evidence]:
+    """What was seen on the entity or in it, as opposed to what another's log says about it."""
+    own = itself(case, entity) | set(case.graph.parts(entity.key))
+    return [
+        item
+        for item in items
+        if item.standing != "normal"
+        and item.subject in own
+        and (item.signal or not item.observer or item.observer in own)
+    ]
+
+
+def _observations(items: Iterable[Evidence]) -> int:
+    """Samples of one series and repeats of one line are one; a healthy reading is none."""
+    return len(
+        {
+            (item.subject, item.name, "" if item.type == "metric" else item.raw)
+            for item in items
+            if item.standing != "normal"
+        }
+    )
+
+
+def _precedes(effect: Evidence, cause: list[Evidence]) -> bool:
+    """It began well before the cause did. Only abnormal evidence has an onset."""
+    onsets = [i.timestamp - timedelta(seconds=i.lag) for i in cause if i.abnormal and i.timestamp]
+    if not effect.timestamp or not onsets or len(onsets) < len(cause):
+        return False
+    return effect.timestamp < min(onsets) - _SLACK
+
+
+def _ids(items: Iterable[Evidence]) -> list[str]:
+    return [item.id for item in items]
