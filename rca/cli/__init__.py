@@ -1,0 +1,112 @@
+"""The `rca` command.
+
+Each subcommand is a module here with `configure(parser)` and `run(args, settings)`, which may be
+async and may return an exit status. Only the chosen one is imported, so that `--help` is quick.
+A flag whose `dest` names a setting, as `llm.model` does, overrides that setting.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rca import __version__
+
+if TYPE_CHECKING:
+    from rca.runs.workers import Workers
+
+COMMANDS = {
+    "demo": "investigate a made-up incident; needs no cluster, key or server",
+    "investigate": "find the root cause from incident files, snapshots or a live cluster",
+    "list": "list investigations, newest first",
+    "show": "print the result of an investigation",
+    "add-evidence": "give a running investigation something that only a person can fetch",
+    "ui": "open Temporal's UI on the runs",
+    "doctor": "check Temporal, the sources, the index and the model",
+    "snapshot": "save what a live investigation would read",
+    "index": "index runbooks and other documents",
+    "search": "search the runbooks and past incidents",
+    "confirm": "record an incident's real cause, for later investigations to find",
+    "worker": "run investigations from a Temporal cluster",
+    "serve": "take alerts over HTTP and deliver the results",
+}
+
+
+def main(workers: "Workers", argv: Sequence[str] | None = None) -> int:
+    """Run a command line. `workers` makes Temporal workers, and reaches commands as an argument."""
+    args = _parse(sys.argv[1:] if argv is None else argv)
+    args.workers = workers
+    try:
+        return _run(args)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as in `rca list | head`; Python would complain again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def complain(message: object) -> None:
+    """One line on standard error, with no control character for the terminal to obey."""
+    line = "".join(c if c.isprintable() else " " for c in str(message))
+    print(f"rca: {line}", file=sys.stderr, flush=True)
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="rca",
+        description="Root-cause analysis for Kubernetes, Cilium and MinIO AIStor.",
+        epilog="Start with `rca demo`. `rca COMMAND --help` explains a command.",
+    )
+    parser.add_argument("--version", action="version", version=f"rca-agent {__version__}")
+    _add_common(parser, default=None)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+    options = {
+        name: commands.add_parser(name, help=summary, description=summary, add_help=False)
+        for name, summary in COMMANDS.items()
+    }
+    name = parser.parse_known_args(argv)[0].command
+    if name is None:
+        parser.parse_args(argv)
+        parser.print_help()
+        parser.exit(2)
+
+    module = import_module(f"rca.cli.{name.replace('-', '_')}")
+    options[name].add_argument("-h", "--help", action="help", help="show this help and exit")
+    module.configure(options[name])
+    _add_common(options[name], default=argparse.SUPPRESS)
+    options[name].set_defaults(run=module.run)
+    return parser.parse_args(argv)
+
+
+def _add_common(parser: argparse.ArgumentParser, default: object) -> None:
+    """These flags work before the subcommand or after it."""
+    group = parser.add_argument_group("every command", argument_default=default)
+    group.add_argument("--config", type=Path, metavar="FILE", help="the TOML file of settings")
+    group.add_argument(
+        "--temporal-address",
+        dest="temporal.address",
+        metavar="HOST:PORT",
+        help="use this Temporal cluster, not the embedded server",
+    )
+    group.add_argument("-v", "--verbose", action="store_true", help="log what is going on")
+
+
+def _run(args: argparse.Namespace) -> int:
+    import asyncio
+    import logging
+
+    from rca.errors import RcaError
+    from rca.settings.load import load_settings
+
+    # Without a handler, Python prints every library's warnings in the middle of the report.
+    handler = logging.StreamHandler() if args.verbose else logging.NullHandler()
+    logging.basicConfig(level=logging.INFO, handlers=[handler])
+    try:
+        status = args.run(args, load_settings(args.config, vars(args)))
+        return (asyncio.run(status) if asyncio.iscoroutine(status) else status) or 0
+    except RcaError as error:
+        complain(error)
+        return error.exit_status

@@ -1,0 +1,33 @@
+"""What every test shares."""
+
+import os
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_user_settings(tmp_path_factory):
+    """Keep the developer's own settings, keys and cluster out of the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("RCA_", "TEMPORAL_", "OPENAI_", "KUBERNETES_SERVICE_")):
+                patch.delenv(name)
+        home = tmp_path_factory.mktemp("home")
+        patch.setenv("XDG_CONFIG_HOME", str(home / "config"))
+        patch.setenv("XDG_DATA_HOME", str(home / "data"))
+        patch.setenv("KUBECONFIG", str(home / "kubeconfig"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of outside data sets beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("no ../shared folder with the outside data sets")
+    return folder

@@ -1,0 +1,24 @@
+"""Real programs for the tests."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from rca.errors import RcaError
+from rca.programs import install
+
+
+def missing(reason):
+    """Skip, except in CI, where a skipped test would hide that nothing was checked."""
+    if os.environ.get("CI", "").lower() == "true":
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason)
+
+
+def need(*specs) -> Path:
+    """The prefix of these conda-forge packages, installed into the user's cache if need be."""
+    try:
+        return install(*specs)
+    except RcaError as error:
+        missing(str(error))
