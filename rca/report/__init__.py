@@ -1,0 +1,1 @@
+"""The result of an investigation, for a terminal, a ticket and a browser."""

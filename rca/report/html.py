@@ -1,0 +1,93 @@
+"""The full report as one HTML file, which needs no network and no script."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup, escape
+
+from rca.report import chart, links, notes, text
+from rca.report.view import Report
+from rca.state import State
+
+FEATURED_CHARTS = 6
+
+_ID = re.compile(r"\b(?:EV|SYM|RAG|HYP|CAUSE|ACTION)-\d+\b")
+
+
+def render(state: State) -> str:
+    page = _Page(Report(state))
+    return text.printable(_template().render(state=state, report=page.report, page=page))
+
+
+@cache
+def stylesheet() -> Markup:
+    return Markup((files(__package__) / "templates/report.css").read_text("utf-8"))
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        anchor=_anchor, count=text.count, duration=text.duration, quantity=text.quantity
+    )
+    environment.globals.update(stylesheet=stylesheet(), MODEL_COMMAND=notes.MODEL_COMMAND)
+    return environment.get_template("report.html")
+
+
+def _anchor(id_: str) -> str:
+    """Users choose ids too. None can take a section's anchor, since those hold a colon."""
+    return quote(id_, safe="", errors="backslashreplace")
+
+
+class _Page:
+    """What only the HTML report has: links, charts and the matrix."""
+
+    def __init__(self, report: Report) -> None:
+        self.report, state = report, report.state
+        self.matrix = links.matrix(state)
+        self.cited_by = links.cited_by(state)
+        key = [item.id for item in report.key_evidence]
+        impact = (*state.impact.affected, *state.impact.healthy, *state.impact.erasure_sets)
+        cited = {*key, *self.cited_by, *self.matrix.rows}
+        cited.update(id_ for claim in (*impact, *state.timeline) for id_ in claim.evidence_ids)
+        self.cited = [item for item in report.evidence.values() if item.id in cited]
+        self.uncited = [item for item in report.evidence.values() if item.id not in cited]
+        self.charts = chart.charts(self.cited)
+        self.featured = [self.charts[id_] for id_ in key if id_ in self.charts][:FEATURED_CHARTS]
+        self._links: dict[str, str] = {}
+
+    def link(self, id_: str) -> Markup:
+        return Markup(self._link(id_))
+
+    def links(self, ids: Iterable[str], most: int = 6) -> Markup:
+        """Links to the ids that the report holds. Any past `most` unfold on a click."""
+        found = [self._link(id_) for id_ in dict.fromkeys(ids) if self.report.has(id_)]
+        if len(found) > most + 1:
+            rest = f"<summary>+{len(found) - most}</summary> {' '.join(found[most:])}"
+            found[most:] = [f'<details class="more">{rest}</details>']
+        return Markup(" ".join(found))
+
+    def prose(self, words: str) -> Markup:
+        """Text in which each id is a link."""
+        return Markup(_ID.sub(lambda found: self._link(found[0]), escape(words)))
+
+    def _link(self, id_: str) -> str:
+        if not self.report.has(id_):
+            return str(escape(id_))
+        if id_ not in self._links:
+            hint = escape(text.one_line(self.report.titles[id_][:160]))
+            self._links[id_] = (
+                f'<a class="id" href="#{_anchor(id_)}" title="{hint}">{escape(id_)}</a>'
+            )
+        return self._links[id_]

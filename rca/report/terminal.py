@@ -1,0 +1,169 @@
+"""The result on one screen, or on one line."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from rca.report.notes import MODEL_COMMAND
+from rca.report.text import one_line, printable, sentence
+from rca.report.view import Report
+from rca.state import State
+
+HEIGHT = 22  # of 24 lines, one is the command that was typed and one the next prompt
+WIDEST = 120
+GUTTER = 12
+COMMAND_LINES = 4
+
+_COLOURS = {
+    "identified": "red",
+    "inconclusive": "yellow",
+    "no_fault_found": "green",
+    "unfinished": "yellow",
+}
+_LEVELS = {"HIGH": "bold green", "MEDIUM": "bold yellow", "LOW": "bold red"}
+
+
+@dataclass
+class _Row:
+    label: str
+    text: Text
+    rank: int  # when the screen is full, the highest rank gives up its lines first
+    most: int = 2  # lines
+
+
+def show(state: State, console: Console, folder: Path | None = None) -> None:
+    """Print the cause, confidence and first action, then as much more as one screen holds."""
+    report = Report(state)
+    width = max(min(console.width, WIDEST), 2 * GUTTER)
+    title = Text.assemble(
+        (f" {report.headline} ", f"bold reverse {_COLOURS[report.outcome]}"),
+        (f" {one_line(' · '.join(report.context))}", "dim"),
+    )
+    title.truncate(width, overflow="ellipsis")
+    command = _command(report, console)
+    footer = [_labelled("Report", Text(one_line(str(folder / "report.html"))))] if folder else []
+    fixed = [title, Text(), *command, Text(), *footer]
+    room = HEIGHT - sum(_height(line, console) for line in fixed)
+
+    answer, detail = list(_answer(report)), list(_detail(report))
+    _share(room, [*answer, *detail], console, width)
+    lines = [title, Text(), *_lay_out(answer, console, width), *command, Text()]
+    for line in (*lines, *_lay_out(detail, console, width), *footer):
+        # The terminal wraps a long command or path itself, so that it is copied as one line.
+        console.print(line, soft_wrap=True)
+
+
+def show_line(state: State, console: Console) -> None:
+    _print_line(_line(Report(state)), console)
+
+
+def show_list(states: Iterable[State], console: Console) -> None:
+    """One line for each run, with the time on this machine at which it began."""
+    for state in states:
+        began = state.workflow.started_at
+        when = f"{began.astimezone():%Y-%m-%d %H:%M}" if began else ""
+        _print_line(Text.assemble((f"{when:16}  ", "dim"), _line(Report(state))), console)
+
+
+def _line(report: Report) -> Text:
+    level = report.state.confidence.level
+    mark = {
+        "identified": (level, _LEVELS[level]),
+        "inconclusive": ("unsure", "yellow"),
+        "no_fault_found": ("no fault", "green"),
+        "unfinished": (report.state.workflow.status, "red"),
+    }[report.outcome]
+    return Text.assemble(
+        (f"{mark[0]:10}", mark[1]),
+        (one_line(report.state.incident.id), "bold"),
+        f"  {one_line(' '.join(report.statements))}",
+    )
+
+
+def _print_line(line: Text, console: Console) -> None:
+    if console.is_terminal:
+        line.truncate(console.width, overflow="ellipsis")
+    console.print(line, soft_wrap=True)
+
+
+def _answer(report: Report) -> Iterator[_Row]:
+    confidence, several = report.state.confidence, len(report.faults) > 1
+    for number, statement in enumerate(report.statements, 1):
+        label = f"Fault {number}" if several else report.label
+        yield _Row(label, Text(one_line(statement), "bold"), rank=0 if number < 4 else 2, most=4)
+    if report.outcome != "unfinished":
+        reasons = one_line(" ".join(map(sentence, confidence.reason)))
+        text = Text.assemble((confidence.level, _LEVELS[confidence.level]), f"  {reasons}")
+        yield _Row("Confidence", text, rank=1)
+    if action := report.first_action:
+        yield _Row("Do first", Text(one_line(action.action)), rank=0, most=3)
+
+
+def _detail(report: Report) -> Iterator[_Row]:
+    for warning in report.warnings:
+        yield _Row("Warning", Text(one_line(warning), "yellow"), rank=2, most=3)
+    if report.impact_line:
+        yield _Row("Impact", Text(one_line(report.impact_line)), rank=3, most=3)
+    for index, item in enumerate(report.key_evidence[:4]):
+        text = Text.assemble((one_line(item.id), "dim"), f" {one_line(report.seen(item))}")
+        yield _Row("Evidence", text, rank=5 if index < 2 else 7)
+    for missing in report.state.confidence.missing[:2]:
+        yield _Row("Missing", Text(one_line(missing)), rank=6)
+    if report.outcome == "no_fault_found" and report.not_checked:
+        yield _Row("Not checked", Text(one_line("; ".join(report.not_checked))), 4, 3)
+    for remark in report.remarks:
+        yield _Row("Note", Text(one_line(remark), "dim"), rank=4)
+
+
+def _command(report: Report, console: Console) -> list[Text]:
+    action = report.first_action
+    if not action or not action.command:
+        return []
+    lines = [Text(line, "cyan") for line in printable(action.command).expandtabs().splitlines()]
+    if action.author == "model":
+        lines.insert(0, Text(MODEL_COMMAND, "yellow"))
+    lines = [_labelled("", line) for line in lines]
+    if sum(_height(line, console) for line in lines) > COMMAND_LINES:
+        # Part of a command can do something that the whole would not.
+        return [_labelled("", Text("The command is in the report.", "dim"))]
+    return lines
+
+
+def _share(room: int, rows: list[_Row], console: Console, width: int) -> None:
+    """Cut each row's `most` so that all fit. The first three ranks are each sure of a line."""
+    ranked = sorted(rows, key=lambda row: row.rank)
+    sure = min(room, sum(row.rank <= 2 for row in rows))
+    for index, row in enumerate(ranked):
+        promised = max(sure - index - 1, 0)
+        row.most = min(len(_wrap(row, console, width)), room - promised)
+        room -= row.most
+
+
+def _lay_out(rows: list[_Row], console: Console, width: int) -> Iterator[Text]:
+    previous = ""
+    for row in rows:
+        for line in _wrap(row, console, width):
+            yield _labelled("" if row.label == previous else row.label, line)
+            previous = row.label
+
+
+def _wrap(row: _Row, console: Console, width: int) -> list[Text]:
+    width -= GUTTER
+    lines = list(row.text[: 2 * width * (row.most + 1)].wrap(console, width, overflow="fold"))
+    for line in lines:
+        line.rstrip()
+    if 0 < row.most < len(lines):
+        lines[row.most - 1].truncate(width - 1)
+        lines[row.most - 1].append("…")
+    return lines[: row.most]
+
+
+def _labelled(label: str, text: Text) -> Text:
+    return Text.assemble((label.ljust(GUTTER), "dim"), text)
+
+
+def _height(line: Text, console: Console) -> int:
+    return max(-(-line.cell_len // console.width), 1)

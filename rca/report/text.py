@@ -1,0 +1,45 @@
+"""Words and numbers as every report writes them."""
+
+import re
+
+# Control characters drive a terminal, direction marks reorder a command on the screen, and a lone
+# surrogate cannot be written to a file.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text with each character that would act, not show, spelt out as an escape."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def sentence(text: str) -> str:
+    """The text with a full stop, so that another sentence can follow it."""
+    text = text.strip()
+    return f"{text}." if text and text[-1] not in ".!?。" else text
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms"
+    if seconds < 120:
+        return f"{seconds:.1f}".removesuffix(".0") + " s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.0f} h"
+
+
+def quantity(value: float, unit: str) -> str:
+    """Three significant digits, in a unit that suits the size."""
+    if unit in ("s", "seconds") and 0 < abs(value) < 1:
+        value, unit = value * 1000, "ms"
+    elif unit.startswith("bytes"):
+        power = sum(abs(value) >= 1024**n for n in range(1, 5))
+        value, unit = value / 1024**power, ("B", "KiB", "MiB", "GiB", "TiB")[power] + unit[5:]
+    digits = f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
+    return digits + unit if unit[:1] in "%/" else f"{digits} {unit}"

@@ -1,0 +1,241 @@
+"""What a report says, whatever its format: chosen, ordered and worded once."""
+
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from rca.report import notes
+from rca.report.text import count, duration, sentence
+from rca.state import Action, CausalStep, ErasureSet, Evidence, Hypothesis, Passage, State
+
+Outcome = Literal["identified", "inconclusive", "no_fault_found", "unfinished"]
+
+_HEADLINES: dict[Outcome, str] = {
+    "identified": "Cause identified",
+    "inconclusive": "Cause not established",
+    "no_fault_found": "No fault found",
+    "unfinished": "Investigation did not finish",
+}
+
+
+class Fault(NamedTuple):
+    statement: str
+    hypothesis: Hypothesis | None = None
+    steps: list[CausalStep] = []
+
+
+class Report:
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.evidence = {item.id: item for item in state.evidence}
+        self.hypotheses = {h.id: h for h in state.hypotheses}
+        self.warnings = notes.warnings(state)
+        self.remarks = notes.remarks(state)
+        self.date = state.incident.timestamp or state.workflow.started_at
+        self._zone = self.date.tzinfo if self.date else UTC
+
+    @property
+    def outcome(self) -> Outcome:
+        finished = self.state.workflow.status == "completed"
+        return self.state.rca.verdict if finished else "unfinished"
+
+    @property
+    def headline(self) -> str:
+        if self.outcome == "identified" and len(self.faults) > 1:
+            return count(len(self.faults), "separate fault")
+        if self.state.workflow.status in ("running", "waiting"):
+            return "Investigation in progress"
+        return _HEADLINES[self.outcome]
+
+    @property
+    def label(self) -> str:
+        """What to call the main statement."""
+        return "Cause" if self.outcome == "identified" else "Finding"
+
+    @property
+    def context(self) -> list[str]:
+        """Which incident this is."""
+        incident = self.state.incident
+        began = self.moment(incident.timestamp) if incident.timestamp else ""
+        parts = (incident.id, incident.alert_name, self.state.environment.cluster, began)
+        return [part for part in parts if part]
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        """Each cause with its chain. With no cause, one entry that says how things stand."""
+        rca, chain = self.state.rca, self.state.causal_chain
+        causes = [self.hypotheses[id_] for id_ in rca.hypothesis_ids]
+        if len(causes) > 1:
+            return [
+                Fault(h.description, h, [step for step in chain if step.hypothesis_id == h.id])
+                for h in causes
+            ]
+        statement = rca.root_cause or "No conclusion was reached."
+        return [Fault(statement, causes[0] if causes else None, chain)]
+
+    @property
+    def statements(self) -> list[str]:
+        return [sentence(fault.statement) for fault in self.faults]
+
+    @property
+    def summary(self) -> str:
+        """The summary, less any opening that only repeats the cause."""
+        rca = self.state.rca
+        return rca.summary.removeprefix(rca.root_cause).lstrip(". ")
+
+    @cached_property
+    def actions(self) -> list[Action]:
+        return sorted(self.state.actions, key=lambda action: action.priority)
+
+    @property
+    def first_action(self) -> Action | None:
+        return next(iter(self.actions), None)
+
+    def standing(self, hypothesis: Hypothesis) -> str:
+        """What became of a hypothesis, in a word or two."""
+        if hypothesis.id in self.state.rca.hypothesis_ids:
+            return "cause"
+        if hypothesis.status == "CONTRADICTED":
+            return "ruled out"
+        if hypothesis.effect_of:
+            return "effect"
+        return hypothesis.status.lower().replace("_", " ")
+
+    @cached_property
+    def key_evidence(self) -> list[Evidence]:
+        """What the conclusion rests on; with no conclusion, what is wrong."""
+        state = self.state
+        ids = state.rca.evidence or [id_ for s in state.symptoms for id_ in s.evidence_ids]
+        return [self.evidence[id_] for id_ in dict.fromkeys(ids)]
+
+    @cached_property
+    def documents(self) -> list[Passage]:
+        """The passages that are cited or were judged relevant: a best hit may be unrelated."""
+        state, rag = self.state, self.state.rag
+        wanted = [
+            *state.rca.documents,
+            *(id_ for action in state.actions for id_ in action.cites),
+            *(id_ for h in state.hypotheses for id_ in h.documents),
+        ]
+        irrelevant = {e.id for e in rag.evidence if e.classification == "IRRELEVANT"}
+        passages = {p.id: p for p in (*rag.initial_results, *rag.targeted_results)}
+        return [passages[i] for i in dict.fromkeys(wanted) if i in passages and i not in irrelevant]
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """What each id in the report stands for."""
+        state = self.state
+        return {
+            **{id_: self.seen(item) for id_, item in self.evidence.items()},
+            **{claim.id: claim.description for claim in state.symptoms},
+            **{claim.id: claim.description for claim in state.hypotheses},
+            **{step.id: step.cause for step in state.causal_chain},
+            **{action.id: action.action for action in state.actions},
+            **{passage.id: passage.title for passage in self.documents},
+        }
+
+    def has(self, id_: str) -> bool:
+        return id_ in self.titles
+
+    @property
+    def not_checked(self) -> list[str]:
+        return list(dict.fromkeys(self.state.impact.not_checked + self.state.coverage.not_checked))
+
+    @property
+    def began(self) -> datetime | None:
+        """When the evidence for the conclusion first showed anything wrong."""
+        wrong = (item.timestamp for item in self.key_evidence if item.abnormal)
+        return min(filter(None, wrong), default=None)
+
+    @property
+    def reach(self) -> str:
+        impact = self.state.impact
+        counts = {"node": impact.nodes, "pod": impact.pods, "drive": impact.drives}
+        return ", ".join(count(number, noun) for noun, number in counts.items() if number)
+
+    @property
+    def tightest_set(self) -> ErasureSet | None:
+        return min(self.state.impact.erasure_sets, key=lambda s: s.drives_to_spare, default=None)
+
+    @property
+    def impact_line(self) -> str:
+        parts = [self.state.impact.user_impact]
+        if self.reach:
+            parts.append(f"Affected: {self.reach}")
+        if tightest := self.tightest_set:
+            parts.append(f"Erasure set {tightest.name} {self.headroom(tightest)}")
+        return " ".join(sentence(part) for part in parts if part)
+
+    @staticmethod
+    def headroom(erasure_set: ErasureSet) -> str:
+        drives, nodes = erasure_set.drives_to_spare, erasure_set.nodes_to_spare
+        if erasure_set.online < erasure_set.read_quorum:
+            return "has lost read and write quorum"
+        if drives < 0:
+            return "has lost write quorum"
+        if drives == 0:
+            return "stops taking writes if it loses one more drive"
+        spare = f"can lose {count(drives, 'more drive')}"
+        if nodes is None:
+            return spare
+        return f"{spare} or {count(nodes, 'node')}" if nodes > 0 else f"{spare} but no whole node"
+
+    @property
+    def data_read(self) -> str:
+        coverage = self.state.coverage
+        read = ", ".join(f"{number:,} {form}" for form, number in coverage.read.items() if number)
+        if read and (window := coverage.window):
+            read += f", from {self.clock(window.start)} to {self.clock(window.end)}"
+        return f"Read {read}." if read else ""
+
+    @property
+    def effort(self) -> str:
+        """Rounds, time and use of the model."""
+        run, uses = self.state.workflow, self.state.llm.nodes
+        parts = [count(run.iteration, "round")] if run.iteration else []
+        if run.started_at and run.completed_at:
+            parts.append(duration((run.completed_at - run.started_at).total_seconds()))
+        if calls := sum(use.calls for use in uses):
+            tokens = sum(use.prompt_tokens + use.reply_tokens for use in uses)
+            parts.append(f"{count(calls, 'call')} to {uses[0].model}, {count(tokens, 'token')}")
+        else:
+            parts.append("no model")
+        return ", ".join(parts)
+
+    @property
+    def zone(self) -> str:
+        """Times are shown as the incident gave them, so that they match the page that woke you."""
+        offset = f"{self.date:%z}" if self.date else "+0000"
+        return "UTC" if offset == "+0000" else f"UTC{offset[:3]}:{offset[3:5]}"
+
+    def moment(self, time: datetime) -> str:
+        return f"{time.astimezone(self._zone):%Y-%m-%d %H:%M:%S} {self.zone}"
+
+    def clock(self, time: datetime) -> str:
+        """The time of day, with the date unless it is that of the incident."""
+        local = time.astimezone(self._zone)
+        same_day = self.date and local.date() == self.date.date()
+        return f"{local:%H:%M:%S}" if same_day else f"{local:%Y-%m-%d %H:%M:%S}"
+
+    @staticmethod
+    def seen(item: Evidence) -> str:
+        """What an item shows. One that the user supplied may have no summary."""
+        reading = "" if item.value is None else f"{item.value} {item.unit}"
+        plain = " ".join(filter(None, (item.entity, item.name, reading)))
+        return item.summary or item.raw or plain
+
+    @staticmethod
+    def origin(item: Evidence) -> str:
+        return ": ".join(dict.fromkeys(filter(None, (item.source, item.origin))))
+
+    def particulars(self, item: Evidence) -> list[str]:
+        """When, how often and where an item was seen: enough to find it again."""
+        times = dict.fromkeys(self.clock(t) for t in (item.timestamp, item.last_seen) if t)
+        parts = (
+            " to ".join(times),
+            count(item.count, "time") if item.count > 1 else "",
+            item.entity,
+            self.origin(item),
+            "" if item.reliability == "HIGH" else f"{item.reliability.lower()} reliability",
+        )
+        return [part for part in parts if part]
