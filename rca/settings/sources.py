@@ -1,7 +1,70 @@
 """The live sources of evidence."""
 
+from pathlib import Path
+from typing import Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import Field, SecretStr, field_validator, model_validator
+
 from rca.settings.base import Section
+
+LogRole = Literal["time", "text", "namespace", "pod", "container", "node"]
+
+
+class Connection(Section):
+    """How to reach a server. Every source, and the knowledge index, takes this same block."""
+
+    url: str = ""  # http:// or https://, with any path prefix
+    token: SecretStr | None = None  # sent as a bearer token
+    token_file: Path | None = None  # read at each use, so that a rotated token is picked up
+    username: str = ""  # for basic authentication
+    password: SecretStr | None = None  # for basic authentication
+    headers: dict[str, SecretStr] = {}  # sent with every request, such as X-Scope-OrgID
+    ca_file: Path | None = None  # a private CA, as PEM
+    cert_file: Path | None = None  # a client certificate, as PEM
+    key_file: Path | None = None  # its key, if that is in another file
+    verify_tls: bool = True  # false accepts any certificate
+    timeout: float = Field(15, gt=0)  # seconds for one request
+
+    @field_validator("url")
+    @classmethod
+    def _is_an_address(cls, url: str) -> str:
+        parts = urlsplit(url := url.strip())
+        if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
+            raise ValueError("give the address as http://HOST:PORT or https://HOST:PORT")
+        if parts.username or parts.password or parts.query or parts.fragment:
+            # Addresses appear in reports and in error messages.
+            raise ValueError("give the bare address; credentials go in username, password or token")
+        return url.rstrip("/")
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if sum(map(bool, (self.token, self.token_file, self.username))) > 1:
+            raise ValueError("set only one of token, token_file and username")
+        if self.password and not self.username:
+            raise ValueError("password needs a username")
+        if self.key_file and not self.cert_file:
+            raise ValueError("key_file needs a cert_file")
+        return self
+
+
+class KubernetesSettings(Connection):
+    """Without a `url`, the kubeconfig is used, or else the pod's own service account."""
+
+    enabled: bool = True  # false never contacts a Kubernetes API
+    kubeconfig: Path | None = None  # default: KUBECONFIG, then ~/.kube/config
+    context: str = ""  # default: the kubeconfig's current one
+    system_namespaces: list[str] = ["kube-system", "directpv"]  # where DNS, CNI and CSI run
+
+
+class OpenSearchSettings(Connection):
+    index: str = Field("*", min_length=1)  # the indices that hold the logs
+    fields: dict[LogRole, str] = {}  # for a shipper whose shape is not recognised
 
 
 class SourcesSettings(Section):
-    pass
+    prometheus: Connection = Field(default_factory=Connection)
+    kubernetes: KubernetesSettings = Field(default_factory=KubernetesSettings)
+    opensearch: OpenSearchSettings = Field(default_factory=OpenSearchSettings)
+    minutes_before: float = Field(30, gt=0, le=7 * 24 * 60)  # the baseline before the incident
+    minutes_after: float = Field(10, ge=0, le=7 * 24 * 60)  # how far past it to read

@@ -1,0 +1,123 @@
+"""The flags that name the live sources, and an incident by its place and time."""
+
+import argparse
+import re
+import sys
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rca.errors import InputError
+
+if TYPE_CHECKING:
+    from rca.inputs import Document
+    from rca.settings import Settings
+
+_ADDRESSES = ("prometheus.url", "opensearch.url", "kubernetes.kubeconfig", "kubernetes.context")
+_TARGET = ("namespace", "pod", "node", "service")
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
+
+
+def add_source_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("live sources").add_argument
+    add("--prometheus-url", dest="sources.prometheus.url", metavar="URL", help="read metrics here")
+    add("--opensearch-url", dest="sources.opensearch.url", metavar="URL", help="read logs here")
+    add(
+        "--opensearch-index",
+        dest="sources.opensearch.index",
+        metavar="PATTERN",
+        help="the indices that hold the logs (default: all)",
+    )
+    add(
+        "--kubeconfig",
+        dest="sources.kubernetes.kubeconfig",
+        type=Path,
+        metavar="FILE",
+        help="read this cluster (default: as kubectl does)",
+    )
+    add("--context", dest="sources.kubernetes.context", metavar="NAME", help="of the kubeconfig")
+
+
+def add_live_flags(parser: argparse.ArgumentParser) -> None:
+    add_source_flags(parser)
+    group = parser.add_argument_group("live investigation")
+    group.add_argument("--live", action="store_true", help="also read the configured sources")
+    group.add_argument("-n", "--namespace", metavar="NAME", help="investigate this namespace")
+    for kind in _TARGET[1:]:
+        group.add_argument(f"--{kind}", metavar="NAME", help=f"investigate this {kind}")
+    group.add_argument(
+        "--at",
+        metavar="TIME",
+        help="when it went wrong, in local time: 10:20, '2027-01-02 10:20' or '15m ago' "
+        "(default: now)",
+    )
+    group.add_argument(
+        "--minutes-before",
+        dest="sources.minutes_before",
+        type=float,
+        metavar="N",
+        help="how much time before it to read as the baseline (default: 30)",
+    )
+
+
+def wants_live(args: argparse.Namespace) -> bool:
+    """Whether a flag asks for the live sources. A configured address alone does not."""
+    flags = ("live", "at", *_TARGET, *(f"sources.{address}" for address in _ADDRESSES))
+    return any(getattr(args, flag) for flag in flags)
+
+
+def typed_incident(
+    args: argparse.Namespace, settings: "Settings", zone: tzinfo | None
+) -> "Document | None":
+    """The incident that `--namespace`, `--pod`, `--node`, `--service` and `--at` describe."""
+    from rca.inputs import Document
+    from rca.sources.live.reach import window_around
+    from rca.state import Incident, Target
+
+    place = {kind: name.strip() for kind in _TARGET if (name := getattr(args, kind))}
+    if not place:
+        if args.at:
+            raise InputError("--at needs one of --namespace, --pod, --node and --service")
+        return None
+    now = datetime.now(UTC).astimezone(zone).replace(microsecond=0)
+    moment = parse_time(args.at, now, zone) if args.at else now
+    window = window_around(moment, settings.sources)
+    start, end = window.start.astimezone(zone), window.end.astimezone(zone)
+    print(f"Reading {start:%F %T} to {end:%F %T %Z (UTC%z)}", file=sys.stderr)
+    name = "-".join((*place.values(), f"{moment.astimezone(UTC):%Y%m%dT%H%M%SZ}"))
+    incident = Incident(id=name, timestamp=moment, source="command line")
+    return Document(incident=incident, target=Target(**place))
+
+
+def parse_time(text: str, now: datetime, zone: tzinfo | None) -> datetime:
+    """A time of today, a date and time, or a time ago. `zone` is the machine's own when None."""
+    text = " ".join(text.split())
+    try:
+        if ago := re.fullmatch(r"(\d+) ?([smhd])[a-z]*(?: ago)?", text.lower()):
+            return now.astimezone(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})
+        clock = re.sub(r"(^| )(\d:)", r"\g<1>0\2", text.upper())
+        if re.match(r"\d\d:", clock):
+            typed = datetime.combine(now.date(), time.fromisoformat(clock))
+        elif ":" in clock:
+            typed = datetime.fromisoformat(clock)
+        else:
+            raise ValueError("no time of day")
+        moment = typed if typed.tzinfo else _local(typed, zone)
+    except (ValueError, OverflowError):
+        raise InputError(
+            f"--at {text}: write it as 10:20, '2027-01-02 10:20', 2027-01-02T10:20+09:00 "
+            "or '15m ago'"
+        ) from None
+    if moment > now:
+        raise InputError(
+            f"--at {text} is in the future: it is now {now:%F %H:%M %Z}. "
+            "For an earlier day, give the date too"
+        )
+    return moment
+
+
+def _local(typed: datetime, zone: tzinfo | None) -> datetime:
+    first, second = (typed.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
+    if first != second:
+        raise InputError(f"--at {typed}: the clocks changed at that time; add the UTC offset")
+    return first.astimezone(zone)

@@ -1,0 +1,1 @@
+"""Prometheus, the Kubernetes API and OpenSearch. They fetch, and never judge."""
