@@ -69,6 +69,7 @@ class Rca(Model):
     verdict: Verdict = "inconclusive"
     root_cause: str = ""
     summary: str = ""
+    summary_author: Author = "catalog"
     # The causes, best first: several for separate faults at once, none unless `identified`.
     hypothesis_ids: list[str] = []
     causal_chain: list[str] = []  # step ids

@@ -4,61 +4,99 @@ from rca.state import (
     CausalStep,
     Confidence,
     Coverage,
+    Environment,
     EvidenceLists,
     Hypothesis,
     Impact,
     Incident,
+    LlmUse,
     MatrixRow,
     Model,
+    Options,
     Passage,
+    Progress,
     RagEvidence,
     Rca,
+    State,
     Symptom,
+    Target,
     Topology,
 )
 from workflows.nodes.node import Node
 
 
-class SymptomsIn(EvidenceLists):
-    pass
-
-
-class SymptomsOut(Model):
-    symptoms: list[Symptom]
-
-
-class HypothesesIn(EvidenceLists):
+class AgentIn(Model):
+    options: Options
+    llm: LlmUse
+    # Masking finds the host names in the first two, and is keyed by the workflow's id.
     topology: Topology
+    target: Target
+    workflow: Progress
+
+
+class AgentOut(Model):
+    llm: LlmUse
+
+
+class FactsIn(AgentIn):
+    incident: Incident
+
+
+class FactsOut(AgentOut):
+    incident: Incident
+    target: Target
+
+
+class SymptomsIn(AgentIn, EvidenceLists):
+    incident: Incident
+    environment: Environment
+    symptoms: list[Symptom]
+    rag_queries: list[str]
+
+
+class SymptomsOut(AgentOut):
+    symptoms: list[Symptom]
+    rag_queries: list[str]
+
+
+class HypothesesIn(AgentIn, EvidenceLists):
+    incident: Incident
+    environment: Environment
     symptoms: list[Symptom]
     hypotheses: list[Hypothesis]
     rag_initial_results: list[Passage]
     rag_evidence: list[RagEvidence]
 
 
-class HypothesesOut(Model):
+class HypothesesOut(AgentOut):
     hypotheses: list[Hypothesis]
+    rag_evidence: list[RagEvidence]
 
 
-class ValidationIn(EvidenceLists):
-    topology: Topology
+class ValidationIn(AgentIn, EvidenceLists):
     symptoms: list[Symptom]
     hypotheses: list[Hypothesis]
     evidence_matrix: list[MatrixRow]
     rag_targeted_results: list[Passage]
 
 
-class ChainIn(EvidenceLists):
-    topology: Topology
+class ValidationOut(AgentOut):
     hypotheses: list[Hypothesis]
     evidence_matrix: list[MatrixRow]
 
 
-class ChainOut(Model):
+class ChainIn(AgentIn, EvidenceLists):
+    hypotheses: list[Hypothesis]
+    evidence_matrix: list[MatrixRow]
+
+
+class ChainOut(AgentOut):
     causal_chain: list[CausalStep]
 
 
-class ReportIn(Model):
+class ReportIn(AgentIn):
     incident: Incident
+    environment: Environment
     coverage: Coverage
     symptoms: list[Symptom]
     hypotheses: list[Hypothesis]
@@ -67,12 +105,19 @@ class ReportIn(Model):
     confidence: Confidence
 
 
-class ReportOut(Model):
+class ReportOut(AgentOut):
     rca: Rca
 
 
+# The model part of node 02. It cannot be folded into a later call, as node 03 needs its answer.
+FACTS = Node("02", "Incident Reader", "agent", FactsIn, FactsOut)
 SYMPTOMS = Node("04", "Symptom Analyzer", "agent", SymptomsIn, SymptomsOut)
 HYPOTHESES = Node("09", "Hypothesis Generator", "agent", HypothesesIn, HypothesesOut)
-VALIDATION = Node("13", "Evidence Validator", "agent", ValidationIn, HypothesesOut)
+VALIDATION = Node("13", "Evidence Validator", "agent", ValidationIn, ValidationOut)
 CHAIN = Node("15", "Causal Analyzer", "agent", ChainIn, ChainOut)
 REPORT = Node("18", "RCA Report Generator", "agent", ReportIn, ReportOut)
+
+
+def has_free_text(state: State) -> bool:
+    """The incident is described in words alone, and there is a model to read them."""
+    return bool(state.options.model and state.incident.description and state.target == Target())

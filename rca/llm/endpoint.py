@@ -1,0 +1,220 @@
+"""The one client of an OpenAI-compatible chat endpoint. It never retries: Temporal does."""
+
+import asyncio
+import json
+import os
+import re
+import time
+from dataclasses import dataclass, replace
+from email.utils import mktime_tz, parsedate_tz
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, ValidationError
+
+from rca.llm.faults import ModelFault, PromptTooLong
+from rca.llm.text import clip
+from rca.secrets import redact
+from rca.settings.llm import LlmSettings
+from rca.state import Model
+
+if TYPE_CHECKING:
+    import openai
+
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|too (long|large)|max_model_len|too many tokens", re.I
+)
+_FORMAT = re.compile(r"response_format|json_schema|json_object|grammar", re.I)
+_LONGEST_WAIT = 120  # seconds; an engineer who has been paged is better served by the rules alone
+
+
+class Usage(Model):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Message(Model):
+    content: str | None = None
+    refusal: str | None = None
+
+
+class Choice(Model):
+    message: Message
+    finish_reason: str | None = None
+
+
+class Completion(Model):
+    choices: list[Choice] = Field(min_length=1)
+    usage: Usage | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str
+    system: str
+    user: str
+    schema: dict[str, Any]
+    reply_tokens: int
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """Which of the API's parameters a server accepts. It is learned from what it rejects."""
+
+    format: Literal["json_schema", "json_object", "text"] = "json_schema"
+    limit: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
+    temperature: bool = True
+
+    def parameters(self, request: Request) -> dict[str, Any]:
+        system = request.system
+        body: dict[str, Any] = {"model": request.model, self.limit: request.reply_tokens}
+        if self.temperature:
+            body["temperature"] = 0
+        if self.format == "json_schema":
+            named = {"name": "reply", "strict": True, "schema": request.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": named}
+        else:
+            system += f"\nJSON schema: {json.dumps(request.schema, separators=(',', ':'))}"
+            if self.format == "json_object":
+                body["response_format"] = {"type": "json_object"}
+        body["messages"] = [
+            {"role": "system", "content": system},
+            {"role": "user", "content": request.user},
+        ]
+        return body
+
+    def after(self, status: int, complaint: str) -> "Dialect | None":
+        """What to try next, if the complaint may be about a parameter."""
+        rejected = status in (400, 422)
+        if rejected and self.limit == "max_tokens" and "max_completion_tokens" in complaint:
+            return replace(self, limit="max_completion_tokens")
+        if rejected and self.temperature and "temperature" in complaint:
+            return replace(self, temperature=False)
+        if self.format != "text" and (rejected or _FORMAT.search(complaint)):
+            return replace(self, format="json_object" if self.format == "json_schema" else "text")
+        return None
+
+
+class Endpoint:
+    def __init__(self, settings: LlmSettings) -> None:
+        self.settings = settings
+        self.dialects: dict[str, Dialect] = {}  # by model
+        self.slots = asyncio.Semaphore(settings.concurrency)
+        self._url = settings.base_url or os.getenv("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+
+    @property
+    def address(self) -> str:
+        """The URL as reports may show it, without a password or a query."""
+        return re.sub(r"//[^/]*@|[?#].*", lambda m: "//" if m[0][0] == "/" else "", self._url)
+
+    async def complete(self, request: Request) -> Completion:
+        # The import takes half a second, which would hold up every other activity's heartbeat.
+        client = await asyncio.to_thread(lambda: self._client)
+        import openai
+
+        dialect = self.dialects.get(request.model, Dialect())
+        while True:
+            try:
+                # The client's own timeout is for each read, which a trickle of bytes never trips.
+                async with asyncio.timeout(self.settings.timeout):
+                    create = client.chat.completions.with_raw_response.create
+                    response = await create(**dialect.parameters(request))
+            except openai.APIStatusError as error:
+                complaint = error.response.text
+                status = error.status_code
+                if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(complaint)):
+                    raise PromptTooLong(
+                        f"the prompt is too long for {request.model}: set llm.context_tokens to"
+                        " the server's context size"
+                    ) from None
+                if not (plainer := dialect.after(status, complaint)):
+                    raise self._status_fault(request.model, error) from None
+                dialect = plainer
+            except TimeoutError:
+                raise ModelFault(
+                    f"{self.address} did not answer within {self.settings.timeout:g} s"
+                    " (llm.timeout)",
+                    attempts=2,
+                    lasting=True,
+                ) from None
+            except openai.APIConnectionError as error:
+                cause = self._safe(str(error.__cause__ or "") or "no connection")
+                raise ModelFault(
+                    f"cannot reach {self.address} ({cause}): check --model-url or OPENAI_BASE_URL",
+                    attempts=2,
+                    lasting=True,
+                ) from None
+            else:
+                self.dialects[request.model] = dialect
+                return self._completion(response.content)
+
+    @cached_property
+    def _key(self) -> str:
+        return (self.settings.api_key.get_secret_value() or os.getenv("OPENAI_API_KEY", "")).strip()
+
+    @cached_property
+    def _client(self) -> "openai.AsyncOpenAI":
+        import openai
+
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ModelFault("the model's API key holds characters that no key has", lasting=True)
+        try:
+            parts = urlsplit(self._url)
+            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            usable = False
+        if not usable:
+            raise ModelFault(
+                f"{self.address} is not a URL such as http://localhost:8080/v1", lasting=True
+            )
+        if not self._key and parts.hostname == "api.openai.com":
+            raise ModelFault(
+                "a model is named but no endpoint: set --model-url, or OPENAI_API_KEY for OpenAI",
+                lasting=True,
+            )
+        return openai.AsyncOpenAI(
+            base_url=self._url,
+            api_key=self._key or "none",
+            max_retries=0,
+            timeout=openai.Timeout(None, connect=10),
+        )
+
+    def _completion(self, body: bytes) -> Completion:
+        try:
+            return Completion.model_validate_json(body)
+        except ValidationError:
+            raise ModelFault(
+                f"{self.address} did not answer with a chat completion", attempts=2, lasting=True
+            ) from None
+
+    def _status_fault(self, model: str, error: "openai.APIStatusError") -> ModelFault:
+        status = error.status_code
+        said = f"{self.address} answered {status}"
+        if status in (401, 403):  # the body is left out: servers quote the key in it
+            return ModelFault(
+                f"{said}: the key was refused; set OPENAI_API_KEY or llm.api_key", lasting=True
+            )
+        if status in (404, 405):
+            return ModelFault(
+                f"{said}: check that it serves {model}, and that the URL ends in /v1", lasting=True
+            )
+        said += f": {self._safe(error.response.text) or 'no reason given'}"
+        if status == 402 or error.code == "insufficient_quota":
+            return ModelFault(said, lasting=True)
+        if status not in (408, 409, 429) and status < 500:
+            return ModelFault(said)
+        wait = _retry_after(error.response.headers.get("retry-after", ""))
+        if wait is not None and wait > _LONGEST_WAIT:
+            return ModelFault(f"{said} (retry after {wait:.0f} s)", lasting=True)
+        return ModelFault(said, attempts=3, wait=wait)
+
+    def _safe(self, text: str) -> str:
+        return clip(redact(text.replace(self._key, "[key]") if self._key else text), 200)
+
+
+def _retry_after(header: str) -> float | None:
+    if re.fullmatch(r"\d+(\.\d+)?", header):
+        return float(header)
+    date = parsedate_tz(header)
+    return max(mktime_tz(date) - time.time(), 0) if date else None

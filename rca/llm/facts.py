@@ -1,0 +1,55 @@
+"""Node 02: the stated facts in an engineer's own description."""
+
+import re
+from datetime import datetime, tzinfo
+
+from rca.llm.consultation import Consultation
+from rca.llm.question import Question, Section
+from rca.llm.replies import Name
+from rca.llm.text import clip
+from rca.state import Incident, Model, Target
+
+
+class Stated(Model):
+    namespace: Name
+    pod: Name
+    node: Name
+    service: Name
+    drive: Name
+    since: Name
+
+
+async def read_facts(
+    model: Consultation, incident: Incident, target: Target, now: datetime, zone: tzinfo
+) -> tuple[Incident, Target]:
+    text = clip(incident.description, 1500)
+    reply = await model.ask(Question("facts", Stated, [Section("Description", [text])], 2500, 150))
+    offered = {field: value for field, value in reply if value}
+    stated = {field: value for field, value in offered.items() if _quoted(value, text)}
+    since = stated.pop("since", "")
+    # Live, these names go into queries.
+    found = {f: value for f, value in stated.items() if re.fullmatch(r"[\w./:-]+", value, re.A)}
+    began = _time(since, now.astimezone(zone)) if since else None
+    model.drop(len(offered) - len(found) - bool(began))
+    return (
+        incident.model_copy(update={"timestamp": incident.timestamp or began}),
+        target.model_copy(update={f: v for f, v in found.items() if not getattr(target, f)}),
+    )
+
+
+def _quoted(value: str, text: str) -> bool:
+    return bool(re.search(rf"(?<![\w-]){re.escape(value)}(?![\w-])", text, re.A))
+
+
+def _time(words: str, now: datetime) -> datetime | None:
+    """The latest time before now that the words can mean."""
+    import dateparser
+
+    local = dateparser.parse(
+        re.sub(r"^(since|at|around|from) ", "", words),
+        settings={"RELATIVE_BASE": now.replace(tzinfo=None), "PREFER_DATES_FROM": "past"},
+    )
+    if not local:
+        return None
+    time: datetime = local if local.tzinfo else local.replace(tzinfo=now.tzinfo)
+    return time if time <= now else None

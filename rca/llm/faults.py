@@ -1,0 +1,27 @@
+"""The ways in which asking the model fails. None of them fails an investigation."""
+
+from rca.errors import RcaError
+
+
+class ModelFault(RcaError):
+    """This question got no usable answer.
+
+    `attempts` is how often it is worth asking in all. A `lasting` fault would meet every later
+    question too, so once those attempts are spent the run stops asking.
+    """
+
+    def __init__(
+        self, message: str, *, attempts: int = 1, lasting: bool = False, wait: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.attempts = attempts
+        self.lasting = lasting
+        self.wait = wait  # seconds that the server asked for
+
+
+class PromptTooLong(ModelFault):
+    """The server's context is smaller than the prompt."""
+
+
+class InvalidReply(ModelFault):
+    """The message says what is wrong, in words that the model can act on."""

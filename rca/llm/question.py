@@ -1,0 +1,62 @@
+"""A question for the model: a prompt file, the facts, and the shape of the answer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Generic, NamedTuple
+
+from rca.llm.replies import Reply
+from rca.llm.text import estimate_tokens, inert
+from rca.secrets import redact
+
+_PROMPTS = Path(__file__).parent / "prompts"
+
+
+class Section(NamedTuple):
+    title: str
+    lines: Sequence[str]  # the most useful first: the rest are cut when the budget runs out
+    share: float = 1  # of the budget, at most
+    order: Sequence[float] = ()  # a sort key for each line, to show those kept in another order
+
+
+@dataclass(frozen=True)
+class Question(Generic[Reply]):
+    prompt: str
+    reply: type[Reply]
+    sections: Sequence[Section]
+    fact_tokens: int
+    reply_tokens: int
+    note: str = ""  # a further instruction
+
+    @property
+    def instructions(self) -> str:
+        return "\n".join(filter(None, (_prompt(self.prompt), self.note, _prompt("common"))))
+
+    def facts(self, budget: int, hide: Callable[[str], str]) -> tuple[str, int]:
+        """The sections within `budget` tokens, and how many lines were cut.
+
+        Every byte of the state that leaves for the endpoint passes through here.
+        """
+        blocks = []
+        left, cut = budget, 0
+        for section in self.sections:
+            room = min(left, int(budget * section.share)) - estimate_tokens(section.title) - 4
+            kept: dict[int, str] = {}
+            for index, line in enumerate(section.lines):
+                line = inert(hide(redact(" ".join(line.split()))))
+                if (cost := estimate_tokens(line) + 1) > room:
+                    break
+                kept[index] = line
+                room -= cost
+            cut += len(section.lines) - len(kept)
+            if kept:
+                shown = sorted(kept, key=lambda i: section.order[i]) if section.order else kept
+                blocks.append("\n".join((f"## {section.title}", *(kept[i] for i in shown))))
+                left -= estimate_tokens(blocks[-1])
+        return "\n\n".join(blocks), cut
+
+
+@cache
+def _prompt(name: str) -> str:
+    return (_PROMPTS / f"{name}.md").read_text(encoding="utf-8").strip()

@@ -1,0 +1,84 @@
+"""Read a model's reply, however it is wrapped, and state its shape in few tokens."""
+
+import json
+from functools import cache
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+
+from rca.errors import InputError
+from rca.llm.faults import InvalidReply
+from rca.llm.text import clip
+from rca.secrets import redact
+from rca.state import Model
+
+Reply = TypeVar("Reply", bound=Model)
+
+_LONGEST_REPLY = 60_000  # characters; a server may ignore the limit on tokens
+
+
+def at_most(items: int) -> Any:
+    """A server that enforces the schema stops a rambling model here; for others, it is cut."""
+    return Field(json_schema_extra={"maxItems": items}), BeforeValidator(
+        lambda value: value[:items] if isinstance(value, list) else value
+    )
+
+
+def _line(length: int) -> Any:
+    return Field(json_schema_extra={"maxLength": length}), AfterValidator(
+        lambda value: clip(redact(value), length + length // 2)
+    )
+
+
+Name = Annotated[str, *_line(120)]
+Sentence = Annotated[str, *_line(320)]
+Ids = Annotated[list[Annotated[str, *_line(40)]], *at_most(10)]
+
+
+@cache
+def schema_of(reply: type[Model]) -> dict[str, Any]:
+    """The schema in the form that strict structured output needs, with nothing a prompt says."""
+    full = reply.model_json_schema()
+
+    def bare(node: dict[str, Any]) -> dict[str, Any]:
+        if "$ref" in node:
+            return bare(full["$defs"][node["$ref"].rpartition("/")[2]])
+        kept = {k: node[k] for k in ("type", "enum", "maxItems", "maxLength") if k in node}
+        if "items" in node:
+            kept["items"] = bare(node["items"])
+        if fields := node.get("properties"):
+            kept["properties"] = {name: bare(field) for name, field in fields.items()}
+            kept |= {"required": list(fields), "additionalProperties": False}
+        return kept
+
+    return bare(full)
+
+
+def parse_reply(content: str, reply: type[Reply]) -> Reply:
+    """The last JSON object of the right shape: drafts and reasoning come before the answer."""
+    _, _, answer = content[-_LONGEST_REPLY:].rpartition("</think>")
+    problem = "it holds no complete JSON object"
+    for candidate in reversed(_objects(answer)):
+        try:
+            return reply.model_validate_json(candidate)
+        except ValidationError as error:
+            problem = str(InputError.from_validation("", error))
+    raise InvalidReply(problem)
+
+
+def _objects(text: str) -> list[str]:
+    decoder = json.JSONDecoder()
+    found = []
+    start = text.find("{")
+    while start >= 0:
+        try:
+            end = decoder.raw_decode(text, start)[1]
+            found.append(text[start:end])
+        except json.JSONDecodeError as error:
+            # Going on from the error, not from the next brace, keeps a fragment of a broken reply
+            # from passing for the whole.
+            end = max(error.pos, start + 1)
+        except (RecursionError, ValueError):  # nested or numbered beyond reason
+            break
+        start = text.find("{", end)
+    return found
