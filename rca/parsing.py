@@ -1,15 +1,169 @@
 """JSON and YAML files, as plain data."""
 
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
+import orjson
 import yaml
 
 from rca.errors import InputError
 
+MB = 1 << 20
+MAX_WRITTEN_BYTES = 32 * MB  # a file that people write: an incident, a catalog
+MAX_DUMPED_BYTES = 256 * MB  # a file that a program dumps: an object list, metrics
+MAX_YAML_DEPTH = 100
+MAX_ALIASED_SIZE = 32 * MB  # what a YAML file's aliases may stand for, in all
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+_JSON_SCALAR = re.compile(r"true|false|-?(?:0|[1-9]\d{0,18})(?:\.\d{1,30})?", re.ASCII)
+_JSON_START = re.compile(r"\s*[{\[]")
+
 
 def read_data(path: Path) -> Any:
+    """The one document in a file that a person wrote. See `parse_written`."""
+    documents = parse_written(read_file(path), str(path))
+    if len(documents) > 1:
+        raise InputError(f"{path}: holds {len(documents)} YAML documents; expected one")
+    return documents[0] if documents else None
+
+
+def read_file(path: Path) -> bytes:
     try:
-        return yaml.load(path.read_bytes(), yaml.CSafeLoader)
-    except (OSError, yaml.YAMLError) as error:
-        raise InputError(f"{path}: {' '.join(str(error).split())}") from None
+        with path.open("rb") as file:
+            return read_limited(file, str(path))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def read_limited(file: IO[bytes], name: str, limit: int = MAX_WRITTEN_BYTES) -> bytes:
+    data = file.read(limit + 1)
+    if len(data) > limit:
+        raise InputError(f"{name}: larger than the limit of {limit // MB} MB")
+    return data
+
+
+def parse_written(data: bytes, name: str) -> list[Any]:
+    """The documents in JSON or YAML that a person wrote. A repeated key is refused.
+
+    Numbers stay text, for a model to convert: else version `1.30` would become 1.3, and in YAML
+    the id `0012` would be octal.
+    """
+    with _explained(name):
+        text = data.decode(json.detect_encoding(data))
+        if not _is_json(text, name):
+            return _yaml_documents(text, str)
+        return [
+            json.loads(
+                text, object_pairs_hook=_unique, parse_int=str, parse_float=str, parse_constant=str
+            )
+        ]
+
+
+def parse_dumped(data: bytes, name: str) -> Any:
+    """JSON or YAML that a program wrote, with its types."""
+    with _explained(name):
+        text = data.decode(json.detect_encoding(data))
+        if _is_json(text, name):
+            return orjson.loads(text)
+        documents = _yaml_documents(text, _typed)
+        return documents[0] if len(documents) == 1 else documents
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    """Say where the syntax is wrong, without quoting the line: it may hold a secret."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name}: byte {error.start}: not UTF-8 text; save it as UTF-8") from None
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InputError(f"{name}: {place}: not valid JSON: {error.msg}") from None
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
+        raise InputError(f"{name}: {place}not valid YAML: {error.problem}") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
+    except RecursionError:
+        raise InputError(f"{name}: nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _is_json(text: str, name: str) -> bool:
+    suffix = Path(name).suffix.lower()
+    return suffix == ".json" or (suffix not in (".yaml", ".yml") and bool(_JSON_START.match(text)))
+
+
+def _unique(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
+    """Parsers keep the last of two equal keys, which would lose the first list of evidence."""
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if not isinstance(key, str):
+            raise ValueError("a key is not text")
+        if key in mapping:
+            raise ValueError(f"the key {key[:80]!r} appears twice")
+        mapping[key] = value
+    return mapping
+
+
+def _typed(plain: str) -> Any:
+    return json.loads(plain) if _JSON_SCALAR.fullmatch(plain) else plain
+
+
+def _yaml_documents(text: str, convert: Callable[[str], Any]) -> list[Any]:
+    """Build from events: PyYAML's own composer crashes on deep nesting and has no alias limit."""
+    documents: list[Any] = []
+    open_nodes: list[tuple[Any, list[Any], int]] = [(None, documents, 0)]
+    anchors: dict[str, tuple[Any, int]] = {}
+    size = aliased = 0
+    for event in yaml.parse(text, yaml.CBaseLoader):
+        began = size
+        try:
+            if isinstance(event, yaml.ScalarEvent):
+                size += len(event.value) + 16
+                value: Any = event.value
+                parent, siblings, _ = open_nodes[-1]
+                is_key = isinstance(parent, yaml.MappingStartEvent) and len(siblings) % 2 == 0
+                if event.implicit[0] and not is_key:
+                    value = None if value in _NULLS else convert(value)
+            elif isinstance(event, yaml.CollectionStartEvent):
+                if len(open_nodes) > MAX_YAML_DEPTH:
+                    raise ValueError(f"nested more than {MAX_YAML_DEPTH} deep")
+                open_nodes.append((event, [], began))
+                size += 16
+                continue
+            elif isinstance(event, yaml.CollectionEndEvent):
+                event, value, began = open_nodes.pop()
+                if isinstance(event, yaml.MappingStartEvent):
+                    value = _mapping(value)
+            elif isinstance(event, yaml.AliasEvent):
+                if event.anchor not in anchors:
+                    raise ValueError("a value that starts with * is an alias; put it in quotes")
+                value, expanded = anchors[event.anchor]
+                size, aliased = size + expanded, aliased + expanded
+                if aliased > MAX_ALIASED_SIZE:
+                    raise ValueError(f"aliases expand to more than {MAX_ALIASED_SIZE // MB} MB")
+            else:
+                continue
+        except ValueError as error:
+            raise ValueError(f"line {event.start_mark.line + 1}: {error}") from None
+        if event.anchor:
+            anchors[event.anchor] = value, size - began
+        open_nodes[-1][1].append(value)
+    return [document for document in documents if document is not None]
+
+
+def _mapping(keys_and_values: list[Any]) -> dict[str, Any]:
+    mapping = _unique(zip(keys_and_values[::2], keys_and_values[1::2], strict=True))
+    bases = mapping.pop("<<", [])
+    for base in bases if isinstance(bases, list) else [bases]:
+        if not isinstance(base, dict):
+            raise ValueError("<< can only merge mappings")
+        mapping = base | mapping
+    return mapping

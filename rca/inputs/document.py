@@ -1,0 +1,32 @@
+"""What the user gave for one incident."""
+
+import hashlib
+import re
+
+from rca.state import Environment, EvidenceLists, Incident, Target
+
+
+class Document(EvidenceLists):
+    """Checked and redacted, so it may enter workflow history."""
+
+    incident: Incident = Incident()
+    environment: Environment = Environment()
+    target: Target = Target()
+    notes: list[str] = []  # what reading it assumed or passed over
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+
+
+def made_id(incident: Incident, identity: str, title: str = "") -> str:
+    """An id for an incident that has none: readable, and the same whenever `identity` is."""
+    words = re.sub(r"\W+", "-", title or incident.alert_name or incident.scenario)[:48].strip("-")
+    day = f"{incident.timestamp:%Y%m%d}" if incident.timestamp else ""
+    return "-".join(filter(None, (words or "incident", day, digest(identity))))
+
+
+def safe_name(incident_id: str) -> str:
+    """A folder name for the id. An id that has to be changed gets a hash, so that none collide."""
+    name = re.sub(r"[^\w.-]+", "-", incident_id).encode()[:120].decode(errors="ignore").strip(".-")
+    return name if name and name == incident_id else f"{name or 'incident'}-{digest(incident_id)}"

@@ -1,0 +1,49 @@
+"""A saved reply of the Prometheus HTTP API."""
+
+from math import isfinite
+from typing import Any
+
+from rca.errors import InputError
+from rca.sources.raw import Series
+
+
+def read_series(reply: Any, name: str, origin: str) -> tuple[list[Series], list[str]]:
+    """The series, and what the reply says or shows to be missing from them."""
+    if isinstance(reply, dict) and reply.get("status") == "error":
+        return [], [f"Prometheus answered with an error: {reply.get('error')}"]
+    data = reply.get("data") if isinstance(reply, dict) else None
+    if not isinstance(data, dict) or not isinstance(data.get("result"), list):
+        raise InputError(f"{name}: data.result: missing; not a reply of the Prometheus API")
+    warnings = reply.get("warnings")
+    gaps = [f"Prometheus warned: {w}" for w in warnings] if isinstance(warnings, list) else []
+    found, nameless = [], 0
+    for number, result in enumerate(data["result"]):
+        try:
+            labels = result["metric"]
+            "".join(labels.values())  # the quickest check that every label is text
+            times, values = _samples(
+                [result["value"]] if "value" in result else result.get("values")
+            )
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise InputError(
+                f"{name}: data.result[{number}]: expected `metric` with text labels and `values`"
+                " with [time, number] pairs"
+            ) from None
+        if not (metric := labels.pop("__name__", "")):
+            nameless += 1
+        elif times:
+            found.append(Series(metric, labels, times, values, origin))
+    if nameless:
+        gaps.append(f"{nameless} series have no __name__ and were not read; save raw samples")
+    return found, gaps
+
+
+def _samples(pairs: list[Any] | None) -> tuple[list[float], list[float]]:
+    times = [float(time) for time, _ in pairs or ()]
+    values = [float(value) for _, value in pairs or ()]
+    if not isfinite(sum(values) + sum(times)) or times != sorted(times):
+        finite = sorted(p for p in zip(times, values, strict=True) if isfinite(p[0] + p[1]))
+        times, values = [time for time, _ in finite], [value for _, value in finite]
+    if times and not 0 <= times[0] <= times[-1] < 1e10:
+        raise ValueError("times are Unix seconds")
+    return times, values
