@@ -14,6 +14,7 @@ from rca.state.conclusions import (
     Verdict,
 )
 from rca.state.coverage import Coverage, SourceCoverage, Window
+from rca.state.detected import Detected
 from rca.state.evidence import Evidence, EvidenceLists, Point, SeriesSummary, Standing
 from rca.state.hypotheses import (
     OTHER,
@@ -27,7 +28,7 @@ from rca.state.hypotheses import (
 )
 from rca.state.incident import Dependency, Environment, Incident, Target
 from rca.state.llm import LlmUse, NodeUse
-from rca.state.rag import Passage, Rag, RagEvidence, TargetedQuery
+from rca.state.rag import MetadataFilter, Passage, Rag, RagEvidence, TargetedQuery
 from rca.state.run import NodeFailure, Options, Progress
 from rca.state.state import SCHEMA_VERSION, State
 from rca.state.topology import CLUSTER, Edge, Entity, Topology
@@ -43,6 +44,7 @@ __all__ = [
     "Confidence",
     "Coverage",
     "Dependency",
+    "Detected",
     "Edge",
     "Entity",
     "Environment",
@@ -57,6 +59,7 @@ __all__ = [
     "Level",
     "LlmUse",
     "MatrixRow",
+    "MetadataFilter",
     "Model",
     "NodeFailure",
     "NodeUse",

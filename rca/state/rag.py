@@ -4,6 +4,21 @@ from typing import Literal
 
 from rca.state.base import Level, Model
 
+SHIPPED = "built-in"  # the source of a runbook that comes with a failure mode
+
+Classification = Literal[
+    "KNOWN_SYMPTOM", "KNOWN_CAUSE", "TROUBLESHOOTING", "CONFIGURATION", "BACKGROUND", "IRRELEVANT"
+]
+
+
+class MetadataFilter(Model):
+    """An empty field allows everything, and a document that leaves a field out always passes."""
+
+    product: list[str] = []
+    component: list[str] = []
+    version: dict[str, str] = {}  # by product; the key "" stands for every product
+    document_type: list[str] = []
+
 
 class Passage(Model):
     id: str = ""  # RAG-001
@@ -11,23 +26,20 @@ class Passage(Model):
     title: str
     section: str = ""
     content: str
-    score: float = 0
+    score: float = 0  # orders the results of one search; it does not measure relevance
     source: str = ""
     document_type: str = "documentation"
-    hypothesis_id: str = ""  # set on targeted results
+    hypothesis_id: str = ""  # set on targeted results; several may hold the same passage
+
+    cause: str = ""  # the failure mode that the document is about, if it names one
+    explanation: str = ""  # the cause in the document's own words
+    signals: list[str] = []  # what a confirmed incident showed
 
 
 class RagEvidence(Model):
     id: str  # of the passage
     document_id: str
-    classification: Literal[
-        "KNOWN_SYMPTOM",
-        "KNOWN_CAUSE",
-        "TROUBLESHOOTING",
-        "CONFIGURATION",
-        "BACKGROUND",
-        "IRRELEVANT",
-    ]
+    classification: Classification
     relevance: Level
     supports: list[str] = []  # symptom ids
 
@@ -35,10 +47,13 @@ class RagEvidence(Model):
 class TargetedQuery(Model):
     hypothesis_id: str
     queries: list[str]
+    cause: str = ""
+    documents: list[str] = []  # passages already known to bear on the hypothesis
 
 
 class Rag(Model):
     queries: list[str] = []
+    filter: MetadataFilter = MetadataFilter()
     initial_results: list[Passage] = []
     evidence: list[RagEvidence] = []
     targeted_queries: list[TargetedQuery] = []

@@ -1,0 +1,1 @@
+"""Runbooks and past incidents: indexing, hybrid search, and what a match means."""

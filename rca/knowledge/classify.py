@@ -1,0 +1,83 @@
+"""Node 08: which passages bear on the symptoms, and how."""
+
+from collections.abc import Sequence
+
+from rca.catalog import Catalog
+from rca.knowledge.matching import calls_harmless, describes, is_about
+from rca.knowledge.queries import own_words
+from rca.knowledge.roles import Role, section_role
+from rca.knowledge.shipped import required_signals
+from rca.knowledge.terms import terms, whole
+from rca.state import Evidence, Incident, Level, Passage, RagEvidence, Symptom
+from rca.state.rag import SHIPPED, Classification
+
+_CLASSES: dict[Role | None, Classification] = {
+    "cause": "KNOWN_CAUSE",
+    "verification": "TROUBLESHOOTING",
+    "mitigation": "TROUBLESHOOTING",
+    "prevention": "TROUBLESHOOTING",
+    "configuration": "CONFIGURATION",
+    "background": "BACKGROUND",
+}
+
+
+def classify(
+    catalog: Catalog,
+    incident: Incident,
+    symptoms: Sequence[Symptom],
+    evidence: Sequence[Evidence],
+    passages: Sequence[Passage],
+) -> list[RagEvidence]:
+    cited = {id_ for symptom in symptoms for id_ in symptom.evidence_ids}
+    seen = [item for item in evidence if item.id in cited]
+    judged = []
+    for passage in passages:
+        matched, relevance = _matched(catalog, passage, seen)
+        ids = {item.id for item in matched}
+        judged.append(
+            RagEvidence(
+                id=passage.id,
+                document_id=passage.document_id,
+                classification=_classification(passage, incident, bool(matched)),
+                relevance=relevance if matched else "LOW",
+                supports=[s.id for s in symptoms if ids.intersection(s.evidence_ids)],
+            )
+        )
+    return judged
+
+
+def recurring(passage: Passage, seen: Sequence[Evidence]) -> list[Evidence]:
+    """The evidence that repeats a confirmed incident: its first signal, and most of the others."""
+    again = {item.signal for item in seen}.intersection(passage.signals)
+    if not again or passage.signals[0] not in again or len(again) < 0.6 * len(passage.signals):
+        return []
+    items = (item for item in seen if item.signal in again)
+    return sorted(items, key=lambda item: passage.signals.index(item.signal))
+
+
+def _matched(
+    catalog: Catalog, passage: Passage, seen: Sequence[Evidence]
+) -> tuple[list[Evidence], Level]:
+    if passage.source == SHIPPED:
+        mode = catalog.modes.get(passage.cause)
+        raised_by = required_signals(catalog, mode) if mode else []
+        return [item for item in seen if item.signal in raised_by], "MEDIUM"
+    # A confirmed incident quotes its effects too, and other causes have the same effects.
+    quotable = [item for item in seen if not (passage.signals and item.signal)]
+    described = [item for item in quotable if describes(passage, own_words(item))]
+    if close := [*described, *recurring(passage, seen)]:
+        return close, "HIGH"
+    signals = {item.signal for item in quotable} & catalog.signals.keys()
+    named = {signal for signal in signals if is_about(passage, catalog.signals[signal].title)}
+    return [item for item in seen if item.signal in named], "MEDIUM"
+
+
+def _classification(passage: Passage, incident: Incident, matched: bool) -> Classification:
+    if not matched:
+        of_the_alert = incident.alert_name and whole(incident.alert_name) in terms(passage.title)
+        return "BACKGROUND" if of_the_alert and passage.source != SHIPPED else "IRRELEVANT"
+    if calls_harmless(passage) and passage.source != SHIPPED:
+        return "BACKGROUND"
+    if passage.document_type == "incident" or passage.source == SHIPPED:
+        return "KNOWN_CAUSE"
+    return _CLASSES.get(section_role(passage.section), "KNOWN_SYMPTOM")

@@ -1,0 +1,63 @@
+"""What a section is for, going by its heading, in English or Korean."""
+
+import re
+from typing import Literal, get_args
+
+from rca.state import ActionType
+
+Role = Literal["symptom", "cause", "configuration", "background"] | ActionType
+
+SEPARATOR = " > "  # between the headings of a section's path
+
+_HEADINGS: dict[Role, str] = {
+    "symptom": r"symptoms?|signs|meaning|problem|issue|description|summary|overview|alerts?|errors?"
+    r"|what (?:you see|happened|it looks like)|detection|증상|현상|의미|개요|요약|문제|설명",
+    "cause": r"causes?|why(?: it happens)?|reasons?|explanation|원인",
+    "verification": r"diagnos\w+|check(?:s|ing)?|verif\w+|confirm\w*|investigat\w+|triage"
+    r"|troubleshoot\w*|debug\w*|진단|확인|점검|분석",
+    "mitigation": r"mitigat\w+|resol\w+|fix(?:es|ing)?|solutions?|remed\w+|workarounds?|recover\w*"
+    r"|repair|actions?|steps|procedure|response|what to do|조치|해결|복구|대응|완화|절차",
+    "prevention": r"prevent\w*|follow[- ]?ups?|lessons(?: learned)?|action items|예방|재발 ?방지",
+    "configuration": r"configuration|settings|parameters|설정|구성",
+    "background": r"impact|background|context|references?|see also|timeline|notes?|영향|배경|참고",
+}
+# Anchored: "DNS resolution fails" names a problem, though it holds the word "resolution".
+_BEFORE = (
+    r"(?:(?:root|likely|possible|probable|known|common|immediate|quick|permanent|temporary|next"
+    r"|recommended|corrective|the|how to|steps to|근본|장애|긴급|임시|주요) ?)*"
+)
+_AFTER = r"(?: ?(?:steps|it|this|actions?|procedure|messages?|analysis|방법|방안|절차|사항|분석))?"
+_REST = r"(?:\s*(?:[:(/&,]|and |및 ).*)?"
+_PATTERNS = {
+    role: re.compile(rf"[\W\d]*{_BEFORE}(?:{words}){_AFTER}{_REST}\W*", re.IGNORECASE)
+    for role, words in _HEADINGS.items()
+}
+
+
+def heading_role(heading: str) -> Role | None:
+    return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(heading)), None)
+
+
+def section_role(section: str) -> Role | None:
+    """That of the innermost heading which has one."""
+    return next(filter(None, map(heading_role, reversed(section.split(SEPARATOR)))), None)
+
+
+def action_type(section: str) -> ActionType | None:
+    role = section_role(section)
+    return next((kind for kind in get_args(ActionType) if kind == role), None)
+
+
+def topic(section: str) -> str:
+    """The problem that a section belongs to, in a document that covers several; else empty."""
+    headings = section.split(SEPARATOR)
+    roles = [i for i, heading in enumerate(headings) if heading_role(heading)]
+    if roles and roles[-1] == len(headings) - 1:
+        return SEPARATOR.join(h for h in headings if not heading_role(h))
+    # Under "Troubleshooting" or "Errors", each heading is a problem of its own.
+    inside = roles and not re.search(
+        "troubleshoot|error|issue|problem|alert", headings[roles[0]], re.I
+    )
+    return SEPARATOR.join(
+        headings[: roles[0]] if inside else (h for h in headings if not heading_role(h))
+    )
