@@ -41,7 +41,9 @@ def _template() -> Template:
     environment.filters.update(
         anchor=_anchor, count=text.count, duration=text.duration, quantity=text.quantity
     )
-    environment.globals.update(stylesheet=stylesheet(), MODEL_COMMAND=notes.MODEL_COMMAND)
+    environment.globals.update(
+        stylesheet=stylesheet(), AUTHORS=notes.AUTHORS, MODEL_COMMAND=notes.MODEL_COMMAND
+    )
     return environment.get_template("report.html")
 
 
@@ -58,9 +60,11 @@ class _Page:
         self.matrix = links.matrix(state)
         self.cited_by = links.cited_by(state)
         key = [item.id for item in report.key_evidence]
-        impact = (*state.impact.affected, *state.impact.healthy, *state.impact.erasure_sets)
-        cited = {*key, *self.cited_by, *self.matrix.rows}
-        cited.update(id_ for claim in (*impact, *state.timeline) for id_ in claim.evidence_ids)
+        cited = {*key, *self.cited_by, *self.matrix.rows}.union(
+            *(item.evidence_ids for item in state.impact.affected + state.impact.healthy),
+            *(erasure_set.evidence_ids for erasure_set in state.impact.erasure_sets),
+            *(entry.evidence_ids for entry in state.timeline),
+        )
         self.cited = [item for item in report.evidence.values() if item.id in cited]
         self.uncited = [item for item in report.evidence.values() if item.id not in cited]
         self.charts = chart.charts(self.cited)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from textwrap import indent
 
-from rca.report.notes import MODEL_COMMAND
+from rca.report.notes import AUTHORS, MODEL_COMMAND
 from rca.report.text import one_line, printable
 from rca.report.view import Report
 from rca.state import Action, State
@@ -15,7 +15,7 @@ IDS = 4  # for one claim
 
 _WORD = re.compile(r"[^ |]+")
 # Markup, or what a tracker turns into a link, a mention, a reference or a quick action.
-_ACTIVE = re.compile(r"[\\`*_\[\]<>@#~$&!{}]|//|^/|\w\.[^\W\d]{2}|www\.|^(?:mailto|xmpp):", re.I)
+_ACTIVE = re.compile(r"[\\`*_<>@#~$&{}]|![\d\[]|//|^/|\w\.[^\W\d]{2}|www\.", re.I)
 _BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=](?:[-= ]|$)))")
 
 
@@ -34,12 +34,13 @@ def inline(text: str) -> str:
 
 
 def _word(found: re.Match[str]) -> str:
-    before, word = found[0], found[0].lstrip("(\"'")
-    core = word.rstrip(".,;:)\"'")
-    if not _ACTIVE.search(core):
-        return before
+    word = found[0]
+    if not _ACTIVE.search(word):
+        return word.replace("[", r"\[").replace("]", r"\]")
+    rest = word.lstrip("(\"'")
+    core = rest.rstrip(".,;:)\"'")
     ticks, pad = _fence(core, 1), " " if "`" in core else ""
-    return f"{before.removesuffix(word)}{ticks}{pad}{core}{pad}{ticks}{word[len(core) :]}"
+    return f"{word.removesuffix(rest)}{ticks}{pad}{core}{pad}{ticks}{rest[len(core) :]}"
 
 
 def _fence(text: str, least: int) -> str:
@@ -57,6 +58,10 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 def _titled(title: str, *blocks: str) -> list[str]:
     return [title, *blocks] if any(blocks) else []
+
+
+def _by(author: str) -> str:
+    return f" *({AUTHORS[author]})*" if author in AUTHORS else ""
 
 
 def _more(total: int, shown: int) -> str:
@@ -102,12 +107,14 @@ class _Ticket:
         if action := report.first_action:
             yield f"**Do first:** {inline(action.action)}{_command(action)}"
         yield from (f"> **Warning:** {inline(warning)}" for warning in report.warnings)
-        yield inline(report.summary)
+        if report.summary:
+            yield inline(report.summary) + _by(self.state.rca.summary_author)
 
     def _chains(self) -> Iterator[str]:
         for number, fault in enumerate(self.report.faults, 1):
             steps = "\n".join(
-                f"{n}. **{step.layer}:** {inline(step.cause)}{self._cite(step.evidence_ids)}"
+                f"{n}. **{step.layer}:** {inline(step.cause)}{_by(step.author)}"
+                + self._cite(step.evidence_ids)
                 for n, step in enumerate(fault.steps, 1)
             )
             yield from _titled(f"### Fault {number}" * (len(self.report.faults) > 1), steps)
@@ -137,7 +144,7 @@ class _Ticket:
         )
 
     def _action(self, action: Action) -> str:
-        text = f"**{action.priority} {action.type}:** {inline(action.action)}"
+        text = f"**{action.priority} {action.type}:** {inline(action.action)}{_by(action.author)}"
         return text + self._cite(action.cites) + _command(action)
 
     def _confidence(self) -> Iterator[str]:
@@ -150,7 +157,7 @@ class _Ticket:
         rows = [
             (
                 h.id,
-                inline(h.description),
+                inline(h.description) + _by(h.author),
                 self.report.standing(h),
                 f"{h.support_score:.2f}",
                 inline(h.reason) + self._cite(h.contradicting_evidence or h.supporting_evidence),

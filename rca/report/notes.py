@@ -3,6 +3,7 @@
 from rca.report.text import count, sentence
 from rca.state import State
 
+AUTHORS = {"model": "from the model", "runbook": "from a runbook"}
 MODEL_COMMAND = "The model wrote this command. Read it before you run it."
 
 
@@ -17,12 +18,10 @@ def warnings(state: State) -> list[str]:
         if source.status != "ok":
             fate = "failed" if source.status == "failed" else "answered in part"
             found.append(": ".join(filter(None, (f"Source {source.name} {fate}", source.detail))))
-    failed = [use for use in state.llm.nodes if use.error]
-    if failed or state.llm.unavailable:
-        nodes = ", ".join(dict.fromkeys(use.node for use in failed))
-        reasons = [state.llm.unavailable] if state.llm.unavailable else [u.error for u in failed]
-        where = f" at {nodes}" if nodes else ""
-        found.append(f"Ran without the model{where}: {'; '.join(dict.fromkeys(reasons))}")
+    for error in dict.fromkeys(use.error for use in state.llm.nodes if use.error):
+        # The reason comes first: a terminal cuts the end of a long line.
+        nodes = dict.fromkeys(use.node for use in state.llm.nodes if use.error == error)
+        found.append(f"{sentence(error)} Ran without the model: {', '.join(nodes)}")
     return [sentence(text) for text in found]
 
 

@@ -38,8 +38,10 @@ def identified():
                      "description": "Uploads are slow.", "labels": {"team": "storage"}},
         "environment": {"cluster": "prod"},
         "metrics": [
-            _item(1, "metric", "abnormal", "Writes take 140 ms.", unit="ms", series=_series(1, 140)),
-            _item(2, "metric", "normal", "Retransmits are at 0.1%.", unit="%", series=_series(.1, .1)),
+            _item(1, "metric", "abnormal", "Writes take 140 ms.", unit="ms",
+                  series=_series(1, 140)),
+            _item(2, "metric", "normal", "Retransmits are at 0.1%.", unit="%",
+                  series=_series(.1, .1)),
             _item(5, "metric", "context", "Memory is steady.", series=_series(5, 5)),
         ],
         "logs": [_item(3, "log", "abnormal", "A request timed out.", raw="PUT: timeout", count=9,

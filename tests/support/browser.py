@@ -1,9 +1,10 @@
 """A real headless Chromium, found on PATH."""
 
-import os
 import shutil
 
 import pytest
+
+from tests.support.programs import missing
 
 PHONE = {"width": 360, "height": 740}
 
@@ -26,7 +27,7 @@ _OVERFLOW = """() => {
 async def browser():
     path = next(filter(None, map(shutil.which, _NAMES)), None)
     if not path:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
+        missing("Chromium is not on PATH")
     # The synchronous API runs a loop of its own, which would break every later async test.
     from playwright.async_api import async_playwright
 

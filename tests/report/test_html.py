@@ -1,0 +1,66 @@
+import math
+
+import pytest
+
+from rca.report import chart, html, links
+from tests.report import states
+from tests.report.reading import Page, in_browser
+
+
+@pytest.mark.parametrize("make", states.ALL)
+def test_every_link_leads_to_one_place_in_the_page_and_nothing_is_fetched(make):
+    source = html.render(make())
+    page = Page(source)
+    ids = page.values("id")
+    assert len(ids) == len(set(ids))
+    assert set(page.values("href")) <= {f"#{id_}" for id_ in ids}
+    assert not page.values("src")
+    assert not {"script", "link"} & set(page.tags)
+    assert "url(" not in source
+
+
+def test_an_id_in_prose_is_a_link_only_if_it_exists():
+    state = states.identified()
+    state.rca.summary = "See EV-004 and EV-999."
+    summary = Page(html.render(state).split('<p class="summary">')[1].split("</p>")[0])
+    assert summary.values("href") == ["#EV-004"]
+    assert "EV-999" in summary.text
+
+
+def test_a_rival_is_shown_with_why_it_lost():
+    rival = in_browser(states.identified()).split("HYP-002 ruled out")[1]
+    assert "Node store-1 loses packets. Retransmits are normal" in rival
+
+
+def test_the_matrix_gives_each_item_its_strongest_bearing():
+    assert links.matrix(states.identified()).rows == {
+        "EV-001": ["required", ""],
+        "EV-002": ["", "contradicts"],
+        "EV-003": ["explained", ""],
+    }
+
+
+def test_each_cited_series_is_drawn_with_its_peers():
+    evidence = html.render(states.identified()).split('id="part:evidence"')[1]
+    lines = [attrs["class"] for tag, attrs in Page(evidence).elements if tag == "polyline"]
+    assert lines == ["peers", "own"] * 2
+
+
+def test_charts_share_a_time_axis_and_start_from_zero():
+    slow, steady, _ = states.identified().metrics
+    steady.series.trace = steady.series.trace[:2]
+    steady.series.peer_trace = []
+    drawn = chart.charts([slow, steady])
+    assert drawn[slow.id].line.startswith("0,993 ")
+    assert drawn[slow.id].line.endswith(" 1000,0")
+    assert drawn[slow.id].onset == round(200 / 290 * 1000)
+    assert (drawn[steady.id].line, drawn[steady.id].onset) == ("0,0 34,0", None)
+
+
+@pytest.mark.parametrize("values", [[0, 0, 0], [-2, math.nan, 3], [math.inf, 1, 1]])
+def test_awkward_values_stay_inside_the_box(values):
+    item = states.identified().metrics[0]
+    item.series.trace, item.series.peer_trace = list(enumerate(values)), []
+    numbers = chart.charts([item])[item.id].line.replace(",", " ").split()
+    assert numbers
+    assert all(0 <= int(number) <= chart.SIZE for number in numbers)
