@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 from rca.report import chart, links, notes, text
 from rca.report.view import Report
 from rca.state import State
+from rca.units import quantity
 
 FEATURED_CHARTS = 6
 
@@ -39,7 +40,7 @@ def _template() -> Template:
         auto_reload=False,
     )
     environment.filters.update(
-        anchor=_anchor, count=text.count, duration=text.duration, quantity=text.quantity
+        anchor=_anchor, count=text.count, duration=text.duration, quantity=quantity
     )
     environment.globals.update(
         stylesheet=stylesheet(), AUTHORS=notes.AUTHORS, MODEL_COMMAND=notes.MODEL_COMMAND

@@ -45,7 +45,7 @@ class RunProgress:
                 self._console.print(line, soft_wrap=True)
 
     def _status(self, progress: Progress) -> RenderableType:
-        if progress.status not in ("running", "waiting"):
+        if progress.ended:
             return Text()
         doing = "Waiting for more evidence" if progress.status == "waiting" else progress.node
         again = f", round {progress.iteration}" if progress.iteration > 1 else ""

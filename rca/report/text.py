@@ -32,14 +32,3 @@ def duration(seconds: float) -> str:
     if seconds < 120:
         return f"{seconds:.1f}".removesuffix(".0") + " s"
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.0f} h"
-
-
-def quantity(value: float, unit: str) -> str:
-    """Three significant digits, in a unit that suits the size."""
-    if unit in ("s", "seconds") and 0 < abs(value) < 1:
-        value, unit = value * 1000, "ms"
-    elif unit.startswith("bytes"):
-        power = sum(abs(value) >= 1024**n for n in range(1, 5))
-        value, unit = value / 1024**power, ("B", "KiB", "MiB", "GiB", "TiB")[power] + unit[5:]
-    digits = f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value:.3g}"
-    return digits + unit if unit[:1] in "%/" else f"{digits} {unit}"

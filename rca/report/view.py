@@ -43,7 +43,7 @@ class Report:
     def headline(self) -> str:
         if self.outcome == "identified" and len(self.faults) > 1:
             return count(len(self.faults), "separate fault")
-        if self.state.workflow.status in ("running", "waiting"):
+        if not self.state.workflow.ended:
             return "Investigation in progress"
         return _HEADLINES[self.outcome]
 
