@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
@@ -23,7 +23,8 @@ from rca.parsing import parse_written
 from rca.secrets import redact_object
 from rca.state import Environment, Evidence, Incident, Model, Target
 
-MAX_TEXT = 2000  # characters kept of a label or an annotation
+MAX_LISTED = 100  # alerts that become an item each; the rest of a storm are counted by name
+MAX_TEXT = 1000  # characters kept of a label or an annotation
 
 _WORKLOAD_LABELS = ("deployment", "statefulset", "daemonset", "workload")
 # For each field, the labels that state it, best first. Prometheus renames a target's own label to
@@ -65,7 +66,6 @@ class Alert(Model):
     starts_at: Time = Field(None, alias="startsAt")
     ends_at: Time = Field(None, alias="endsAt")
     fingerprint: str = ""
-    generator_url: str = Field("", alias="generatorURL")
     source: str = "alertmanager"
 
     @model_validator(mode="before")
@@ -175,7 +175,7 @@ def to_document(alerts: Sequence[Alert]) -> Document:
         incident=incident,
         environment=Environment.model_validate(_agreed(alert.environment for alert in current)),
         target=Target.model_validate(_agreed(alert.target for alert in current)),
-        events=[_as_evidence(alert) for alert in ordered],
+        events=_events(ordered),
     )
 
 
@@ -193,6 +193,37 @@ def _agreed(models: Iterable[Model]) -> dict[str, str]:
     return {field: values.pop() for field, values in stated.items() if len(values) == 1}
 
 
+def _events(alerts: list[Alert]) -> list[Evidence]:
+    """The first alert of each name is listed before the second of any."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for alert in alerts:
+        seen[alert.name] += 1
+        turns.append(seen[alert.name])
+    listed = set(sorted(range(len(alerts)), key=turns.__getitem__)[:MAX_LISTED])
+    events, rest = [], defaultdict(list)
+    for place, alert in enumerate(alerts):
+        if place in listed:
+            events.append(_as_evidence(alert))
+        else:
+            rest[alert.name if len(seen) <= MAX_LISTED else "other alerts"].append(alert)
+    for name, others in rest.items():
+        entities = ", ".join(dict.fromkeys(_as_evidence(alert).entity for alert in others[:50]))
+        text = f"{len(others)} more alerts, on {entities}"[:MAX_TEXT]
+        first = others[0]
+        events.append(
+            Evidence(
+                type="event",
+                source=first.source,
+                timestamp=first.starts_at,
+                name=name,
+                raw=text,
+                count=len(others),
+            )
+        )
+    return events
+
+
 def _as_evidence(alert: Alert) -> Evidence:
     target = alert.target
     places = (target.pod, target.node, target.service, target.resource, target.ip, target.namespace)
@@ -205,6 +236,6 @@ def _as_evidence(alert: Alert) -> Evidence:
         name=alert.name,
         value=alert.status,
         raw=alert.text,
-        origin=alert.generator_url[:MAX_TEXT],
+        origin=f"alert {alert.fingerprint}",
         facts={field: value for field, value in target if value},
     )

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from rca.catalog import Catalog
 from rca.errors import InputError
 from rca.inputs import alerts, incident_file
+from rca.inputs.demo import this_minute
 from rca.inputs.document import Document, made_id
 from rca.inputs.times import Clock
 from rca.parsing import parse_written, read_file
@@ -15,7 +16,7 @@ from rca.sources.archive import is_bundle
 from rca.sources.fake import FakeSource, check_scenario
 from rca.sources.raw import Raw, Scope, Source
 from rca.sources.snapshot import SnapshotSource, survey
-from rca.state import SourceCoverage
+from rca.state import SourceCoverage, fresh_ids
 
 
 def read_input(path: Path, zone: str = "") -> list[Document]:
@@ -37,18 +38,18 @@ def parse_documents(data: bytes, name: str, zone: str = "") -> list[Document]:
         _identify(document)
         if _is_fake(document):
             check_scenario(document.incident.scenario, f"{name}: incident.scenario")
-            # Fixed here, so that every round of the investigation sees the same fake data.
-            now = datetime.now(UTC).replace(second=0, microsecond=0)
-            document.incident.timestamp = document.incident.timestamp or now
+            document.incident.timestamp = document.incident.timestamp or this_minute()
     return documents
 
 
-def open_source(path: Path | None, document: Document, seed: int = 0) -> Source:
+def open_source(
+    path: Path | None, document: Document, seed: int = 0, catalog: Catalog | None = None
+) -> Source:
     """The document's own items, with those of its snapshot or its fake scenario."""
     if path and is_bundle(path):
         return _WithDocument(document, SnapshotSource(path))
     if _is_fake(document):
-        return _WithDocument(document, FakeSource(document.incident.scenario, seed))
+        return _WithDocument(document, FakeSource(document.incident.scenario, seed, catalog))
     return _WithDocument(document, None)
 
 
@@ -59,7 +60,10 @@ class _WithDocument:
 
     def collect(self, scope: Scope) -> Raw:
         raw = self.source.collect(scope) if self.source else Raw("incident")
-        raw.given = self.document.evidence
+        # Numbered now, or two items that say nearly the same would later be taken for one.
+        items = self.document.evidence
+        ids = fresh_ids("EV", (item.id for item in items))
+        raw.given = [item.model_copy(update={"id": item.id or next(ids)}) for item in items]
         raw.coverage.notes += self.document.notes
         if raw.given:
             detail = f"{len(raw.given)} evidence item{'s' * (len(raw.given) > 1)}"
