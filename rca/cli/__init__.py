@@ -7,6 +7,7 @@ A flag whose `dest` names a setting, as `llm.model` does, overrides that setting
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -16,7 +17,7 @@ from typing import TYPE_CHECKING
 from rca import __version__
 
 if TYPE_CHECKING:
-    from rca.runs.workers import Workers
+    from rca.runs.workers import MakeWorkers
 
 COMMANDS = {
     "demo": "investigate a made-up incident; needs no cluster, key or server",
@@ -35,8 +36,8 @@ COMMANDS = {
 }
 
 
-def main(workers: "Workers", argv: Sequence[str] | None = None) -> int:
-    """Run a command line. `workers` makes Temporal workers, and reaches commands as an argument."""
+def main(workers: "MakeWorkers", argv: Sequence[str] | None = None) -> int:
+    """Run a command line. Commands that need a Temporal worker call `args.workers(settings)`."""
     args = _parse(sys.argv[1:] if argv is None else argv)
     args.workers = workers
     try:
@@ -52,6 +53,18 @@ def complain(message: object) -> None:
     """One line on standard error, with no control character for the terminal to obey."""
     line = "".join(c if c.isprintable() else " " for c in str(message))
     print(f"rca: {line}", file=sys.stderr, flush=True)
+
+
+async def until_stopped() -> None:
+    """Return on the first SIGTERM or Ctrl-C. A second one ends the process at once."""
+    import asyncio
+
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, stop.set)
+    await stop.wait()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:

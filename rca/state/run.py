@@ -21,6 +21,7 @@ class Options(Model):
 class NodeFailure(Model):
     node: str
     error: str
+    bad_input: bool = False  # the fault is in what the user gave
 
 
 class Progress(Model):
@@ -33,3 +34,12 @@ class Progress(Model):
     node: str = ""  # the node that is running
     node_seconds: dict[str, float] = {}
     failure: NodeFailure | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.status not in ("running", "waiting")
+
+    @property
+    def started(self) -> float:
+        """Unix seconds, for putting runs in order."""
+        return self.started_at.timestamp() if self.started_at else 0

@@ -48,6 +48,19 @@ class State(EvidenceLists):
         for name, value in written:
             setattr(*self._place(name), value)
 
+    def outline(self) -> "State":
+        """Only what a list of runs shows."""
+        return State(
+            incident=self.incident.model_copy(update={"description": "", "labels": {}}),
+            rca=Rca(
+                verdict=self.rca.verdict,
+                root_cause=self.rca.root_cause,
+                confidence=self.rca.confidence,
+            ),
+            confidence=Confidence(level=self.confidence.level),
+            workflow=self.workflow.model_copy(update={"node_seconds": {}}),
+        )
+
     def _place(self, name: str) -> tuple[Model, str]:
         """In a slice, `rag_queries` stands for `rag.queries`."""
         return (self.rag, name.removeprefix("rag_")) if name.startswith("rag_") else (self, name)

@@ -1,0 +1,72 @@
+"""Nodes 01, 02 and 03, and Additional Evidence Collection."""
+
+from temporalio import activity
+
+from rca.catalog import Catalog
+from rca.detect import Detected, detect, merge
+from rca.errors import RcaError
+from rca.inputs import Document, normalize, open_source
+from rca.runs.addition import detect_added
+from rca.runs.workers import Input
+from rca.settings import Settings
+from rca.sources.raw import Scope
+from rca.state import Probe
+from workflows.nodes import collectors as nodes
+
+
+class Collectors:
+    def __init__(self, settings: Settings, catalog: Catalog, held: Input | None = None) -> None:
+        self._catalog = catalog
+        self._held = held
+
+    @activity.defn(name=nodes.INPUT.activity)
+    async def incident(self, given: nodes.InputIn) -> nodes.Stated:
+        stated = self._input(given.document).document
+        return nodes.Stated(
+            incident=stated.incident, environment=stated.environment, target=stated.target
+        )
+
+    @activity.defn(name=nodes.NORMALIZE.activity)
+    async def normalize(self, given: nodes.Stated) -> nodes.Stated:
+        incident, environment, target = normalize(given.incident, given.environment, given.target)
+        return nodes.Stated(incident=incident, environment=environment, target=target)
+
+    # These two read files, so they run in threads and leave the event loop free to heartbeat.
+
+    @activity.defn(name=nodes.EXTRACT.activity)
+    def extract(self, given: nodes.ExtractIn) -> Detected:
+        return self._merged(given, self._read(given, []))
+
+    @activity.defn(name=nodes.PROBE.activity)
+    def probe(self, given: nodes.ProbeIn) -> Detected:
+        parts = [self._read(given, given.probes)] if given.probes else []
+        if given.added:
+            taken = {item.id for item in given.evidence}
+            parts.append(detect_added(given.added, taken, _scope(given, []), self._catalog))
+        return self._merged(given, *parts)
+
+    def _input(self, inline: Document | None) -> Input:
+        if inline:
+            return Input(inline)
+        if not self._held:
+            raise RcaError("the request has no document, and this worker holds no input")
+        return self._held
+
+    def _read(self, given: nodes.ExtractIn, probes: list[Probe]) -> Detected:
+        document, path = self._input(given.document)
+        scope = _scope(given, probes)
+        raw = open_source(path, document, given.options.seed, self._catalog).collect(scope)
+        return detect(raw, scope, self._catalog, alone=not given.options.live)
+
+    def _merged(self, given: nodes.ExtractIn, *parts: Detected) -> Detected:
+        return merge(self._catalog, given, *parts, *given.live_parts)
+
+
+def _scope(given: nodes.ExtractIn, probes: list[Probe]) -> Scope:
+    return Scope(
+        incident=given.incident,
+        environment=given.environment,
+        target=given.target,
+        topology=given.topology,
+        probes=probes,
+    )

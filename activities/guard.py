@@ -1,0 +1,40 @@
+"""What the worker does around every activity: heartbeats, and errors that are safe to record."""
+
+import asyncio
+from typing import Any
+
+from temporalio import activity, exceptions
+from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
+
+from rca.errors import RcaError
+from rca.secrets import redact
+
+BEAT_SECONDS = 2
+
+
+class Guard(Interceptor):
+    def intercept_activity(self, next: ActivityInboundInterceptor) -> ActivityInboundInterceptor:
+        return _Guarded(next)
+
+
+class _Guarded(ActivityInboundInterceptor):
+    async def execute_activity(self, input: ExecuteActivityInput) -> Any:
+        beating = asyncio.create_task(_beat())
+        try:
+            return await self.next.execute_activity(input)
+        except exceptions.FailureError:
+            raise
+        except Exception as error:
+            # History keeps an error's text and its causes, and either may quote a password.
+            kind = type(error).__name__
+            text = str(error) if isinstance(error, RcaError) else f"{kind}: {error}"
+            safe = exceptions.ApplicationError(" ".join(redact(text).split())[:1000], type=kind)
+            raise safe.with_traceback(error.__traceback__) from None
+        finally:
+            beating.cancel()
+
+
+async def _beat() -> None:
+    while True:
+        await asyncio.sleep(BEAT_SECONDS)
+        activity.heartbeat()

@@ -1,0 +1,1 @@
+"""Starting investigations on Temporal, and keeping their results."""

@@ -1,0 +1,134 @@
+"""A client on the configured Temporal cluster, or else on the embedded server."""
+
+import asyncio
+import logging
+import re
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.client import Client
+from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
+from temporalio.service import RPCError, TLSConfig
+
+from rca.errors import InputError, RcaError
+from rca.runs import embedded
+from rca.settings import Settings
+from rca.settings.temporal import TemporalSettings
+
+CONNECT_SECONDS = 10
+START_SECONDS = 60
+
+
+class Temporal(NamedTuple):
+    client: Client
+    ui_url: str  # empty for a cluster whose UI is not in the settings
+
+
+@asynccontextmanager
+async def connect(
+    settings: Settings, *, lazy: bool = False, ui_port: int = 0
+) -> AsyncIterator[Temporal]:
+    """With `lazy`, a configured cluster may be down; such a client cannot serve a worker."""
+    if settings.temporal.address:
+        yield Temporal(await dial(settings.temporal, lazy=lazy), settings.temporal.ui_url)
+        return
+    with embedded.running(settings, ui_port) as server:
+        async with _watched(server):
+            client = await _when_ready(server)
+            yield Temporal(client, settings.temporal.ui_url or server.ui_url)
+
+
+async def dial(temporal: TemporalSettings, *, lazy: bool = False) -> Client:
+    """A client on the cluster at `temporal.address`."""
+    try:
+        async with asyncio.timeout(CONNECT_SECONDS):
+            client = await Client.connect(
+                temporal.address,
+                namespace=temporal.namespace,
+                api_key=temporal.api_key.get_secret_value() or None,
+                tls=_tls(temporal),
+                data_converter=pydantic_data_converter,
+                runtime=_runtime(),
+                lazy=lazy,
+            )
+            if not lazy:
+                asked = DescribeNamespaceRequest(namespace=temporal.namespace)
+                await client.workflow_service.describe_namespace(asked)
+    except (RuntimeError, ValueError, RPCError, TimeoutError) as error:
+        raise RcaError(f"cannot use Temporal at {temporal.address}: {_cause(error)}") from error
+    return client
+
+
+def _cause(error: Exception) -> str:
+    """The SDK nests its Rust errors in one string; the last quoted message is the root."""
+    quoted = re.findall(r'"([^"]+)"', str(error)) if isinstance(error, RuntimeError) else []
+    return quoted[-1] if quoted else str(error) or f"no answer in {CONNECT_SECONDS} s"
+
+
+@cache
+def _runtime() -> Runtime:
+    """Send the SDK's own logs through `logging`, not straight to the terminal."""
+    forwarding = LogForwardingConfig(logging.getLogger("temporalio.core"))
+    logs = LoggingConfig(LoggingConfig.default.filter, forwarding)
+    return Runtime(telemetry=TelemetryConfig(logging=logs))
+
+
+def _tls(temporal: TemporalSettings) -> TLSConfig | bool:
+    implied = temporal.api_key or temporal.ca_cert or temporal.client_cert or temporal.server_name
+    if not (implied if temporal.tls is None else temporal.tls):
+        return False
+    return TLSConfig(
+        server_root_ca_cert=_read(temporal.ca_cert),
+        client_cert=_read(temporal.client_cert),
+        client_private_key=_read(temporal.client_key),
+        domain=temporal.server_name or None,
+    )
+
+
+def _read(path: Path | None) -> bytes | None:
+    try:
+        return path.read_bytes() if path else None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+async def _when_ready(server: embedded.Server) -> Client:
+    deadline = time.monotonic() + START_SECONDS
+    while True:
+        try:
+            return await dial(TemporalSettings(address=server.address))
+        except RcaError:
+            if time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(0.02)
+
+
+@asynccontextmanager
+async def _watched(server: embedded.Server) -> AsyncIterator[None]:
+    """End the block with an error if the server stops, which the SDK would wait out for ever."""
+
+    async def watch() -> None:
+        try:
+            while True:
+                await asyncio.sleep(0.5)
+                server.check()
+        except RcaError:
+            block.reschedule(0)
+            raise
+
+    watcher = asyncio.create_task(watch())
+    try:
+        async with asyncio.timeout(None) as block:
+            yield
+    except TimeoutError:
+        if watcher.done():
+            watcher.result()
+        raise
+    finally:
+        watcher.cancel()

@@ -1,0 +1,68 @@
+"""Runs as Temporal knows them: open ones, and those begun on other machines."""
+
+from datetime import timedelta
+from typing import Any
+
+from temporalio.client import Client, WorkflowExecutionStatus, WorkflowHandle
+from temporalio.service import RPCError, RPCStatusCode
+
+from rca.errors import InputError, RcaError
+from rca.runs.request import ADD_EVIDENCE, OUTLINE, STATE, WORKFLOW, Addition
+from rca.state import Progress, State
+
+Handle = WorkflowHandle[Any, State]
+
+SEARCHED = 2000  # how many of the newest runs a name is looked for in
+
+
+def handle_of(client: Client, run: Progress) -> Handle:
+    return client.get_workflow_handle(run.workflow_id, run_id=run.run_id, result_type=State)
+
+
+async def outlines(
+    client: Client, limit: int, name: str | None = None, only_open: bool = False
+) -> list[State]:
+    """As `Store.outlines`, from the memo that each run keeps, but in no certain order."""
+    query = f"WorkflowType = '{WORKFLOW}'" + " AND ExecutionStatus = 'Running'" * only_open
+    found = []
+    try:
+        async for run in client.list_workflows(query, limit=SEARCHED if name else limit):
+            outline: State | None = await run.memo_value(OUTLINE, None, type_hint=State)
+            if outline and name in (None, outline.incident.id, run.id, run.run_id):
+                if run.status != WorkflowExecutionStatus.RUNNING and not outline.workflow.ended:
+                    outline.workflow.status = "failed"  # terminated, or out of time
+                found.append(outline)
+    except RPCError as error:
+        raise RcaError(f"Temporal: {error.message}") from error
+    return found
+
+
+async def whole(client: Client, outline: State) -> State:
+    """A run's result; for an open run its state so far, or its outline if no worker has it."""
+    handle = handle_of(client, outline.workflow)
+    try:
+        if (await handle.describe()).status == WorkflowExecutionStatus.COMPLETED:
+            return await handle.result()
+        state: State = await handle.query(
+            STATE, result_type=State, rpc_timeout=timedelta(seconds=2)
+        )
+    except RPCError as error:
+        if error.status == RPCStatusCode.NOT_FOUND:
+            raise RcaError(f"{outline.incident.id} never finished; run it again") from error
+        return outline
+    return state
+
+
+async def add_evidence(client: Client, name: str, addition: Addition) -> None:
+    """Signal the newest open run that the name could mean."""
+    gone = InputError(f"{name} has no open run; start one with --wait-for-evidence")
+    runs = await outlines(client, SEARCHED, name, only_open=True)
+    if not runs:
+        raise gone
+    newest = max(runs, key=lambda run: run.workflow.started)
+    try:
+        await handle_of(client, newest.workflow).signal(ADD_EVIDENCE, addition)
+    except RPCError as error:
+        if error.status == RPCStatusCode.NOT_FOUND:
+            raise gone from None
+        raise RcaError(f"Temporal: {error.message}") from error

@@ -1,0 +1,193 @@
+"""Start an investigation, or take up the open one that is the same, and wait for its result."""
+
+import asyncio
+import hashlib
+import logging
+import math
+import os
+import socket
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Never, TypeVar
+
+from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
+from temporalio.client import Client, WorkflowFailureError, WorkflowQueryFailedError
+from temporalio.exceptions import CancelledError, TerminatedError, WorkflowAlreadyStartedError
+from temporalio.service import RPCError, RPCStatusCode
+
+from rca import __version__
+from rca.errors import RcaError
+from rca.inputs import safe_name
+from rca.runs import request as names
+from rca.runs.remote import Handle, handle_of
+from rca.runs.request import INLINE_LIMIT, Request, start_options
+from rca.runs.store import Store
+from rca.runs.workers import Input, Workers
+from rca.settings import Settings
+from rca.sources.archive import is_bundle
+from rca.state import NodeFailure, Options, Progress, State
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+Watcher = Callable[[Progress], None]
+
+OUTAGE_SECONDS = 120  # how long Temporal may be away before the command gives up
+NO_WORKER_SECONDS = 20
+POLL_SECONDS = 0.25
+CARRY_ON = "the same command carries on with the run"
+
+_PASSING = (
+    RPCStatusCode.UNAVAILABLE,
+    RPCStatusCode.DEADLINE_EXCEEDED,
+    RPCStatusCode.CANCELLED,
+    RPCStatusCode.RESOURCE_EXHAUSTED,
+    RPCStatusCode.UNKNOWN,
+)
+
+
+class Runner:
+    def __init__(self, client: Client, settings: Settings, workers: Workers) -> None:
+        self._client = client
+        self._settings = settings
+        self._workers = workers
+        self._store = Store(settings.data_dir)
+
+    async def investigate(
+        self, held: Input, options: Options, watch: Watcher | None = None
+    ) -> State:
+        """The state at the end of the run, which the caller saves."""
+        digest = await asyncio.to_thread(self._digest, held, options)
+        incident = held.document.incident
+        workflow_id = f"{safe_name(incident.id)[:80]}-{digest}"
+        request, task_queue, worker = self._place(held, options, digest)
+
+        def start() -> Awaitable[Handle]:
+            return self._client.start_workflow(
+                names.WORKFLOW,
+                request,
+                id=workflow_id,
+                task_queue=task_queue,
+                result_type=State,
+                **start_options(incident, options),
+            )
+
+        async with worker:
+            while True:
+                try:
+                    run_id, resumed = (await _patiently(start)).result_run_id, False
+                except WorkflowAlreadyStartedError as open_run:
+                    run_id, resumed = open_run.run_id, True
+                log.info("%s %s", "resumed" if resumed else "started", workflow_id)
+                run = Progress(
+                    workflow_id=workflow_id, run_id=run_id or "", started_at=datetime.now(UTC)
+                )
+                opened = State(incident=incident, workflow=run)
+                await asyncio.to_thread(self._store.save, opened)
+                try:
+                    return await self._result(handle_of(self._client, run), watch)
+                except WorkflowFailureError as error:
+                    failure = NodeFailure(node="Temporal", error=str(error.cause))
+                    run.status, run.failure = "failed", failure
+                    if not resumed or isinstance(error.cause, TerminatedError):
+                        return opened
+                    # It expired while nobody ran it, or another release began it: start afresh.
+                    await asyncio.to_thread(self._store.save, opened)
+
+    def _place(
+        self, held: Input, options: Options, digest: str
+    ) -> tuple[Request, str, AbstractAsyncContextManager[object]]:
+        """The request, the workflow's task queue, and this process's part in the run."""
+        temporal = self._settings.temporal
+        own_queue = f"rca-{socket.gethostname()}-{digest}"
+        request = Request(files_queue=own_queue, options=options)
+        if not temporal.address:  # a queue for each run, so that no other command's settings apply
+            return request, own_queue, self._workers.private(self._client, own_queue, held)
+        is_snapshot = held.path and is_bundle(held.path)
+        if is_snapshot or len(held.document.model_dump_json().encode()) > INLINE_LIMIT:
+            return request, temporal.task_queue, self._workers.files(self._client, own_queue, held)
+        inline = Request(document=held.document, options=options)
+        return inline, temporal.task_queue, nullcontext()
+
+    def _digest(self, held: Input, options: Options) -> str:
+        """Equal for the same input and settings on this host."""
+        parts = (__version__, socket.gethostname(), _stamps(held.path))
+        models = (held.document, options, self._settings)
+        text = repr(parts) + "".join(model.model_dump_json() for model in models)
+        return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+    async def _result(self, handle: Handle, watch: Watcher | None) -> State:
+        result = asyncio.create_task(_patiently(handle.result))
+        helpers: list[asyncio.Task[State]] = (
+            [asyncio.create_task(_follow(handle, watch))] if watch else []
+        )
+        if self._settings.temporal.address:
+            helpers.append(asyncio.create_task(self._insist_on_a_worker()))
+        try:
+            done, _ = await asyncio.wait([result, *helpers], return_when=asyncio.FIRST_COMPLETED)
+            return (result if result in done else done.pop()).result()
+        except WorkflowFailureError as error:
+            if not isinstance(error.cause, CancelledError):
+                raise
+            so_far: State = await _patiently(lambda: handle.query(names.STATE, result_type=State))
+            return so_far
+        finally:
+            for task in (result, *helpers):
+                task.cancel()
+
+    async def _insist_on_a_worker(self) -> Never:
+        queue = self._settings.temporal.task_queue
+        asked = DescribeTaskQueueRequest(
+            namespace=self._client.namespace,
+            task_queue=TaskQueue(name=queue),
+            task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW,
+        )
+        misses = 0
+        while misses < 4:
+            await asyncio.sleep(NO_WORKER_SECONDS / 4)
+            told = await _patiently(
+                lambda: self._client.workflow_service.describe_task_queue(asked)
+            )
+            misses = 0 if told.pollers else misses + 1
+        raise RcaError(
+            f"no worker serves the task queue {queue}; start `rca worker`, and {CARRY_ON}"
+        )
+
+
+async def _follow(handle: Handle, watch: Watcher) -> Never:
+    while True:
+        await asyncio.sleep(POLL_SECONDS)
+        try:
+            patience = timedelta(seconds=5)
+            watch(await handle.query(names.PROGRESS, result_type=Progress, rpc_timeout=patience))
+        except (RPCError, WorkflowQueryFailedError) as error:
+            log.info("no progress to show: %s", error)
+
+
+async def _patiently(call: Callable[[], Awaitable[T]]) -> T:
+    """Outlast a restart of the server."""
+    first = last = -math.inf
+    while True:
+        try:
+            return await call()
+        except RPCError as error:
+            now = time.monotonic()
+            # A long wait for a result may meet several outages; each gets its own time.
+            first, last = (now if now - last > OUTAGE_SECONDS else first), now
+            if error.status not in _PASSING or now - first > OUTAGE_SECONDS:
+                raise RcaError(f"Temporal: {error.message}; {CARRY_ON}") from error
+            await asyncio.sleep(1)
+
+
+def _stamps(path: Path | None) -> list[tuple[str, int, int]]:
+    """The name, size and time of each file, which tell a changed snapshot from the same one."""
+    if not path:
+        return []
+    inside = (Path(folder, name) for folder, _, files in os.walk(path) for name in files)
+    stats = ((file, file.stat()) for file in (path, *inside) if file.is_file())
+    return sorted((str(file.absolute()), stat.st_size, stat.st_mtime_ns) for file, stat in stats)

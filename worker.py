@@ -1,0 +1,96 @@
+"""The Temporal worker. `python worker.py` is `rca worker`."""
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+from activities.live import Live
+from temporalio.client import Client
+from temporalio.worker import Worker
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+
+from activities.agents import Agents
+from activities.collectors import Collectors
+from activities.guard import BEAT_SECONDS, Guard
+from activities.retrieval import Retrieval
+from activities.transforms import Transforms
+from rca import cli
+from rca.catalog import Catalog, load_catalog
+from rca.runs.workers import Input
+from rca.settings import Settings
+from workflows.investigation import Investigation
+
+Activities = list[Callable[..., Any]]
+
+ACTIVITY_SLOTS = 32
+# Each cached run holds its whole state; a run that is dropped is replayed from its history.
+CACHED_RUNS = 64
+# The models are the same classes on both sides of the sandbox, and are not imported for each run.
+SANDBOX = SandboxedWorkflowRunner(
+    restrictions=SandboxRestrictions.default.with_passthrough_modules("rca", "workflows.nodes")
+)
+
+
+def activities_of(*owners: object) -> Activities:
+    return [
+        getattr(owner, name)
+        for owner in owners
+        for name, member in vars(type(owner)).items()
+        if hasattr(member, "__temporal_activity_definition")
+    ]
+
+
+class Workers:
+    """Makes workers that share one catalog, one index, one model client and one set of threads."""
+
+    def __init__(self, settings: Settings, catalog: Catalog | None = None) -> None:
+        self._settings = settings
+        self._catalog = catalog or load_catalog(*settings.catalog)
+        self._threads = ThreadPoolExecutor(ACTIVITY_SLOTS, "activity")
+
+    def shared(self, client: Client) -> Worker:
+        temporal = self._settings.temporal
+        return self._worker(
+            client,
+            temporal.task_queue,
+            workflows=[Investigation],
+            activities=self.collectors() + self.reasoning,
+            graceful_shutdown_timeout=timedelta(seconds=temporal.drain_seconds),
+        )
+
+    def private(self, client: Client, task_queue: str, held: Input) -> Worker:
+        activities = self.collectors(held) + self.reasoning
+        return self._worker(client, task_queue, workflows=[Investigation], activities=activities)
+
+    def files(self, client: Client, task_queue: str, held: Input) -> Worker:
+        return self._worker(client, task_queue, activities=self.collectors(held))
+
+    def collectors(self, held: Input | None = None) -> Activities:
+        return activities_of(Collectors(self._settings, self._catalog, held))
+
+    @cached_property
+    def reasoning(self) -> Activities:
+        kinds = (Live, Agents, Retrieval, Transforms)
+        return activities_of(*(kind(self._settings, self._catalog) for kind in kinds))
+
+    def _worker(self, client: Client, task_queue: str, **chosen: Any) -> Worker:
+        return Worker(
+            client,
+            task_queue=task_queue,
+            interceptors=[Guard()],
+            workflow_runner=SANDBOX,
+            activity_executor=self._threads,
+            max_concurrent_activities=ACTIVITY_SLOTS,
+            max_cached_workflows=CACHED_RUNS,
+            max_heartbeat_throttle_interval=timedelta(seconds=BEAT_SECONDS),
+            # How long a run waits for a dead worker that had it cached.
+            sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
+            **chosen,
+        )
+
+
+if __name__ == "__main__":
+    sys.exit(cli.main(Workers, ["worker", *sys.argv[1:]]))
