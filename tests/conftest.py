@@ -6,6 +6,9 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+# Loaded here, each server is started once for all the tests that use it.
+pytest_plugins = ["tests.support.browser", "tests.support.temporal"]
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
