@@ -152,7 +152,8 @@ def _yaml_documents(text: str, convert: Callable[[str], Any]) -> list[Any]:
             else:
                 continue
         except ValueError as error:
-            raise ValueError(f"line {event.start_mark.line + 1}: {error}") from None
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise ValueError(f"line {line}: {error}") from None
         if event.anchor:
             anchors[event.anchor] = value, size - began
         open_nodes[-1][1].append(value)

@@ -177,7 +177,7 @@ def redact_object(obj: Any) -> Any:
         return obj
     # The items of a list from the API have no `kind`, but only a Secret has `type` beside `data`.
     is_secret = obj.get("kind") == "Secret" or ("metadata" in obj and "type" in obj)
-    clean = {}
+    clean: dict[Any, Any] = {}
     for key, value in obj.items():
         name = obj.get("name") if key == "value" else key
         if is_secret and key in ("data", "stringData") and isinstance(value, dict):

@@ -62,7 +62,7 @@ def _from_description(text: str) -> dict[str, str]:
     named: dict[str, set[str]] = {field: set() for field in _KINDS}
     for field, (after_kind, before_kind) in _MENTIONS.items():
         for match in after_kind.finditer(text):
-            if match["mark"].strip(": ") or match["namespace"] or _is_no_word(match["name"]):
+            if match["mark"].strip(": ") or _is_no_word(match[0].split()[-1].replace("/", "-")):
                 named[field].add(match["name"])
                 named["namespace"].update(filter(None, [match["namespace"]]))
         if not named[field]:

@@ -112,12 +112,16 @@ def _in_tar(bundle: Path) -> Iterator[File]:
         for member in archive:
             path = _inside(bundle, member.name, member.name)
             if member.issym():
-                _inside(bundle, member.name, str(path.parent / member.linkname))
+                yield _link(bundle, path, str(path.parent / member.linkname))
             elif member.islnk():
-                _inside(bundle, member.name, member.linkname)
-            opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, member))
-            # What is not a file is nameless: it counts towards the limits and is passed over.
-            yield File(path if member.isfile() else PurePosixPath(), member.size, opener)
+                yield _link(bundle, path, member.linkname)
+            else:
+                opener = cast(Callable[[], IO[bytes]], partial(archive.extractfile, member))
+                # What is not a file is nameless: it counts towards the limits and is passed over.
+                yield File(path if member.isfile() else PurePosixPath(), member.size, opener)
+        # tarfile takes a damaged header for the end. Reading on also checks the checksum.
+        if set(cast(IO[bytes], archive.fileobj).read(MB)) != {0}:
+            raise tarfile.TarError("it ends too soon")
 
 
 def _in_zip(bundle: Path) -> Iterator[File]:
@@ -128,11 +132,20 @@ def _in_zip(bundle: Path) -> Iterator[File]:
                 raise InputError(f"{bundle}: is encrypted; unpack it and give the folder")
             if stat.S_ISLNK(member.external_attr >> 16):
                 with archive.open(member) as link:
-                    _inside(
-                        bundle, member.filename, str(path.parent / os.fsdecode(link.read(4096)))
-                    )
+                    target = os.fsdecode(link.read(4096))
+                yield _link(bundle, path, str(path.parent / target))
             elif not member.filename.endswith(("/", "\\")):
                 yield File(path, member.file_size, partial(archive.open, member))
+
+
+def _link(bundle: Path, path: PurePosixPath, target: str) -> File:
+    """Following a link would rewind the stream, so one is refused if its content is needed."""
+    _inside(bundle, str(path), target)
+
+    def refuse() -> IO[bytes]:
+        raise InputError(f"{bundle}: {path} is a link; unpack the archive and give the folder")
+
+    return File(path, len(target), refuse)
 
 
 def _inside(bundle: Path, member: str, target: str) -> PurePosixPath:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -12,8 +13,8 @@ from rca.errors import InputError
 from rca.parsing import MAX_DUMPED_BYTES, MAX_WRITTEN_BYTES, MB, parse_dumped
 from rca.sources.archive import File, files, readable
 from rca.sources.raw import LogLine, LogStream, Object, Objects, Raw, Scope
-from rca.sources.snapshot_logs import MAX_LINE, read_log
-from rca.sources.snapshot_metrics import read_series
+from rca.sources.snapshot_logs import MAX_LINE, placed, read_log
+from rca.sources.snapshot_metrics import is_reply, read_series
 from rca.state import Coverage, SourceCoverage
 
 _DATA_SUFFIXES = (".json", ".yaml", ".yml")
@@ -43,8 +44,9 @@ def survey(bundle: Path) -> Survey:
             incident = _content(bundle, file, MAX_WRITTEN_BYTES), f"{bundle}/{file.path}"
         elif role and role != "logs":
             _check_size(bundle, file, MAX_DUMPED_BYTES)
-        listing.append(f"{file.path.name} {file.size}")
-    if not seen.keys() & _TELLING:
+        if role in _TELLING:
+            listing.append(f"{role} {file.size}")
+    if not listing:
         raise InputError(
             f"{bundle}: not a snapshot: it has no incident.json, metrics.json, nodes.json,"
             " pods.json or logs.txt; give incident files one by one"
@@ -72,8 +74,9 @@ class SnapshotSource:
                 gaps.append(f"{file.path.name} is empty")
             elif role != "incident":
                 data = parse_dumped(_content(self.bundle, file, MAX_DUMPED_BYTES), name)
-                if role == "metrics":
-                    raw.series, missing = read_series(data, name, file.path.name)
+                if role == "metrics" or is_reply(data):
+                    series, missing = read_series(data, name, file.path.name)
+                    raw.series += series
                     gaps += missing
                 elif isinstance(data, dict) and "items" in data:
                     lists[file.path] = _checked(data, name)
@@ -99,14 +102,12 @@ class SnapshotSource:
             if _role(file.path) == "logs":
                 namespace, pod = file.path.parent.parent.name, file.path.parent.name
                 stream = LogStream(
-                    namespace=namespace,
-                    pod=pod,
                     node=nodes.get((namespace, pod), ""),
                     previous="previous" in file.path.name,
                     origin="/".join(file.path.parts[-3:]),
                 )
                 with readable(f"{self.bundle}/{file.path}"), file.open() as content:
-                    yield from read_log(content, stream, tally)
+                    yield from read_log(content, placed(stream, namespace, pod), tally)
         coverage.read["log lines"] = tally["lines"]
         if tally["long"]:
             coverage.cut.append(f"Log lines cut at {MAX_LINE:,} characters: {tally['long']}")
@@ -155,14 +156,17 @@ def _arranged(lists: dict[PurePosixPath, dict[str, Any]], logs: list[PurePosixPa
     # An archive may or may not have a top folder.
     top = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*places, strict=False))))
     objects: Objects = {}
+    first_in: dict[tuple[str, str, str], PurePosixPath] = {}
     for path, listed in sorted(lists.items()):
         folder = path.parent.name if len(path.parts) - 1 > top else ""
         kind = _plural(str(listed.get("kind", "")).removesuffix("List")) or _role(path)
         if not listed["items"]:
             objects.setdefault(kind, {}).setdefault(folder, [])
         for item in listed["items"]:
-            by_namespace = objects.setdefault(_plural(item.get("kind", "")) or kind, {})
-            by_namespace.setdefault(_namespace(item) or folder, []).append(item)
+            plural, namespace = _plural(item.get("kind", "")) or kind, _namespace(item) or folder
+            # `kubectl get all` beside pods.json lists each pod twice.
+            if first_in.setdefault((plural, namespace, item["metadata"]["name"]), path) is path:
+                objects.setdefault(plural, {}).setdefault(namespace, []).append(item)
     return objects
 
 
@@ -170,6 +174,7 @@ def _namespace(item: Object) -> str | None:
     return item["metadata"].get("namespace") or None
 
 
+@lru_cache
 def _plural(kind: str) -> str:
     kind = kind.lower()
     if kind in ("", "endpoints"):

@@ -7,6 +7,11 @@ from rca.errors import InputError
 from rca.sources.raw import Series
 
 
+def is_reply(data: Any) -> bool:
+    inner = data.get("data") if isinstance(data, dict) else None
+    return isinstance(inner, dict) and "resultType" in inner
+
+
 def read_series(reply: Any, name: str, origin: str) -> tuple[list[Series], list[str]]:
     """The series, and what the reply says or shows to be missing from them."""
     if isinstance(reply, dict) and reply.get("status") == "error":
@@ -21,7 +26,7 @@ def read_series(reply: Any, name: str, origin: str) -> tuple[list[Series], list[
         try:
             labels = result["metric"]
             "".join(labels.values())  # the quickest check that every label is text
-            times, values = _samples(
+            times, values = finite_samples(
                 [result["value"]] if "value" in result else result.get("values")
             )
         except (AttributeError, LookupError, TypeError, ValueError):
@@ -38,7 +43,8 @@ def read_series(reply: Any, name: str, origin: str) -> tuple[list[Series], list[
     return found, gaps
 
 
-def _samples(pairs: list[Any] | None) -> tuple[list[float], list[float]]:
+def finite_samples(pairs: list[Any] | None) -> tuple[list[float], list[float]]:
+    """Times and values, in time order, without NaN and infinities."""
     times = [float(time) for time, _ in pairs or ()]
     values = [float(value) for _, value in pairs or ()]
     if not isfinite(sum(values) + sum(times)) or times != sorted(times):

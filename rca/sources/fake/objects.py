@@ -243,6 +243,6 @@ class _Maker:
         }
 
 
-def _directpv_labels(drive: Drive, **more: str) -> dict[str, str]:
+def _directpv_labels(drive: Drive, /, **more: str) -> dict[str, str]:
     labels = {"node": drive.host.name, "drive-name": drive.device, **more}
     return {f"directpv.min.io/{name}": value for name, value in labels.items()}
