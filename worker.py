@@ -5,23 +5,30 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from activities.live import Live
 from temporalio.client import Client
 from temporalio.worker import Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.agents import Agents
+from activities.alerts import Alerts
 from activities.collectors import Collectors
+from activities.delivery import Delivery
 from activities.guard import BEAT_SECONDS, Guard
+from activities.live import Live
 from activities.retrieval import Retrieval
 from activities.transforms import Transforms
-from rca import cli
+from rca import __version__, cli
 from rca.catalog import Catalog, load_catalog
 from rca.runs.workers import Input
+from rca.server.contract import server_queue
 from rca.settings import Settings
+from workflows.alerts import AlertGroup, PostedIncident
 from workflows.investigation import Investigation
+
+if TYPE_CHECKING:
+    from rca.server.results import Results
 
 Activities = list[Callable[..., Any]]
 
@@ -53,11 +60,21 @@ class Workers:
 
     def shared(self, client: Client) -> Worker:
         temporal = self._settings.temporal
+        alerts = activities_of(Alerts(self._settings, self._catalog))
         return self._worker(
             client,
             temporal.task_queue,
-            workflows=[Investigation],
-            activities=self.collectors() + self.reasoning,
+            workflows=[Investigation, AlertGroup, PostedIncident],
+            activities=self.collectors() + self.reasoning + alerts,
+            graceful_shutdown_timeout=timedelta(seconds=temporal.drain_seconds),
+        )
+
+    def delivery(self, client: Client, results: "Results") -> Worker:
+        temporal = self._settings.temporal
+        return self._worker(
+            client,
+            server_queue(temporal.task_queue),
+            activities=activities_of(Delivery(results)),
             graceful_shutdown_timeout=timedelta(seconds=temporal.drain_seconds),
         )
 
@@ -80,6 +97,7 @@ class Workers:
         return Worker(
             client,
             task_queue=task_queue,
+            build_id=__version__,  # the default hashes every loaded module, which takes a second
             interceptors=[Guard()],
             workflow_runner=SANDBOX,
             activity_executor=self._threads,

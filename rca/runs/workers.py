@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from temporalio.worker import Worker
 
     from rca.inputs import Document
+    from rca.server.results import Results
     from rca.settings import Settings
 
 
@@ -22,6 +23,9 @@ class Input(NamedTuple):
 class Workers(Protocol):
     def shared(self, client: "Client") -> "Worker":
         """Everything, on the configured task queue. It drains when it is shut down."""
+
+    def delivery(self, client: "Client", results: "Results") -> "Worker":
+        """Keeping and delivering results, on the queue that `rca serve` polls. It drains too."""
 
     def private(self, client: "Client", task_queue: str, held: Input) -> "Worker":
         """Everything, for the one run whose input this process holds."""

@@ -1,0 +1,1 @@
+"""The server: alerts in, analyses out."""

@@ -1,0 +1,137 @@
+"""Taking alerts and incidents in. Whatever returns from here, Temporal has."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine, Iterable, Sequence
+from typing import Any, TypeVar
+
+from pydantic import Field
+
+from rca.errors import InputError
+from rca.inputs import Document
+from rca.inputs.alerts import Alert
+from rca.runs.request import INLINE_LIMIT
+from rca.server import contract
+from rca.server.ledger import Ledger, Ref
+from rca.server.link import Link
+from rca.server.metrics import Metrics
+from rca.settings.server import ServerSettings
+from rca.state import Model
+
+log = logging.getLogger(__name__)
+
+MAX_ALERT_BYTES = 100_000
+
+T = TypeVar("T")
+
+
+class TooLargeError(InputError):
+    pass
+
+
+class Started(Model):
+    investigations: list[str] = Field(description="Ids, for `/investigations/{id}`")
+
+
+class Receipt(Started):
+    accepted: int = Field(0, description="New alerts, now in an investigation")
+    repeated: int = 0
+    resolved: int = 0
+    ignored: int = 0
+
+
+class Intake:
+    def __init__(
+        self, settings: ServerSettings, ledger: Ledger, link: Link, metrics: Metrics
+    ) -> None:
+        self._settings, self._ledger, self._link, self._metrics = settings, ledger, link, metrics
+
+    async def alerts(self, alerts: Sequence[Alert]) -> Receipt:
+        for n, alert in enumerate(alerts):
+            if not alert.starts_at:
+                raise InputError(f"alerts[{n}].startsAt: missing; it tells a repeat from a new one")
+            if len(alert.model_dump_json().encode()) > MAX_ALERT_BYTES:
+                raise TooLargeError(f"alerts[{n}]: over the limit of {MAX_ALERT_BYTES} bytes")
+        wanted = [alert for alert in alerts if not self._is_ignored(alert)]
+        firing = [alert for alert in wanted if alert.status == "firing"]
+        resolved = [alert for alert in wanted if alert.status == "resolved"]
+
+        ids, accepted = await self._fire(firing)
+        await _all(
+            self._link.tell(ref, contract.Alerts(alerts=held))
+            for ref, held in self._ledger.holders(resolved).items()
+        )
+        self._ledger.resolve(resolved)
+
+        outcomes = {
+            "accepted": accepted,
+            "repeated": len(firing) - accepted,
+            "resolved": len(resolved),
+            "ignored": len(alerts) - len(wanted),
+        }
+        for outcome, number in outcomes.items():
+            self._metrics.alerts.labels(outcome).inc(number)
+        receipt = Receipt(investigations=sorted(ids), **outcomes)
+        if accepted or resolved:
+            log.info("alerts received", extra=receipt.model_dump())
+        return receipt
+
+    def _is_ignored(self, alert: Alert) -> bool:
+        severities = map(str.lower, self._settings.ignore_severities)
+        severity = alert.labels.get("severity", "").lower()
+        return alert.name in self._settings.ignore_alerts or severity in severities
+
+    async def _fire(self, alerts: Sequence[Alert]) -> tuple[set[str], int]:
+        while True:
+            routing = self._ledger.route(alerts)
+            took = await _all(self._offer(ref, offer) for ref, offer in routing.offers.items())
+            # A workflow can end between the two steps. Its alerts then get a new one.
+            if all(took):
+                return routing.investigations, routing.accepted
+
+    async def _offer(self, ref: Ref, alerts: list[Alert]) -> bool:
+        took = await self._link.start(
+            contract.ALERT_GROUP,
+            contract.Group(id=ref.id, gather=self._settings.gather, window=self._settings.window),
+            ref,
+            start_signal=contract.ADD_ALERTS,
+            start_signal_args=[contract.Alerts(alerts=alerts)],
+        )
+        return self._note(ref, took, alerts)
+
+    async def incidents(self, documents: Sequence[Document], live: bool | None) -> Started:
+        for document in documents:
+            if len(document.model_dump_json().encode()) > INLINE_LIMIT:
+                raise TooLargeError(
+                    f"{document.incident.id}: over the limit of {INLINE_LIMIT // 1024} KB for a "
+                    "posted incident; `rca investigate` takes larger ones"
+                )
+        started = Started(investigations=await _all(self._post(d, live) for d in documents))
+        log.info("incidents received", extra=started.model_dump())
+        return started
+
+    async def _post(self, document: Document, live: bool | None) -> str:
+        if live is None:
+            live = not (document.evidence or document.incident.scenario)
+        while True:
+            ref = self._ledger.route_posted(document, live)
+            posted = contract.Posted(id=ref.id, document=document, live=live)
+            if self._note(ref, await self._link.start(contract.POSTED_INCIDENT, posted, ref)):
+                return ref.id
+
+    def _note(self, ref: Ref, took: bool, alerts: Sequence[Alert] = ()) -> bool:
+        if took:
+            self._ledger.taken(ref, alerts)
+        else:
+            self._ledger.closed(ref)
+        return took
+
+
+async def _all(calls: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
+    """All at once. The first failure ends the rest, so that a 503 does not wait for them."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(call) for call in calls]
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return [task.result() for task in tasks]

@@ -1,0 +1,46 @@
+"""What an alert is about: a storage cluster, a workload, a node, or failing those, itself."""
+
+import re
+
+from rca.inputs.alerts import Alert
+from rca.server.grouping import Place
+from rca.state import Target
+
+_STORAGE = re.compile(r"(?i)minio|aistor")
+_TENANT_POOL = re.compile(r"-(?:pool|ss)-\d+$")  # the StatefulSets that MinIO's operator makes
+_WORKLOAD_LABELS = ("deployment", "statefulset", "daemonset", "workload", "cronjob")
+_RANDOM = "[bcdfghjklmnpqrstvwxz2456789]"  # Kubernetes makes suffixes that cannot spell a word
+_SUFFIX = re.compile(
+    rf"-(?:(?=[a-z]*\d)[a-z\d]{{6,10}}|{_RANDOM}{{6,10}})-[a-z\d]{{5}}$"  # Deployment, CronJob
+    rf"|-{_RANDOM}{{5}}$"  # DaemonSet, Job
+    r"|-\d+$"  # StatefulSet, and a CronJob's Job
+)
+
+
+def place_of(alert: Alert) -> Place:
+    target, cluster = alert.target, alert.environment.cluster
+    node = f"node/{cluster}/{target.node}" if target.node else ""
+    workload = _workload(alert.labels, target)
+    hints = (alert.name, alert.labels.get("job", ""), workload)
+    if any(map(_STORAGE.search, hints)) or _TENANT_POOL.search(workload):
+        # The operator allows one tenant in a namespace.
+        name = target.namespace or alert.labels.get("tenant") or alert.labels.get("job", "")
+        subject = f"storage/{cluster}/{name}"
+    elif workload:
+        subject = f"workload/{cluster}/{target.namespace}/{workload}"
+    elif target.namespace and target.resource:
+        subject = f"resource/{cluster}/{target.namespace}/{target.resource}"
+    elif node:
+        subject = node
+    elif host := target.ip or target.resource:
+        subject = node = f"node/{cluster}/{host}"
+    else:
+        subject = f"alert/{cluster}/{target.namespace}/{alert.name}/{alert.labels.get('job', '')}"
+    return Place(subject, node, alert.starts_at.timestamp() if alert.starts_at else 0)
+
+
+def _workload(labels: dict[str, str], target: Target) -> str:
+    stated = next(filter(None, map(labels.get, _WORKLOAD_LABELS)), "")
+    # On a host's alert, `service` is whatever was scraped there.
+    service = target.service if target.namespace or not target.node else ""
+    return stated or _SUFFIX.sub("", labels.get("job_name") or target.pod) or service

@@ -1,0 +1,151 @@
+"""The workflows behind `rca serve`: investigate as a child, then keep the result and deliver it."""
+
+import asyncio
+from contextlib import suppress
+from datetime import timedelta
+
+from temporalio import exceptions, workflow
+from temporalio.common import RetryPolicy
+
+with workflow.unsafe.imports_passed_through():
+    from rca.inputs.alerts import Alert
+    from rca.reason.conclusion import unfinished
+    from rca.runs.request import WORKFLOW, Request, start_options
+    from rca.server import contract
+    from rca.server.contract import Alerts, Group, Post, Posted, Result, Subject, alert_key
+    from rca.state import Incident, NodeFailure, Progress, State
+
+# Each run waits this many times longer for more alerts than the one before, and the run after the
+# early ones waits for the window to close. That bounds history, and what a long storm costs.
+BACKOFF = 3
+EARLY_RUNS = 3
+
+ATTEMPT = timedelta(seconds=60)
+# About an hour in all.
+DELIVERY_RETRIES = RetryPolicy(maximum_attempts=20, maximum_interval=timedelta(minutes=5))
+
+
+class _Runs:
+    def __init__(self) -> None:
+        self.count = 0
+        self._deliveries: list[workflow.ActivityHandle[None]] = []
+
+    async def run(self, subject: Subject) -> None:
+        self.count += 1
+        info = workflow.info()
+        result = Result(
+            id=subject.id,
+            workflow_id=info.workflow_id,
+            state=await _investigate(subject, f"{info.workflow_id}-run{self.count}"),
+            alert_keys=[alert_key(alert) for alert in subject.alerts],
+        )
+        queue = contract.server_queue(info.task_queue)
+        # No limit on waiting or on attempts: the result outlasts a dead server or a full disk.
+        channels = await workflow.execute_activity(
+            contract.KEEP,
+            result,
+            result_type=list[contract.Channel],
+            task_queue=queue,
+            start_to_close_timeout=ATTEMPT,
+            summary="Keep the result",
+        )
+        # Not awaited here, so that a dead channel holds up neither the other nor the next run.
+        self._deliveries += [
+            workflow.start_activity(
+                contract.DELIVER,
+                Post(id=subject.id, channel=channel),
+                task_queue=queue,
+                start_to_close_timeout=ATTEMPT,
+                retry_policy=DELIVERY_RETRIES,
+                summary=f"Deliver to {channel}",
+            )
+            for channel in channels
+        ]
+
+    async def delivered(self) -> None:
+        """The server has recorded any failure, and shows it beside the result."""
+        await asyncio.gather(*self._deliveries, return_exceptions=True)
+
+
+@workflow.defn(name=contract.ALERT_GROUP, failure_exception_types=[Exception])
+class AlertGroup:
+    """One incident's alerts. The server chooses them, and bounds their number and size."""
+
+    def __init__(self) -> None:
+        self._alerts: dict[str, Alert] = {}
+        self._investigated = 0
+
+    @workflow.signal(name=contract.ADD_ALERTS)
+    def add(self, given: Alerts) -> None:
+        for alert in given.alerts:
+            if alert.status == "resolved" or alert_key(alert) not in self._alerts:
+                self._alerts[alert_key(alert)] = alert
+
+    @workflow.run
+    async def run(self, group: Group) -> None:
+        closes, runs = workflow.time() + group.window, _Runs()
+        while self._has_news():
+            pause = closes - workflow.time()
+            if runs.count < EARLY_RUNS:
+                pause = min(pause, group.gather * BACKOFF**runs.count)
+            if pause > 0:
+                await workflow.sleep(pause, summary="Gathering alerts")
+            self._investigated = len(self._alerts)
+            await runs.run(Subject(id=group.id, alerts=list(self._alerts.values())))
+
+            if (left := closes - workflow.time()) > 0:
+                with suppress(TimeoutError):
+                    await workflow.wait_condition(
+                        self._has_news, timeout=left, timeout_summary="Open to more alerts"
+                    )
+            if not self._has_news():
+                await runs.delivered()
+
+    def _has_news(self) -> bool:
+        return len(self._alerts) > self._investigated
+
+
+@workflow.defn(name=contract.POSTED_INCIDENT, failure_exception_types=[Exception])
+class PostedIncident:
+    @workflow.run
+    async def run(self, posted: Posted) -> None:
+        runs = _Runs()
+        await runs.run(Subject(id=posted.id, document=posted.document, live=posted.live))
+        await runs.delivered()
+
+
+async def _investigate(subject: Subject, workflow_id: str) -> State:
+    """A state in any case: the team must also hear of a run that was terminated or timed out."""
+    stand_in = State(
+        incident=Incident(id=subject.id),
+        workflow=Progress(workflow_id=workflow_id, started_at=workflow.now()),
+    )
+    try:
+        request: Request = await workflow.execute_activity(
+            contract.PREPARE,
+            subject,
+            result_type=Request,
+            start_to_close_timeout=ATTEMPT,
+            retry_policy=RetryPolicy(maximum_attempts=3),
+            summary="Prepare the investigation",
+        )
+        stand_in.incident = request.document.incident if request.document else stand_in.incident
+        child = await workflow.start_child_workflow(
+            WORKFLOW,
+            request,
+            id=workflow_id,
+            result_type=State,
+            **start_options(stand_in.incident, request.options),
+        )
+        stand_in.workflow.run_id = child.first_execution_run_id or ""
+        state: State = await child
+    except (exceptions.ActivityError, exceptions.ChildWorkflowError) as error:
+        run = stand_in.workflow
+        run.run_id, run.completed_at = run.run_id or str(workflow.uuid4()), workflow.now()
+        if exceptions.is_cancelled_exception(error):
+            run.status = "cancelled"
+        else:
+            run.status, run.failure = "failed", NodeFailure(node="unknown", error=str(error.cause))
+        stand_in.rca = unfinished(stand_in)
+        return stand_in
+    return state
