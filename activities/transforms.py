@@ -30,19 +30,17 @@ class Transforms:
     @activity.defn(name=nodes.IMPACT.activity)
     async def impact(self, given: nodes.ImpactIn) -> nodes.ImpactOut:
         case = Case(self._catalog, given.evidence, given.topology)
-        impact = assess_impact(case, given.hypotheses, given.evidence_matrix, given.coverage)
+        impact = assess_impact(case, given.hypotheses, given.coverage)
         return nodes.ImpactOut(impact=impact)
 
     @activity.defn(name=nodes.CONFIDENCE.activity)
     async def confidence(self, given: nodes.ConfidenceIn) -> nodes.ConfidenceOut:
         confidence = judge_confidence(
             self._catalog,
-            given.incident,
             given.coverage,
             given.symptoms,
             given.hypotheses,
             given.evidence_matrix,
-            given.causal_chain,
         )
         return nodes.ConfidenceOut(confidence=confidence)
 
@@ -52,7 +50,7 @@ class Transforms:
             Case(self._catalog, given.evidence),
             given.rca,
             given.hypotheses,
-            given.confidence,
+            given.evidence_matrix,
             given.impact,
             given.coverage,
             [*given.rag_initial_results, *given.rag_targeted_results],

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import ValidationError
 
@@ -12,11 +13,18 @@ from rca.catalog.signals import Entry, Signal
 from rca.catalog.terms import terms
 from rca.errors import InputError
 from rca.parsing import read_data
+from rca.state import Model
 
 SHIPPED = Path(__file__).parent / "data"
 
+File = TypeVar("File", bound=Model)
 
-class CatalogFile(Entry):
+
+class Groups(Model):
+    groups: dict[str, str] = {}
+
+
+class CatalogFile(Entry, Groups):
     signals: list[Signal] = []
     failure_modes: list[FailureMode] = []
 
@@ -34,7 +42,9 @@ class Catalog:
 @cache
 def load_catalog(*site_paths: Path) -> Catalog:
     """The shipped catalog, then the site's files and folders. A later id replaces an earlier."""
-    files = {path: _read(path) for path in _files(SHIPPED, *site_paths)}
+    data = {path: read_data(path) or {} for path in _files(SHIPPED, *site_paths)}
+    groups = {k: v for path in data for k, v in _parse(Groups, path, data[path]).groups.items()}
+    files = {path: _parse(CatalogFile, path, data[path], groups) for path in data}
     catalog = Catalog(
         signals={signal.id: signal for file in files.values() for signal in file.signals},
         modes={mode.id: mode for file in files.values() for mode in file.failure_modes},
@@ -59,8 +69,8 @@ def _files(*paths: Path) -> Iterator[Path]:
             yield path
 
 
-def _read(path: Path) -> CatalogFile:
+def _parse(model: type[File], path: Path, data: object, groups: object = None) -> File:
     try:
-        return CatalogFile.model_validate(read_data(path) or {})
+        return model.model_validate(data, context=groups)
     except ValidationError as error:
         raise InputError.from_validation(path, error) from None

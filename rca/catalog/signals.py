@@ -38,6 +38,7 @@ class Reading(Entry):
     rate: bool = False  # a counter: take its change per second, and that of `per`
     per: str = ""  # divide by this metric
     min_per: float = 0  # ignore moments when `per` is below this: too few to judge by
+    per_floor: float = 0  # count `per` as at least this, so that no progress reads as very slow
     match: dict[str, Pattern] = {}  # each label must match in full
     exclude: dict[str, Pattern] = {}
     by: list[str] = []  # labels that keep series apart, besides the entity; they become facts
@@ -47,15 +48,18 @@ class Reading(Entry):
 
 
 class Test(Entry):
-    """When a series is abnormal. Any one condition is enough."""
+    """When a series is abnormal. Any one of the first seven conditions is enough."""
 
     above: float | None = None
     below: float | None = None
     rises: float | None = None  # to this many times its own past, or its peers
     falls: float | None = None  # to this fraction of its own past
-    floor: float = 0  # `rises` must reach this, and `falls` must start from it
     increases: float | None = None  # a counter grows by this much; it may first appear above zero
     vanishes: bool = False  # the series ends while its exporter still answers
+    differs: bool = False  # it is not the value that most of its peers share
+    floor: float = 0  # `rises` must reach this, and `falls` must start from it
+    ceiling: float | None = None  # past this it is another signal's business
+    over_peers: float = 0  # it must also be this many times the median of its peers
     chronic: bool = True  # whether it counts when it was already so at the start of the data
 
 
@@ -85,3 +89,6 @@ class Signal(Entry):
     events: list[EventMatch] = []
     lasts: float = 600  # seconds for which a line or event still counts after it was last seen
     cleared_by: list[Pattern] = []  # a later line from the same writer says that it is over
+    # For a line about the link between its writer and `host`: the signal that it becomes, on the
+    # writer, when the writer is the end that has lost more links.
+    mirror: str = ""

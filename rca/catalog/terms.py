@@ -1,10 +1,13 @@
-"""How a failure mode refers to evidence: `[normal] [N+] signal [@scope]`, joined by `|`."""
+"""How a failure mode refers to evidence: `[normal] [N+] signal [@scope]`, joined by `|`.
+
+`$name` stands for a clause that a catalog file has named under `groups`.
+"""
 
 import re
 from functools import cache
 from typing import Annotated, NamedTuple
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, ValidationInfo
 
 SCOPES = {
     "self": "the entity; for a workload, its pods, services and volumes too",
@@ -18,6 +21,7 @@ SCOPES = {
 }
 
 _TERM = re.compile(r"(normal\s+)?(?:(\d{1,3})\+\s+)?([a-z][a-z0-9_]*|\*)(?:\s*@(\w+))?")
+_GROUP = re.compile(r"\$(\w+)")
 
 
 class Term(NamedTuple):
@@ -42,7 +46,20 @@ def terms(clause: str) -> tuple[Term, ...]:
     return tuple(found)
 
 
-def _valid(clause: str) -> str:
+def expanded(clause: str, groups: dict[str, str], depth: int = 0) -> str:
+    def expand(found: re.Match[str]) -> str:
+        if found[1] not in groups:
+            raise ValueError(f"unknown group ${found[1]}")
+        if depth > len(groups):
+            raise ValueError(f"group ${found[1]} contains itself")
+        return expanded(groups[found[1]], groups, depth + 1)
+
+    alternatives = _GROUP.sub(expand, clause).split("|")
+    return " | ".join(dict.fromkeys(text.strip() for text in alternatives))
+
+
+def _valid(clause: str, info: ValidationInfo) -> str:
+    clause = expanded(clause, info.context or {})
     terms(clause)
     return clause
 

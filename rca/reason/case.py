@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from rca.catalog import Catalog
 from rca.catalog.terms import Term, terms
 from rca.graph import Graph
-from rca.state import Entity, Evidence, Topology
+from rca.state import CLUSTER, Entity, Evidence, Topology
 
 
 class Case:
@@ -22,6 +22,11 @@ class Case:
 
     def items(self, ids: Iterable[str]) -> list[Evidence]:
         return [self.evidence[id_] for id_ in ids if id_ in self.evidence]
+
+    def names(self, items: Iterable[Evidence]) -> list[str]:
+        """What the items are about. A given item's `entity` may name only its writer."""
+        subjects = (item.subject.split("/", 2) for item in items if item.subject != CLUSTER.key)
+        return sorted({f"{n} on {at}" if kind == "drive" else n for kind, at, n in subjects})
 
     def showing(self, signal: str) -> list[Evidence]:
         """Every reading of a signal, healthy or not, on any entity."""

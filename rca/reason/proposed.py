@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from rca.reason.case import Case
 from rca.reason.citations import admissible, itself, may_depend
+from rca.reason.symptoms import _severity
 from rca.state import Entity, Evidence, Hypothesis, MatrixRow, Status
 
 # An effect may be seen this long before its cause, as sources sample and report at different rates.
@@ -41,7 +42,7 @@ def row_for(case: Case, hypothesis: Hypothesis) -> MatrixRow:
         supporting=_ids(supporting),
         contradicting=_ids(item for item in against if item not in supporting),
         missing=[*lacking, *hypothesis.wanted],
-        required=_ids(item for item in supporting if item.abnormal),
+        required=_ids(own + [item for item in supporting if item.abnormal and item not in own]),
         critical_missing=lacking,
         explained=_ids(effects),
     )
@@ -111,7 +112,7 @@ def outranks(
 def alarming(case: Case, item: Evidence) -> bool:
     """It is by itself a sign that something is wrong, and not merely unusual."""
     signal = case.catalog.signals.get(item.signal)
-    return item.abnormal and (signal is None or signal.severity != "LOW")
+    return item.abnormal and (signal.severity if signal else _severity(item)) != "LOW"
 
 
 def _first_hand(case: Case, items: list[Evidence], entity: Entity) -> list[Evidence]:

@@ -17,7 +17,8 @@ IDENTITY_LABELS = (
     *("node", "nodename", "kubernetes_node", "host", "hostname", "server", "instance", "job"),
     *("namespace", "pod", "container", "service", "workload", "deployment", "statefulset", "app"),
     *("drive", "drive_index", "set_index", "pool_index", "device", "mountpoint"),
-    "persistentvolumeclaim",
+    *("source_workload", "source_workload_namespace", "dst_deployment", "dst_namespace"),
+    *("destination_workload", "destination_workload_namespace", "persistentvolumeclaim"),
 )
 
 # `<metric>:rate` is a counter that the server has already turned into a per-second rate.

@@ -23,6 +23,7 @@ class Window(Model):
 class Coverage(Model):
     sources: list[SourceCoverage] = []
     window: Window | None = None  # the time that the data spans
+    on_target: bool = False  # the target itself was measured, at the time of the incident
     read: dict[str, int] = {}  # how many `objects`, `series` and `log lines`
     cut: list[str] = []  # what was left out to stay within a limit
     not_checked: list[str] = []
@@ -36,6 +37,7 @@ class Coverage(Model):
             window=Window(start=min(w.start for w in windows), end=max(w.end for w in windows))
             if windows
             else None,
+            on_target=self.on_target or other.on_target,
             read={
                 form: max(self.read.get(form, 0), other.read.get(form, 0))
                 for form in self.read | other.read

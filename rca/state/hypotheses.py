@@ -44,6 +44,7 @@ class Hypothesis(Model):
     cited_against: list[str] = []
     documents: list[str] = []  # passage ids
     search_phrases: list[str] = []
+    wanted: list[str] = []  # what would confirm it, and has not been collected
 
     status: Status = "UNKNOWN"
     support_score: float = 0

@@ -2,7 +2,6 @@
 
 from rca.state import (
     Action,
-    CausalStep,
     Confidence,
     Coverage,
     EvidenceLists,
@@ -42,7 +41,6 @@ class ImpactIn(EvidenceLists):
     topology: Topology
     coverage: Coverage
     hypotheses: list[Hypothesis]
-    evidence_matrix: list[MatrixRow]
 
 
 class ImpactOut(Model):
@@ -50,12 +48,10 @@ class ImpactOut(Model):
 
 
 class ConfidenceIn(Model):
-    incident: Incident
     coverage: Coverage
     symptoms: list[Symptom]
     hypotheses: list[Hypothesis]
     evidence_matrix: list[MatrixRow]
-    causal_chain: list[CausalStep]
 
 
 class ConfidenceOut(Model):
@@ -64,7 +60,7 @@ class ConfidenceOut(Model):
 
 class ActionsIn(EvidenceLists):
     rca: Rca
-    confidence: Confidence
+    evidence_matrix: list[MatrixRow]
     impact: Impact
     coverage: Coverage
     hypotheses: list[Hypothesis]

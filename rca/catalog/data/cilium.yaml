@@ -1,0 +1,219 @@
+# Cilium's agent and datapath.
+signals:
+  - id: policy_drops
+    title: Cilium drops packets that a policy denies
+    category: network
+    entity: node
+    unit: /s
+    metrics:
+      - {metric: cilium_drop_count_total, rate: true, combine: sum, match: {reason: 'Policy denied.*'}}
+      - {metric: hubble_drop_total, rate: true, combine: sum, match: {reason: 'POLICY_DEN.*'}}
+    # Some traffic is denied all day by design. Only a change is news.
+    test: {rises: 5, floor: 0.5, chronic: false}
+    logs: ['[Pp]olicy denied( by denylist)? DROPPED|drop \(Policy denied|policy-verdict:\S+ (INGRESS|EGRESS) DENIED']
+    how: hubble observe --verdict DROPPED --node-name {node} --last 50
+  - id: bpf_map_full
+    title: A BPF map is full
+    category: network
+    entity: node
+    severity: HIGH
+    unit: ratio
+    metrics: [{metric: cilium_bpf_map_pressure, by: [map_name]}]
+    test: {above: 0.99}
+  - id: policy_map_update_failed
+    title: Cilium cannot add to an endpoint's policy map
+    category: network
+    entity: node
+    severity: HIGH
+    # "No space left on device" here means the map, not a disk.
+    logs: ['(?i)(PolicyMap|cilium_policy\w*).*(no space left on device|argument list too long|map is full|max(imum)? entries)']
+    lasts: 1800
+  - id: datapath_table_drops
+    title: Cilium drops packets because a connection or NAT table is full
+    category: network
+    entity: node
+    severity: HIGH
+    unit: /s
+    metrics:
+      - {metric: cilium_drop_count_total, rate: true, combine: sum, match: {reason: 'CT: Map insertion failed|No mapping for NAT masquerade'}}
+      - {metric: hubble_drop_total, rate: true, combine: sum, match: {reason: 'CT_MAP_INSERTION_FAILED|NO_MAPPING_FOR_NAT_MASQUERADE'}}
+    test: {above: 0.1}
+    logs: ['CT: Map insertion failed|No mapping for NAT masquerade']
+  - id: service_map_update_failed
+    title: Cilium cannot add to its load-balancing maps
+    category: network
+    entity: node
+    severity: HIGH
+    logs: ['(?i)cilium_lb\w*.*(no space left on device|argument list too long|map is full)|unable to update service entry.*lb map']
+  - id: endpoint_regeneration_failed
+    title: Cilium cannot program an endpoint
+    category: network
+    entity: node
+    logs: ['Regeneration of endpoint failed|syncPolicyMap failed|endpoint regeneration failed']
+    lasts: 1800
+  - id: identities_many
+    title: Cilium holds very many security identities
+    category: network
+    entity: node
+    severity: LOW
+    unit: identities
+    metrics: [{metric: cilium_identity, combine: sum}]
+    test: {above: 10000}
+  - id: cilium_agent_unreachable
+    title: The CNI plugin cannot reach the Cilium agent
+    category: network
+    entity: node
+    severity: HIGH
+    logs: [&no_agent '(?i)unable to connect to Cilium (daemon|agent)|cilium\.sock: connect: (no such file|connection refused)']
+    events: [{message: *no_agent}]
+  - id: cilium_nodes_unreachable
+    title: Cilium's health probes cannot reach other nodes
+    category: network
+    entity: node
+    lag: 60
+    unit: nodes
+    metrics: [{metric: cilium_unreachable_nodes}]
+    test: {above: 1}
+  - id: cilium_node_isolated
+    title: One Cilium agent has lost more nodes than any other
+    category: network
+    entity: node
+    severity: HIGH
+    lag: 60
+    unit: nodes
+    metrics: [{metric: cilium_unreachable_nodes}, {metric: cilium_unreachable_health_endpoints}]
+    test: {above: 2, over_peers: 2}
+    how: cilium-health status
+  - id: pod_addresses_exhausted
+    title: There is no free address for a new pod
+    category: network
+    entity: node
+    severity: HIGH
+    logs: [&no_address '(?i)range is full|no (more )?IPs? (currently )?(addresses )?available|all pod CIDR ranges are exhausted|failed to assign an IP address']
+    events: [{message: *no_address}]
+
+groups:
+  callers_suffer: latency_high @any | errors_high @any | success_low @any | $s3_slow | $s3_failing
+  pods_cannot_start: sandbox_failed @any | endpoint_regeneration_failed | * @parts
+
+failure_modes:
+  - id: cilium_policy_drops
+    title: A network policy drops wanted traffic
+    layer: configuration
+    entity: node
+    product: Cilium
+    statement: A network policy makes Cilium on {name} drop traffic that used to pass.
+    requires:
+      - policy_drops
+      - $callers_suffer | peer_unreachable @any | peers_lost @any
+    supports: [tcp_connects_unanswered @any]
+    contradicts: [policy_map_update_failed]
+    explains: [$network_fallout, $host_losing_packets, policy_drops @any]
+    chain:
+      - {layer: network, text: "Connections time out, because a denied packet gets no reply.", shown_by: peer_unreachable @any | peers_lost @any | tcp_connects_unanswered @any}
+      - {layer: service, text: "Requests that need them are slow or fail.", shown_by: $callers_suffer}
+    actions:
+      - {type: verification, text: "See which flows are dropped.", command: "hubble observe --verdict DROPPED --node-name {name} --last 50"}
+      - {type: mitigation, text: "Find the policy that changed last, and allow those flows or roll it back.", command: "kubectl get networkpolicies,ciliumnetworkpolicies --all-namespaces --sort-by=.metadata.creationTimestamp"}
+      - {type: prevention, text: "Try new policies in audit mode before enforcing them."}
+    meaning: Once any policy selects a pod, all that no policy allows is denied, DNS and traffic between replicas included.
+    impact: The denied connections time out, while both ends look healthy.
+
+  - id: cilium_policy_map_full
+    title: BPF policy map full
+    layer: configuration
+    entity: node
+    product: Cilium
+    statement: Cilium's BPF policy map on {name} is full, so endpoints there cannot be programmed.
+    requires: [policy_map_update_failed]
+    supports: [bpf_map_full, identities_many, endpoint_regeneration_failed]
+    explains: [$pods_cannot_start, policy_drops, $callers_suffer]
+    chain:
+      - {layer: configuration, text: "Each identity that a policy allows takes an entry, and there are very many.", shown_by: identities_many}
+      - {layer: network, text: "The agent fails to regenerate endpoints.", shown_by: endpoint_regeneration_failed}
+      - {layer: kubernetes, text: "New pods get no network and do not start.", shown_by: sandbox_failed @any}
+    actions:
+      - {type: verification, text: "Look for labels that give each pod an identity of its own, such as a run id.", command: "kubectl get ciliumidentities --show-labels"}
+      - {type: mitigation, text: "Raise the map's size; this restarts the agents.", command: "cilium config set bpf-policy-map-max 65536"}
+      - {type: prevention, text: "Exclude unique labels from identities with Cilium's labels option, and alert on cilium_bpf_map_pressure."}
+    meaning: >-
+      An endpoint's policy map holds 16,384 entries by default. When it is full the agent logs "Failed to add
+      PolicyMap key" with "no space left on device", which is not about a disk.
+    impact: New pods on the node fail to start, and allowed traffic may be dropped.
+
+  - id: cilium_bpf_map_full
+    title: BPF map full
+    layer: network
+    entity: node
+    product: Cilium
+    statement: A BPF map of Cilium on {name} is full, so it cannot take new connections or entries.
+    requires:
+      - datapath_table_drops | service_map_update_failed | bpf_map_full
+    contradicts: [policy_map_update_failed]
+    explains: [$network_fallout, $pods_cannot_start]
+    chain:
+      - {layer: service, text: "New connections through that node fail.", shown_by: $callers_suffer | tcp_connects_unanswered @any}
+    actions:
+      - {type: verification, text: "In the agent's pod on {name}, see which map is full.", command: "cilium-dbg metrics list --match-pattern bpf_map_pressure"}
+      - {type: mitigation, text: "Give the connection and NAT maps more memory (for service maps, raise bpf-lb-map-max). This restarts the agents.", command: "cilium config set bpf-map-dynamic-size-ratio 0.005"}
+      - {type: prevention, text: "Alert when cilium_bpf_map_pressure passes 0.8."}
+    meaning: Cilium's connection, NAT and service tables have fixed sizes. Its drops read "Map insertion failed".
+    impact: New connections fail at random, while open ones go on working.
+
+  - id: cilium_agent_unavailable
+    title: Cilium agent down
+    layer: network
+    entity: node
+    product: Cilium
+    statement: The Cilium agent on {name} is not running, so pods there get no network.
+    requires:
+      - cilium_agent_down | cilium_agent_unreachable
+    supports: [sandbox_failed @near, cilium_nodes_unreachable @others]
+    contradicts: [host_unscraped]
+    explains: [sandbox_failed @any, $callers_suffer]
+    chain:
+      - {layer: kubernetes, text: "New pods on the node cannot be given a network.", shown_by: sandbox_failed @near}
+    actions:
+      - {type: verification, text: "See why the agent ended.", command: "kubectl -n kube-system describe pods -l k8s-app=cilium --field-selector spec.nodeName={name}"}
+      - {type: mitigation, text: "Keep new pods away until the agent is back.", command: "kubectl cordon {name}"}
+      - {type: prevention, text: "Give the agent a memory request that fits the cluster, and alert on its DaemonSet."}
+    meaning: The datapath keeps forwarding for pods that exist, but nothing on the node can be added or changed.
+    impact: New pods stay in ContainerCreating, and service and policy changes do not reach the node.
+
+  - id: cilium_node_unreachable
+    title: Node cut off from the pod network
+    layer: network
+    entity: node
+    product: Cilium
+    statement: Cilium on {name} cannot reach the other nodes, so its pods are cut off from the rest of the cluster.
+    requires: [cilium_node_isolated]
+    supports: [cilium_nodes_unreachable @others]
+    contradicts: [tcp_retransmits_severe | peers_lost | tcp_loss_partial]
+    explains: [$network_fallout]
+    rivals: [network_partition]
+    chain:
+      - {layer: service, text: "Calls to and from its pods time out.", shown_by: $callers_suffer}
+    actions:
+      - {type: verification, text: "In the agent's pod on {name}, see whether hosts or only their endpoints fail to answer.", command: "cilium-health status --verbose"}
+      - {type: mitigation, text: "Open the tunnel port (UDP 8472 for VXLAN, 6081 for Geneve) and TCP 4240 between {name} and the other nodes, or repair its routes."}
+      - {type: prevention, text: "Keep host firewall rules in the node image, and alert on cilium_unreachable_nodes."}
+    meaning: Each agent probes every other node. One that loses all of them, while each of them loses one, is the one cut off.
+    impact: Its pods run and may look ready, but cannot talk to pods elsewhere.
+
+  - id: pod_address_exhaustion
+    title: Pod addresses exhausted
+    layer: network
+    entity: node
+    product: Cilium
+    statement: The pod IP address pool of {name} is exhausted, so new pods there cannot start.
+    requires: [pod_addresses_exhausted]
+    supports: [sandbox_failed @near]
+    explains: [$pods_cannot_start]
+    chain:
+      - {layer: kubernetes, text: "Pod sandboxes cannot be created.", shown_by: sandbox_failed @near}
+    actions:
+      - {type: verification, text: "Compare the node's range with the addresses in use; far more addresses than pods means a leak.", command: "kubectl get ciliumnode {name} -o yaml"}
+      - {type: mitigation, text: "Send new pods elsewhere, then free leaked addresses by restarting the agent or add a range to the pool.", command: "kubectl cordon {name}"}
+      - {type: prevention, text: "Keep each node's range at twice its pod limit."}
+    meaning: Every address of the node's range is allocated, or has leaked. The CNI answers "range is full".
+    impact: New pods on the node stay in ContainerCreating.

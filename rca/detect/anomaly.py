@@ -1,0 +1,127 @@
+"""Whether a trace is abnormal: against a limit, its own past or its peers."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+from math import inf
+from statistics import median
+from typing import Literal, NamedTuple
+
+from rca.catalog.signals import Test
+from rca.detect.traces import Trace
+from rca.state import Standing
+
+SUSTAINED = 3  # samples; fewer are a blip, unless samples are minutes apart
+GAP = 2  # normal samples that may lie inside one episode
+SPELL, LINGERS = 60, 300  # seconds
+COUNTED_SECONDS = 600  # how far back a counter's growth is still news
+
+
+class Judgement(NamedTuple):
+    standing: Standing
+    shape: Literal["high", "low", "grew", "vanished", "steady"]
+    value: float
+    baseline: float | None = None
+    onset: float | None = None  # None when it was already so at the start of the data
+    end: float | None = None
+
+
+def recent_from(trace: Trace, now: float) -> float:
+    """From when the trace speaks of the incident, not of the time before it."""
+    last = min(now, max(trace.times[-1], trace.exporter[1]))
+    span = last - min(trace.times[0], trace.exporter[0])
+    return last - min(max(span / 5, _step(trace)), 300)
+
+
+def level(trace: Trace, now: float) -> float:
+    start = bisect_left(trace.times, recent_from(trace, now))
+    return median(trace.values[start:] or trace.values[-1:])
+
+
+def judge(trace: Trace, test: Test, peers: Sequence[float], now: float) -> Judgement:
+    """`peers` holds the present levels of the entity's peers, in ascending order."""
+    times, values = trace.times, trace.values
+    if test.vanishes and trace.exporter[1] - times[-1] > 2.5 * _step(trace):
+        lately = times[-1] >= min(now, trace.exporter[1]) - 3 * COUNTED_SECONDS
+        return Judgement("abnormal" if lately else "stale", "vanished", values[-1], None, times[-1])
+    if test.increases is not None and (grown := _growth(trace, test.increases, now)):
+        return grown
+
+    if (
+        test.differs
+        and len(peers) >= 2
+        and peers.count(usual_value := median(peers)) > len(peers) / 2
+    ):
+        if values[-1] != usual_value:
+            return Judgement("abnormal", "steady", values[-1])
+
+    past = sorted(values[: max(len(values) // 3, 1)]) if len(values) > 1 else []
+    baseline = median(past) if past else None
+    high = inf if test.above is None else test.above
+    low = -inf if test.below is None else test.below
+    if test.rises:
+        # The start of a trace may be noisy; what it often reached then is not news now.
+        usual = [max(median(past) * test.rises, past[len(past) * 2 // 3] * 1.5)] if past else []
+        if test.chronic and len(peers) >= 2:
+            usual.append(peers[len(peers) * 2 // 3] * test.rises)
+        high = min(high, max(min(usual, default=inf), test.floor, 1e-12))
+    if test.falls is not None and baseline and baseline >= test.floor:
+        low = max(low, baseline * test.falls)
+    if test.over_peers and peers:
+        high = max(high, median(peers) * test.over_peers)
+
+    hot = [i for i, value in enumerate(values) if value >= high or value <= low]
+    episode = _last_episode(hot, _needed(trace))
+    if not episode:
+        return Judgement("normal", "steady", level(trace, now), baseline)
+    value = median(values[i] for i in episode)
+    if test.ceiling is not None and value >= test.ceiling:
+        return Judgement("context", "steady", value, baseline)
+    always = (
+        episode[0] == 0 and len(values) > 1 and times[0] - trace.exporter[0] <= 2 * _step(trace)
+    )
+    # An alert trails its cause, so a spell that lasted a while and has only just ended still counts.
+    began, ended = times[episode[0]], times[episode[-1]]
+    lingers = not always and ended - began >= SPELL and ended >= min(now, times[-1]) - LINGERS
+    over = ended < recent_from(trace, now) and not lingers
+    return Judgement(
+        "stale" if over or (always and not test.chronic) else "abnormal",
+        "high" if values[episode[-1]] >= high else "low",
+        value,
+        None if episode[0] == 0 else baseline,
+        None if always else began,
+        ended,
+    )
+
+
+def _step(trace: Trace) -> float:
+    times = trace.times
+    return (times[-1] - times[0]) / (len(times) - 1) if len(times) > 1 else 60
+
+
+def _needed(trace: Trace) -> int:
+    if trace.exporter[1] - trace.exporter[0] < 2 * _step(trace):
+        return 1
+    return 1 if len(trace.times) > 1 and _step(trace) >= 120 else SUSTAINED
+
+
+def _last_episode(hot: list[int], needed: int) -> list[int]:
+    episodes: list[list[int]] = []
+    for index in hot:
+        if episodes and index - episodes[-1][-1] <= GAP + 1:
+            episodes[-1].append(index)
+        else:
+            episodes.append([index])
+    return next((episode for episode in reversed(episodes) if len(episode) >= needed), [])
+
+
+def _growth(trace: Trace, enough: float, now: float) -> Judgement | None:
+    samples = list(zip(trace.times, trace.values, strict=True))
+    if trace.times[0] - trace.exporter[0] > 2 * min(_step(trace), 15):
+        samples.insert(0, (trace.times[0], 0))  # some exporters leave a counter out until it moves
+    since = min(now, trace.times[-1]) - COUNTED_SECONDS
+    steps = [(t, b - a) for (_, a), (t, b) in pairwise(samples) if b > a and t >= since]
+    total = sum(size for _, size in steps)
+    if not steps or total < enough:
+        return None
+    return Judgement("abnormal", "grew", total, None, steps[0][0], steps[-1][0])

@@ -1,0 +1,37 @@
+"""Which end of a broken link is at fault.
+
+In a partition both sides log that the other is unreachable, so a line alone blames the wrong host
+half the time. The end that has lost more links is the one that is cut off.
+"""
+
+from collections import Counter
+
+from rca.catalog import Catalog
+from rca.detect.naming import Names
+from rca.state import Entity, Evidence
+
+
+def blame_the_isolated(items: list[Evidence], names: Names, catalog: Catalog) -> None:
+    entities = names.graph.entities
+    links: list[tuple[Evidence, Entity]] = [
+        (item, names.lift(entities[item.observer], "node"))
+        for item in items
+        if item.abnormal and item.observer and item.signal and catalog.signals[item.signal].mirror
+    ]
+    pairs = {frozenset((item.subject, writer.key)) for item, writer in links}
+    lost = Counter(end for pair in pairs for end in pair)
+    accused = Counter(item.subject for item, _ in links)
+
+    def guilt(key: str) -> tuple[int, int, str]:
+        return lost[key], accused[key], key
+
+    for item, writer in links:
+        peer = entities[item.subject]
+        if guilt(writer.key) > guilt(peer.key):
+            mirror = catalog.signals[catalog.signals[item.signal].mirror]
+            item.summary = f"{mirror.title}: {item.summary.partition(': ')[2]}"
+            item.name = f"{mirror.id} ({peer.name})"
+            item.signal, item.subject, item.entity = mirror.id, writer.key, writer.label
+            item.facts = item.facts | {"peers": peer.name}
+        else:
+            item.facts = item.facts | {"peers": writer.name}

@@ -1,0 +1,184 @@
+"""Join the many names of one machine, pod or drive into one entity."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+
+from rca.graph import Graph
+from rca.sources.raw import IDENTITY_LABELS, LogStream, Series
+from rca.state import CLUSTER, Entity
+
+Labels = Mapping[str, str]
+
+GIVEN_LABEL = "__entity__"  # carries the name that a user gave a series' entity
+
+_NODE_LABELS = ("node", "nodename", "kubernetes_node", "hostname", "host")
+_WORKLOAD_LABELS = ("workload", "deployment", "statefulset")
+_PARTITION = re.compile(r"((?:sd|vd|xvd)[a-z]+)\d+|(nvme\d+n\d+)p\d+")
+
+
+def host_of(address: str) -> str:
+    """`http://minio-2.hl:9000/data` is `minio-2.hl`."""
+    host = address.rpartition("://")[2].partition("/")[0]
+    if host.startswith("["):
+        return host[1:].partition("]")[0]
+    return host if host.count(":") > 1 else host.partition(":")[0]
+
+
+def scrape_target(labels: Labels) -> tuple[str, str]:
+    return labels.get("job", ""), labels.get("instance", "")
+
+
+def _first(labels: Labels, names: Iterable[str]) -> str:
+    return next((labels[name] for name in names if labels.get(name)), "")
+
+
+def _short(host: str) -> str:
+    return host if host.rpartition(".")[2].isdigit() else host.partition(".")[0]
+
+
+class Names:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._seen: dict[tuple[str | None, ...], Entity] = {}
+        self._slots: dict[tuple[str, ...], Entity] = {}
+        for node in graph.of_kind("node"):
+            graph.add(node, _short(node.name))
+
+    def learn(self, series: list[Series]) -> None:
+        """Learn from labels which names belong together."""
+        targets: defaultdict[tuple[str, str], set[tuple[str, str]]] = defaultdict(set)
+        for one in series:
+            said = _first(one.labels, _NODE_LABELS), one.labels.get("server", "")
+            targets[scrape_target(one.labels)].add(said)
+        for (_, instance), names in targets.items():
+            nodes, servers = ({n for n in column if n} for column in zip(*names, strict=True))
+            # An exporter that speaks of several machines does not say which one it runs on.
+            if instance and len(nodes) == 1:
+                own = [instance, *servers] if len(servers) == 1 else [instance]
+                hosts = [host_of(name) for name in own]
+                self.graph.add(self.node(nodes.pop()), *hosts, *map(_short, hosts))
+        mounts = (s.labels for s in series if s.labels.get("device", "").startswith("/dev/"))
+        for labels in sorted(mounts, key=lambda labels: len(labels.get("mountpoint", ""))):
+            self.of_series(labels, "drive")
+        for one in series:
+            if "drive" in one.labels and "drive_index" in one.labels:
+                self._slots[_slot(one.labels)] = self.of_series(one.labels, "drive")
+
+    def node(self, address: str) -> Entity:
+        """The machine behind an address. A pod whose node is unknown stands for its machine."""
+        host = host_of(address)
+        for name in (host, _short(host)):
+            if found := self.graph.find(name, "node", "pod"):
+                return self.lift(found, "node")
+        name = _short(host) if ".svc" in host else host
+        return self.graph.add(Entity(kind="node", name=name), host, _short(host))
+
+    def drive(self, host: str, path: str = "", device: str = "") -> Entity:
+        node = self.node(host).name
+        device = device.removeprefix("/dev/")
+        whole = _PARTITION.fullmatch(device)
+        mounts = [path, *map(str, PurePosixPath(path).parents[:-1])] if not device else [path]
+        pod = self.graph.find(host_of(host), "pod")
+        owners = (pod.name if pod else _short(host_of(host)), node)
+        names = (f"{owner}:{name}" for name in (device, *mounts) if name for owner in owners)
+        found = next(filter(None, (self.graph.find(name, "drive") for name in names)), None)
+        drive = found or Entity(kind="drive", name=path or device, node=node)
+        aliases = filter(None, (path, device, whole and (whole[1] or whole[2])))
+        return self.graph.add(
+            drive.model_copy(update={"device": drive.device or device}),
+            *(f"{node}:{alias}" for alias in aliases),
+        )
+
+    def named(self, name: str, kind: str = "", namespace: str = "") -> Entity:
+        """The entity that a user or a log line calls `name`, as a `kind` if one is wanted."""
+        host, colon, path = name.partition(":/")
+        if colon and not path.startswith("/"):
+            return self.lift(self.drive(host, f"/{path}"), kind or "drive")
+        found = (
+            self.graph.find(name, kind, namespace=namespace)
+            or self.graph.find(name, "workload", "pod", "node", "service", namespace=namespace)
+            or self.graph.find(name)
+        )
+        if found:
+            return self.lift(found, kind or found.kind)
+        if kind == "cluster" or not name:
+            return self.graph.add(CLUSTER)
+        if kind == "node":
+            return self.node(name)
+        if kind == "drive" and not name.startswith("/"):
+            return self.drive(name, device="unnamed drive")
+        return self.graph.add(Entity(kind=kind or "workload", name=name, namespace=namespace))
+
+    def lift(self, entity: Entity, kind: str) -> Entity:
+        """The entity of `kind` that this one stands for: a pod's node, a service's workload."""
+        if entity.kind == kind:
+            return entity
+        if kind == "cluster":
+            return self.graph.add(CLUSTER)
+        if kind == "drive":
+            return self.drive(entity.name, device="unnamed drive")
+        if kind == "workload" and len(behind := self.graph.targets(entity.key, "selects")) == 1:
+            return self.graph.entities[behind[0]]
+        if kind not in ("node", "workload", "namespace"):
+            return entity
+        namespace = entity.namespace if kind == "workload" else ""
+        name = getattr(entity, kind) or entity.name
+        return self.graph.add(Entity(kind=kind, name=name, namespace=namespace))
+
+    def of_stream(self, stream: LogStream) -> Entity:
+        if not stream.pod:
+            return self.node(stream.node) if stream.node else self.graph.add(CLUSTER)
+        if found := self.graph.find(stream.pod, "pod", namespace=stream.namespace):
+            return found
+        host = self.graph.find(stream.node or stream.pod, "node")
+        node = host.name if host else stream.node
+        pod = Entity(kind="pod", name=stream.pod, namespace=stream.namespace, node=node)
+        return self.graph.add(pod)
+
+    def of_series(self, labels: Labels, kind: str) -> Entity:
+        identity = (kind, labels.get(GIVEN_LABEL), *map(labels.get, IDENTITY_LABELS))
+        if identity not in self._seen:
+            self._seen[identity] = self._of_series(labels, kind)
+        return self._seen[identity]
+
+    def _of_series(self, labels: Labels, kind: str) -> Entity:
+        if GIVEN_LABEL in labels:
+            return self.named(labels[GIVEN_LABEL], kind)
+        if kind == "cluster":
+            return self.graph.add(CLUSTER)
+        namespace = labels.get("namespace", "")
+        if kind == "namespace" and namespace:
+            return self.named(namespace, kind)
+        if kind == "volume" and (claim := labels.get("persistentvolumeclaim")):
+            return self.named(claim, kind, namespace)
+        if kind not in ("node", "drive") and (workload := self._workload(labels, kind)):
+            return workload
+        # MinIO's cluster endpoint reports on every server, so `server` goes before the scraped node.
+        host = _first(labels, ("server", *_NODE_LABELS))
+        if not host and (pod := self.graph.find(labels.get("pod", ""), "pod")) and pod.node:
+            host = pod.name
+        host = host or labels.get("instance", "")
+        if not host:
+            return self.graph.add(CLUSTER)
+        path = labels.get("drive") or labels.get("mountpoint", "")
+        if kind == "drive" and (path or labels.get("device")):
+            return self.drive(host, path, labels.get("device", ""))
+        if kind == "drive" and _slot(labels) in self._slots:
+            return self._slots[_slot(labels)]  # a drive taken offline loses its `drive` label
+        return self.node(host)
+
+    def _workload(self, labels: Labels, kind: str) -> Entity | None:
+        namespace = labels.get("namespace", "")
+        if callee := labels.get("destination_workload"):
+            return self.named(callee, "workload", labels.get("destination_workload_namespace", ""))
+        if pod := self.graph.find(labels.get("pod", ""), "pod", namespace=namespace):
+            if not _first(labels, _WORKLOAD_LABELS):
+                return self.lift(pod, kind)
+        name = _first(labels, (*_WORKLOAD_LABELS, "service", "app", "pod"))
+        return self.named(name, kind, namespace) if name else None
+
+
+def _slot(labels: Labels) -> tuple[str, ...]:
+    return tuple(labels.get(n, "") for n in ("server", "pool_index", "set_index", "drive_index"))

@@ -1,0 +1,120 @@
+"""Series to evidence, for the signals that the catalog declares."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from statistics import median
+
+from rca.catalog import Catalog, Signal
+from rca.catalog.signals import Test
+from rca.detect.anomaly import Judgement, judge, level
+from rca.detect.traces import Metrics, Trace
+from rca.state import Evidence, Point, SeriesSummary
+from rca.units import quantity
+
+CHART_POINTS = 30
+
+
+def moment(seconds: float | None) -> datetime | None:
+    return None if seconds is None else datetime.fromtimestamp(seconds, UTC)
+
+
+def declared_signals(metrics: Metrics, catalog: Catalog, now: float) -> Iterator[Evidence]:
+    for signal in catalog.signals.values():
+        if signal.test == Test():
+            continue
+        # Readings are alternatives, such as two versions of an exporter: one speaks for an entity.
+        found: dict[tuple[str, ...], Evidence] = {}
+        for reading in signal.metrics:
+            name = f"{reading.metric} / {reading.per}" if reading.per else reading.metric
+            for item in judge_traces(metrics.traces(reading, signal.entity), signal, name, now):
+                key = (item.subject, *item.facts.values())
+                if key not in found or (item.abnormal and not found[key].abnormal):
+                    found[key] = item
+        yield from found.values()
+
+
+def judge_traces(traces: list[Trace], signal: Signal, name: str, now: float) -> Iterator[Evidence]:
+    """Judge each trace among its peers: the other entities with the same labels."""
+    groups: defaultdict[tuple[str, ...], list[Trace]] = defaultdict(list)
+    for trace in traces:
+        groups[tuple(trace.facts.values())].append(trace)
+    for group in groups.values():
+        ranked = sorted(((level(trace, now), trace) for trace in group), key=lambda pair: pair[0])
+        levels = [value for value, _ in ranked]
+        peer_trace: list[Point] = []
+        for place, (_, trace) in enumerate(ranked):
+            peers = levels[:place] + levels[place + 1 :]
+            judgement = judge(trace, signal.test, peers, now)
+            if judgement.standing == "context":
+                continue
+            item = _evidence(trace, judgement, signal, name, peers)
+            if item.abnormal and item.series:
+                peer_trace = peer_trace or _median_trace(group)
+                item.series.trace = _thinned(list(zip(trace.times, trace.values, strict=True)))
+                item.series.peer_trace = peer_trace if len(peers) > 1 else []
+            yield item
+
+
+def _evidence(
+    trace: Trace, judgement: Judgement, signal: Signal, name: str, peers: list[float]
+) -> Evidence:
+    normal = judgement.standing == "normal"
+    peer_median = median(peers) if peers else None
+    labels = ", ".join(f"{label}={value}" for label, value in trace.facts.items() if value)
+    name = f"{name} {{{labels}}}" if labels else name
+    reading = _describe(judgement, signal.unit, peer_median, len(peers))
+    seen = f"No sign of “{signal.title}”" if normal else signal.title
+    return Evidence(
+        type="metric",
+        timestamp=moment(trace.times[-1] if normal else judgement.onset),
+        last_seen=moment(judgement.end),
+        entity=trace.entity.label,
+        subject=trace.entity.key,
+        name=name,
+        value=_rounded(judgement.value),
+        unit=signal.unit,
+        origin=trace.origin,
+        summary=f"{seen}{f' ({labels})' if labels else ''} on {trace.entity.label}: {reading}.",
+        signal=signal.id,
+        standing=judgement.standing,
+        lag=signal.lag,
+        facts=trace.facts,
+        series=SeriesSummary(
+            baseline=None if judgement.baseline is None else _rounded(judgement.baseline),
+            peak=_rounded(min(trace.values) if judgement.shape == "low" else max(trace.values)),
+            peer_median=None if peer_median is None else _rounded(peer_median),
+            peer_count=len(peers),
+        ),
+    )
+
+
+def _describe(judgement: Judgement, unit: str, peer_median: float | None, peers: int) -> str:
+    value = quantity(judgement.value, unit)
+    if judgement.shape == "vanished":
+        return "the series ended while its exporter went on answering"
+    if judgement.shape == "grew":
+        return f"{value} more"
+    parts = [value]
+    if judgement.baseline is not None and judgement.shape != "steady":
+        parts.append(f"from {quantity(judgement.baseline, unit)} before")
+    if peer_median is not None and peers > 1:
+        parts.append(f"against {quantity(peer_median, unit)} on {peers} peers")
+    return ", ".join(parts)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")
+
+
+def _median_trace(traces: list[Trace]) -> list[Point]:
+    at: defaultdict[float, list[float]] = defaultdict(list)
+    for trace in traces:
+        for time, value in zip(trace.times, trace.values, strict=True):
+            at[time].append(value)
+    return _thinned([(time, median(values)) for time, values in sorted(at.items())])
+
+
+def _thinned(points: list[Point]) -> list[Point]:
+    stride = -(-len(points) // CHART_POINTS)
+    return [(round(time), _rounded(value)) for time, value in points[::-stride][::-1]]

@@ -1,0 +1,52 @@
+"""How much of the incident a source's data covers."""
+
+from datetime import UTC, datetime
+
+from rca.detect.logs import LogReducer
+from rca.graph import Graph
+from rca.sources.raw import Raw, Scope
+from rca.state import Coverage, Evidence, Window
+
+NEAR_ENOUGH = 300  # seconds by which data may end before the incident and still speak of it
+
+
+def coverage_of(
+    raw: Raw, scope: Scope, items: list[Evidence], graph: Graph, logs: LogReducer, now: float
+) -> Coverage:
+    spans = [(one.times[0], one.times[-1]) for one in raw.series if one.times]
+    spans += [(t, t) for i in raw.given if i.timestamp and (t := i.timestamp.timestamp())]
+    objects = sum(len(found) for kind in raw.objects.values() for found in kind.values())
+    counts = {"objects": objects, "series": len(raw.series), "log lines": logs.lines}
+    seen = Coverage(read={form: count for form, count in counts.items() if count})
+    timely = bool(objects)
+    if spans:
+        start, end = min(start for start, _ in spans), max(end for _, end in spans)
+        seen.window = Window(
+            start=datetime.fromtimestamp(start, UTC), end=datetime.fromtimestamp(end, UTC)
+        )
+        if start <= now <= end + NEAR_ENOUGH:
+            timely = True
+        else:
+            seen.not_checked.append(
+                "Metrics at the time of the incident: the data does not span it"
+            )
+    if logs.dropped:
+        seen.cut.append(f"{logs.dropped:,} error lines of further kinds")
+    seen.on_target = timely and _measured(scope, items, graph)
+    return raw.coverage.merged(seen)
+
+
+def _measured(scope: Scope, items: list[Evidence], graph: Graph) -> bool:
+    """Whether something was judged on the narrowest thing that the target names."""
+    target = scope.target
+    judged = [item for item in items if item.standing == "normal" or item.abnormal]
+    name = target.pod or target.drive or target.node or target.service or target.namespace
+    if not name:
+        return bool(judged)
+    if entity := graph.find(name, namespace=target.namespace):
+        near = graph.own(entity.key) | {*graph.parts(entity.key), *graph.workloads(entity.key)}
+        near |= graph.hosts(entity.key) if entity.kind == "pod" else set()
+        if any(item.subject in near for item in judged):
+            return True
+    # With no API objects, a service is known by the names of its metrics.
+    return any(item.name.startswith(f"{name.lower()}_") for item in judged)

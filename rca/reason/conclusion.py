@@ -1,0 +1,93 @@
+"""Node 18: the verdict, and the sentences that state it."""
+
+from rca.reason.ranking import causes_among
+from rca.reason.wording import listed
+from rca.state import (
+    CausalStep,
+    Confidence,
+    Coverage,
+    Hypothesis,
+    Impact,
+    Rca,
+    State,
+    Symptom,
+    Verdict,
+)
+
+
+def verdict_of(
+    coverage: Coverage, symptoms: list[Symptom], hypotheses: list[Hypothesis]
+) -> Verdict:
+    if causes_among(hypotheses):
+        return "identified"
+    quiet = all(symptom.severity == "LOW" for symptom in symptoms)
+    return (
+        "no_fault_found" if quiet and coverage.on_target and not coverage.gaps else "inconclusive"
+    )
+
+
+def conclude(
+    coverage: Coverage,
+    symptoms: list[Symptom],
+    hypotheses: list[Hypothesis],
+    chain: list[CausalStep],
+    impact: Impact,
+    confidence: Confidence,
+) -> Rca:
+    verdict = verdict_of(coverage, symptoms, hypotheses)
+    causes = causes_among(hypotheses)
+    rca = Rca(
+        verdict=verdict,
+        hypothesis_ids=[cause.id for cause in causes],
+        causal_chain=[step.id for step in chain],
+        evidence=list(dict.fromkeys(id_ for cause in causes for id_ in cause.supporting_evidence)),
+        documents=list(dict.fromkeys(id_ for cause in causes for id_ in cause.documents)),
+        impact=impact.user_impact,
+        confidence=confidence.level,
+        missing_evidence=confidence.missing,
+        ruled_out=[h.id for h in hypotheses if h.status == "CONTRADICTED"],
+    )
+    if verdict == "identified":
+        best, *others = causes
+        effects = [s.cause.rstrip(".") + "." for s in chain if s.hypothesis_id == best.id][1:]
+        also = [f"A separate fault: {other.description}" for other in others]
+        rca.root_cause, rca.summary = best.description, " ".join(effects + also) or best.description
+    elif verdict == "no_fault_found":
+        rca.root_cause = "No fault was found in the data that was read."
+        rca.summary = "The target was measured at the time of the incident, and read as healthy."
+    else:
+        rca.root_cause, rca.summary = _undecided(coverage, symptoms, hypotheses)
+        if suspect := _suspect(hypotheses):
+            rca.evidence = suspect.supporting_evidence
+    return rca
+
+
+def unfinished(state: State) -> Rca:
+    """What can be said of a run that ended early. It never claims a cause."""
+    failure = state.workflow.failure
+    stopped = f"stopped at node {failure.node}: {failure.error}" if failure else "was cancelled"
+    suspect = _suspect(state.hypotheses)
+    lead = f" The leading hypothesis was {suspect.id}: {suspect.description}" if suspect else ""
+    return Rca(
+        root_cause="The cause is not known: the investigation did not finish.",
+        summary=f"The investigation {stopped.rstrip('.')}.{lead}",
+        evidence=suspect.supporting_evidence if suspect else [],
+    )
+
+
+def _suspect(hypotheses: list[Hypothesis]) -> Hypothesis | None:
+    return next((h for h in hypotheses if h.status != "CONTRADICTED"), None)
+
+
+def _undecided(
+    coverage: Coverage, symptoms: list[Symptom], hypotheses: list[Hypothesis]
+) -> tuple[str, str]:
+    seen = [symptom.description for symptom in symptoms if symptom.severity != "LOW"]
+    said = [f"Seen: {'; '.join(seen[:3])}."] if seen else []
+    if coverage.gaps:
+        said.append(f"Evidence is missing from {listed([gap.name for gap in coverage.gaps])}.")
+    if not seen and not coverage.on_target:
+        said.append("Nothing that was read measures the target at the time of the incident.")
+    suspect = _suspect(hypotheses)
+    where = f"; the most suspect is {suspect.entity.kind} {suspect.entity.label}" if suspect else ""
+    return f"The cause is not known{where}.", " ".join(said)

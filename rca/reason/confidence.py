@@ -1,0 +1,96 @@
+"""Node 17: how far to trust the verdict, and why. HIGH needs every test below to pass."""
+
+from typing import get_args
+
+from rca.catalog import Catalog
+from rca.reason.conclusion import verdict_of
+from rca.reason.ranking import causes_among, covers
+from rca.state import Confidence, Coverage, Hypothesis, Level, MatrixRow, Symptom
+from rca.units import counted
+
+CLOSE = 0.05  # a rival within this much of the best score has not been told apart from it
+
+
+def judge_confidence(
+    catalog: Catalog,
+    coverage: Coverage,
+    symptoms: list[Symptom],
+    hypotheses: list[Hypothesis],
+    matrix: list[MatrixRow],
+) -> Confidence:
+    gaps = [f"Evidence from {gap.name} ({gap.detail})" for gap in coverage.gaps]
+    verdict = verdict_of(coverage, symptoms, hypotheses)
+    if verdict == "no_fault_found":
+        reason = "The target was measured at the time of the incident, and nothing was abnormal."
+        limit = "A fault that none of the data read would show cannot be ruled out."
+        return Confidence(level="MEDIUM", reason=[reason, limit], missing=coverage.not_checked)
+    standing = [h for h in hypotheses if h.status != "CONTRADICTED"]
+    if verdict == "inconclusive":
+        wanted = [item for hypothesis in standing[:2] for item in hypothesis.missing_evidence]
+        return Confidence(
+            reason=["No hypothesis has all the evidence that it requires."],
+            missing=list(dict.fromkeys(gaps + wanted + coverage.not_checked)),
+        )
+    best = hypotheses[0]
+    doubts = _doubts(catalog, coverage, symptoms, hypotheses, matrix)
+    level: Level = max((level for level, _ in doubts), key=get_args(Level).index, default="HIGH")
+    major = [symptom for symptom in symptoms if symptom.severity != "LOW"]
+    reasons = [
+        f"{counted(len(best.supporting_evidence), 'piece')} of evidence for it, none against."
+    ]
+    if explained := sum(symptom.id in best.explains for symptom in major):
+        reasons.append(f"It explains {explained} of {counted(len(major), 'symptom')}.")
+    if ruled_out := len(hypotheses) - len(standing):
+        reasons.append(f"The evidence rules out {counted(ruled_out, 'rival')}.")
+    return Confidence(
+        level=level,
+        reason=[why for _, why in doubts] + reasons,
+        missing=gaps + best.missing_evidence,
+    )
+
+
+def _doubts(
+    catalog: Catalog,
+    coverage: Coverage,
+    symptoms: list[Symptom],
+    hypotheses: list[Hypothesis],
+    matrix: list[MatrixRow],
+) -> list[tuple[Level, str]]:
+    """Each reason for less than HIGH, with the level that it allows."""
+    rows = {row.hypothesis_id: row for row in matrix}
+    best, *others = causes = causes_among(hypotheses)
+    row = rows[best.id]
+    doubts: list[tuple[Level, str]] = []
+    mode = catalog.modes.get(best.cause)
+    if not mode:
+        doubts.append(
+            ("MEDIUM", f"The {best.author} proposed it; rules only checked its citations.")
+        )
+    elif mode.at_most != "HIGH":
+        doubts.append((mode.at_most, "The evidence shows what failed, but does not prove why."))
+    if len({*row.supporting, *row.explained}) < 2:
+        doubts.append(("MEDIUM", "It rests on a single piece of evidence."))
+    for rival in hypotheses[1:]:
+        theirs = rows[rival.id]
+        if (
+            rival.status == "SUPPORTED"
+            and rival.cause in catalog.modes
+            and best.support_score - rival.support_score <= CLOSE
+            and covers(theirs, row)
+            and covers(row, theirs)
+        ):
+            doubts.append(
+                ("MEDIUM", f"The evidence cannot tell it from {rival.id}: {rival.description}")
+            )
+    if tied := [h.id for h in others if best.support_score - h.support_score <= CLOSE]:
+        doubts.append(
+            ("MEDIUM", f"{', '.join(tied)} is also present, and may be what set off the alert.")
+        )
+    explained = {id_ for cause in causes for id_ in cause.explains}
+    explained |= {id_ for h in hypotheses if h.effect_of for id_ in h.explains}
+    for symptom in symptoms:
+        if symptom.severity == "HIGH" and symptom.author != "model" and symptom.id not in explained:
+            doubts.append(("MEDIUM", f"It does not explain {symptom.id}: {symptom.description}."))
+    if failed := [gap.name for gap in coverage.gaps if gap.status == "failed"]:
+        doubts.append(("MEDIUM", f"No evidence came from {' or '.join(failed)}."))
+    return doubts

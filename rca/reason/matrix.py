@@ -1,0 +1,101 @@
+"""Node 10: for each hypothesis, the evidence for it, against it and still wanted."""
+
+from collections.abc import Iterable, Iterator
+
+from rca.catalog import FailureMode
+from rca.catalog.terms import terms
+from rca.reason import proposed
+from rca.reason.case import Case
+from rca.state import Entity, Evidence, Hypothesis, MatrixRow, Probe
+
+MOST_OF_ONE_CLAUSE = 4  # supporting items cited; the rest are among those it explains
+
+
+def build_matrix(case: Case, hypotheses: list[Hypothesis]) -> list[MatrixRow]:
+    return [_row(case, hypothesis) for hypothesis in hypotheses]
+
+
+def _row(case: Case, hypothesis: Hypothesis) -> MatrixRow:
+    if mode := case.catalog.modes.get(hypothesis.cause):
+        return _weigh(case, hypothesis, mode)
+    if hypothesis.author != "catalog":
+        return proposed.row_for(case, hypothesis)
+    own = _ids(case.matching("*", hypothesis.entity))
+    probes = [
+        Probe(signal=signal.id, entity=hypothesis.entity)
+        for signal in case.catalog.signals.values()
+        if signal.on_demand and signal.entity == hypothesis.entity.kind
+    ]
+    missing = [f"The logs, events and recent changes of {hypothesis.entity.label}"]
+    return MatrixRow(hypothesis_id=hypothesis.id, supporting=own, missing=missing, probes=probes)
+
+
+def _weigh(case: Case, hypothesis: Hypothesis, mode: FailureMode) -> MatrixRow:
+    entity = hypothesis.entity
+
+    def matching(clauses: Iterable[str], most: int | None = None) -> list[Evidence]:
+        return [item for clause in clauses for item in case.matching(clause, entity)[:most]]
+
+    unmet = [clause for clause in mode.requires if not case.matching(clause, entity)]
+    open_supports = [clause for clause in mode.supports if not case.matching(clause, entity)]
+    against = matching(mode.contradicts, MOST_OF_ONE_CLAUSE)
+    for clause in unmet:
+        against += _refuting(case, clause, entity)
+    critical = [_wanted(case, clause, entity) for clause in unmet]
+    extra = [
+        probe
+        for clause in open_supports
+        for probe in _unmeasured(case, clause, entity)
+        if case.catalog.signals[probe.signal].on_demand
+    ]
+    followed = matching([*mode.requires, *mode.supports, *mode.effects])
+    supporting = matching([*mode.requires, *mode.supports], MOST_OF_ONE_CLAUSE)
+    return MatrixRow(
+        hypothesis_id=hypothesis.id,
+        required=_ids(matching(mode.requires)),
+        supporting=_ids(matching(mode.requires) + supporting),
+        contradicting=_ids(against),
+        critical_missing=critical,
+        missing=list(dict.fromkeys(critical + [_wanted(case, p.signal, entity) for p in extra])),
+        explained=_ids([i for i in followed if i.abnormal] + _fallout(case, entity, followed)),
+        probes=[probe for clause in unmet for probe in _unmeasured(case, clause, entity)] + extra,
+    )
+
+
+def _refuting(case: Case, clause: str, entity: Entity) -> list[Evidence]:
+    """Readings that show a required signal to be otherwise. Missing data refutes nothing."""
+    readings = [
+        item
+        for term in terms(clause)
+        if term.at_least == 1
+        for item in case.readings(term, entity)
+        if item.standing == ("abnormal" if term.normal else "normal")
+    ]
+    return readings[:MOST_OF_ONE_CLAUSE]
+
+
+def _unmeasured(case: Case, clause: str, entity: Entity) -> Iterator[Probe]:
+    for term in terms(clause):
+        if term.signal != "*" and not case.readings(term, entity):
+            yield Probe(signal=term.signal, entity=entity)
+
+
+def _wanted(case: Case, clause: str, entity: Entity) -> str:
+    signal = case.catalog.signals.get(terms(clause)[0].signal)
+    return f"A check of {entity.label} for “{signal.title if signal else 'anything abnormal'}”"
+
+
+def _fallout(case: Case, entity: Entity, followed: list[Evidence]) -> list[Evidence]:
+    """Unfamiliar errors and changes on the things that it is already known to affect."""
+    graph = case.graph
+    affected = {key for item in followed if item.abnormal for key in (item.subject, item.observer)}
+    affected |= graph.neighbours(entity.key) | graph.callers(entity.key)
+    return [
+        item
+        for item in case.abnormal
+        if not item.signal and not affected.isdisjoint((item.subject, *graph.holders(item.subject)))
+    ]
+
+
+def _ids(items: Iterable[Evidence]) -> list[str]:
+    return list(dict.fromkeys(item.id for item in items))

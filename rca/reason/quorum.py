@@ -1,0 +1,45 @@
+"""How many more drives or nodes each erasure set can lose. Quorum holds per set, never in total."""
+
+from collections import Counter
+
+from rca.reason.case import Case
+from rca.state import ErasureSet, Evidence, Hypothesis
+
+
+def erasure_sets(case: Case, causes: list[Hypothesis]) -> list[ErasureSet]:
+    lost = [c for c in causes if (mode := case.catalog.modes.get(c.cause)) and mode.takes_offline]
+    sets = [
+        _headroom(item, lost) for item in case.showing("erasure_set") if "members" in item.facts
+    ]
+    return sorted(sets, key=lambda found: found.drives_to_spare)
+
+
+def _headroom(item: Evidence, lost: list[Hypothesis]) -> ErasureSet:
+    size, read, write = (int(item.facts[f]) for f in ("drives", "read_quorum", "write_quorum"))
+    members = [member.split("/", 2)[1:] for member in item.facts["members"].split()]
+    gone = {(cause.entity.kind, cause.entity.node, cause.entity.name) for cause in lost}
+    left = Counter(
+        node for node, drive in members if not {("node", "", node), ("drive", node, drive)} & gone
+    )
+    # MinIO's own count trails a fault by up to a minute.
+    online = min(int(float(item.value or 0)), size - (len(members) - left.total()))
+    spare = online - write
+    return ErasureSet(
+        name=item.entity,
+        drives=size,
+        online=online,
+        read_quorum=read,
+        write_quorum=write,
+        drives_to_spare=spare,
+        nodes_to_spare=_nodes_within(left, spare) if left.total() >= online else None,
+        evidence_ids=[item.id],
+    )
+
+
+def _nodes_within(drives_by_node: Counter[str], spare: int) -> int:
+    """In the worst case: the nodes with the most drives go first."""
+    nodes = 0
+    for _, drives in drives_by_node.most_common():
+        spare -= drives
+        nodes += spare >= 0
+    return nodes

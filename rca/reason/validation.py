@@ -1,0 +1,87 @@
+"""Node 13: a status and a score for each hypothesis, by rule."""
+
+from rca.catalog import FailureMode
+from rca.reason import proposed
+from rca.reason.case import Case
+from rca.reason.ranking import rank
+from rca.state import Hypothesis, MatrixRow, Passage, Status, Symptom
+
+# The score of a catalog hypothesis is the weighted sum of three shares.
+REQUIRED, CORROBORATED, EXPLAINED = 0.6, 0.2, 0.2
+ENOUGH_CORROBORATION = 3  # further signals
+SEVERITY_WEIGHT = {"HIGH": 3, "MEDIUM": 2, "LOW": 0.1}
+
+
+def validate(
+    case: Case,
+    hypotheses: list[Hypothesis],
+    matrix: list[MatrixRow],
+    symptoms: list[Symptom],
+    passages: list[Passage],
+) -> list[Hypothesis]:
+    """The hypotheses judged, best first."""
+    rows = {row.hypothesis_id: row for row in matrix}
+    judged = [_judged(case, h, rows[h.id], symptoms, passages) for h in hypotheses]
+    return rank(case, judged, rows)
+
+
+def _judged(
+    case: Case,
+    hypothesis: Hypothesis,
+    row: MatrixRow,
+    symptoms: list[Symptom],
+    passages: list[Passage],
+) -> Hypothesis:
+    accounted = {*row.supporting, *row.explained}
+    explained = [s for s in symptoms if not accounted.isdisjoint(s.evidence_ids)]
+    status: Status
+    if mode := case.catalog.modes.get(hypothesis.cause):
+        share = _weight(explained) / (_weight(symptoms) or 1)
+        status, score, reason = _by_catalog(case, mode, row, share)
+    elif hypothesis.author == "catalog":
+        status, score, reason = "WEAK", 0.1, "It shows the most symptoms, but no known pattern."
+    else:
+        status, score, reason = proposed.judge(case, hypothesis, row)
+    found = [passage.id for passage in passages if passage.hypothesis_id == hypothesis.id]
+    return hypothesis.model_copy(
+        update={
+            "status": status,
+            "support_score": round(score, 2),
+            "reason": reason,
+            "effect_of": "",
+            "supporting_evidence": row.supporting,
+            "contradicting_evidence": row.contradicting,
+            "missing_evidence": row.missing,
+            "explains": [symptom.id for symptom in explained],
+            "documents": list(dict.fromkeys(hypothesis.documents + found)),
+        }
+    )
+
+
+def _weight(symptoms: list[Symptom]) -> float:
+    return sum(SEVERITY_WEIGHT[s.severity] for s in symptoms if s.author == "catalog")
+
+
+def _by_catalog(
+    case: Case, mode: FailureMode, row: MatrixRow, explained: float
+) -> tuple[Status, float, str]:
+    met = 1 - len(row.critical_missing) / len(mode.requires)
+    signals = {item.signal for item in case.items(row.supporting)}
+    corroborated = min(max(len(signals) - 1, 0) / ENOUGH_CORROBORATION, 1)
+    score = REQUIRED * met + CORROBORATED * corroborated + EXPLAINED * explained
+    if against := case.items(row.contradicting):
+        return (
+            "CONTRADICTED",
+            score * met / 5,
+            f"Ruled out by {against[0].id}. {against[0].summary}",
+        )
+    if not row.critical_missing:
+        return (
+            "SUPPORTED",
+            score,
+            "Every signal that it requires is present, and none is against it.",
+        )
+    wanting = f"Unproven without: {row.critical_missing[0]}."
+    if met:
+        return "PARTIALLY_SUPPORTED", score * met, wanting
+    return ("WEAK", score / 2, wanting) if row.supporting else ("UNKNOWN", 0, wanting)

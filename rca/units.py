@@ -1,0 +1,21 @@
+"""Numbers as an engineer would say them."""
+
+
+def quantity(value: float, unit: str = "") -> str:
+    if unit == "ratio":
+        return f"{_number(value * 100)}%"
+    if unit == "s" and 0 < abs(value) < 1:
+        return f"{_number(value * 1000)} ms"
+    if unit == "bytes":
+        prefixes = ("", "Ki", "Mi", "Gi", "Ti", "Pi")
+        power = min(max(int(abs(value)).bit_length() - 1, 0) // 10, len(prefixes) - 1)
+        return f"{_number(value / 1024**power)} {prefixes[power]}B"
+    return f"{_number(value)} {unit}".strip().replace(" /", "/")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
