@@ -7,7 +7,12 @@ import hypothesis
 import pytest
 
 # Loaded here, each server is started once for all the tests that use it.
-pytest_plugins = ["tests.support.browser", "tests.support.temporal"]
+pytest_plugins = [
+    "tests.support.kubernetes",
+    "tests.support.opensearch",
+    "tests.support.browser",
+    "tests.support.temporal",
+]
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")

@@ -10,9 +10,12 @@ from temporalio.exceptions import ActivityError, ApplicationError, CancelledErro
 
 with workflow.unsafe.imports_passed_through():
     from rca.detect import Detected
+    from rca.errors import InputError
     from rca.sources.live.reach import Reach
     from rca.sources.raw import Scope
     from rca.state import Coverage, Model, SourceCoverage, Topology
+
+from workflows.policy import HEARTBEAT
 
 WALK = "walk_scope"
 # The name of each source in `coverage`, and the activity that reads it.
@@ -23,9 +26,10 @@ READERS = {
     "pod logs": "read_pod_logs",
 }
 
-# Seconds, retries included. At worst a run waits for the walk, a first read, pod logs in place of
-# a dead log store, and two rounds of probes: 12 + 45 + 20 + 2 * 20, which is under two minutes.
-WALK_SECONDS, READ_SECONDS, EXTRA_SECONDS = 12, 45, 20
+# Seconds, retries included. At worst a run waits for a walk and a first read, for pod logs in place
+# of a dead log store, and for two rounds of probes: 10 + 40 + 15 + 2 * (10 + 15), or 115 in all.
+WALK_SECONDS, READ_SECONDS, EXTRA_SECONDS = 10, 40, 15
+DETECT_SECONDS = 60
 ATTEMPTS = 3
 
 Out = TypeVar("Out", bound=Model)
@@ -34,12 +38,12 @@ Out = TypeVar("Out", bound=Model)
 class ReadIn(Model):
     scope: Scope
     reach: Reach
+    seconds: float  # for all attempts together
 
 
 class WalkOut(Model):
     reach: Reach
-    topology: Topology = Topology()
-    coverage: Coverage = Coverage()
+    topology: Topology
 
 
 async def collect_live(scope: Scope, so_far: Coverage) -> list[Detected]:
@@ -48,35 +52,41 @@ async def collect_live(scope: Scope, so_far: Coverage) -> list[Detected]:
     `so_far` names the sources that have already failed, which are not waited for again.
     """
     failed = {source.name for source in so_far.sources if source.status == "failed"}
-    given = ReadIn(scope=scope, reach=Reach.of(scope.target))
-    if scope.probes:
-        given.reach = given.reach.within(scope.topology).probing(scope.probes)
-        names = [name for name in ("kubernetes", "prometheus", "opensearch") if name not in failed]
-        return await asyncio.gather(*(_read(name, given, EXTRA_SECONDS) for name in names))
-
+    walked = WalkOut(reach=Reach.of(scope.target).probing(scope.probes), topology=scope.topology)
+    notes = []
     try:
-        walked: WalkOut = await _execute(WALK, "scope walk", given, WalkOut, WALK_SECONDS)
+        if "kubernetes" not in failed:
+            start = ReadIn(scope=scope, reach=walked.reach, seconds=WALK_SECONDS)
+            walked = await _execute(WALK, "scope walk", start, WalkOut)
     except ActivityError as error:
-        # The read of the Kubernetes API below tries again, and reports it if it is down.
-        note = f"The scope is the target alone, for the walk from it failed: {_cause(error)}"
-        walked = WalkOut(reach=given.reach, coverage=Coverage(notes=[note]))
-    given = ReadIn(scope=scope.model_copy(update={"topology": walked.topology}), reach=walked.reach)
+        # The other sources go on. The read of the API below tries again, and reports if it is down.
+        notes = [f"The scope is the target alone, as the walk from it failed: {_cause(error)}"]
+    scope = scope.model_copy(update={"topology": walked.topology})
+
+    async def read(source: str, seconds: float) -> Detected:
+        return await _read(source, ReadIn(scope=scope, reach=walked.reach, seconds=seconds))
+
+    if scope.probes:
+        names = [name for name in ("kubernetes", "prometheus", "opensearch") if name not in failed]
+        return await asyncio.gather(*(read(name, EXTRA_SECONDS) for name in names))
 
     async def logs() -> list[Detected]:
-        stored = await _read("opensearch", given, READ_SECONDS)
-        if stored.coverage.read.get("log lines") or not walked.topology.entities:
+        stored = await read("opensearch", READ_SECONDS)
+        if stored.coverage.read.get("log lines") or not (walked.reach.walked and walked.reach.pods):
             return [stored]
-        return [stored, await _read("pod logs", given, EXTRA_SECONDS)]
+        return [stored, await read("pod logs", EXTRA_SECONDS)]
 
     objects, series, lines = await asyncio.gather(
-        _read("kubernetes", given, READ_SECONDS), _read("prometheus", given, READ_SECONDS), logs()
+        read("kubernetes", READ_SECONDS), read("prometheus", READ_SECONDS), logs()
     )
-    return [Detected(topology=walked.topology, coverage=walked.coverage), objects, series, *lines]
+    if all(source.status != "failed" for source in objects.coverage.sources):
+        objects.coverage.notes += notes
+    return [objects, series, *lines]
 
 
-async def _read(source: str, given: ReadIn, seconds: float) -> Detected:
+async def _read(source: str, given: ReadIn) -> Detected:
     try:
-        return await _execute(READERS[source], source, given, Detected, seconds)
+        return await _execute(READERS[source], source, given, Detected)
     except ActivityError as error:
         # What a source gave in the first round still stands when it fails a probe.
         status = "partial" if given.scope.probes else "failed"
@@ -84,24 +94,28 @@ async def _read(source: str, given: ReadIn, seconds: float) -> Detected:
         return Detected(coverage=Coverage(sources=[gap]))
 
 
-async def _execute(activity: str, label: str, given: ReadIn, out: type[Out], seconds: float) -> Out:
+async def _execute(activity: str, label: str, given: ReadIn, out: type[Out]) -> Out:
     result: Out = await workflow.execute_activity(
         activity,
         given,
         result_type=out,
         summary=f"Live: {label}",
-        schedule_to_close_timeout=timedelta(seconds=seconds),
-        heartbeat_timeout=timedelta(seconds=10),
+        start_to_close_timeout=timedelta(seconds=given.seconds + DETECT_SECONDS),
+        heartbeat_timeout=HEARTBEAT,
         retry_policy=RetryPolicy(
-            initial_interval=timedelta(seconds=0.5), maximum_attempts=ATTEMPTS
+            initial_interval=timedelta(seconds=0.3),
+            maximum_attempts=ATTEMPTS,
+            non_retryable_error_types=[InputError.__name__],
         ),
     )
     return result
 
 
 def _cause(error: ActivityError) -> str:
-    if isinstance(error.cause, CancelledError):
-        raise error  # the run is being cancelled; no source is at fault
-    if isinstance(error.cause, ApplicationError):
-        return error.cause.message
-    return "it did not answer in time"
+    """Why a source failed. A cancelled run, or a bad input, is no fault of a source's."""
+    match error.cause:
+        case CancelledError() | ApplicationError(type=InputError.__name__):
+            raise error
+        case ApplicationError(message=message):
+            return message
+    return "the worker that was reading it stopped answering"

@@ -39,12 +39,16 @@ def add_source_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def add_live_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--live", action="store_true", help="also read the configured sources")
     add_source_flags(parser)
-    group = parser.add_argument_group("live investigation")
-    group.add_argument("--live", action="store_true", help="also read the configured sources")
-    group.add_argument("-n", "--namespace", metavar="NAME", help="investigate this namespace")
+    add_place_flags(parser)
+
+
+def add_place_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("a live incident, by place and time")
+    group.add_argument("-n", "--namespace", metavar="NAME", help="it is about this namespace")
     for kind in _TARGET[1:]:
-        group.add_argument(f"--{kind}", metavar="NAME", help=f"investigate this {kind}")
+        group.add_argument(f"--{kind}", metavar="NAME", help=f"it is about this {kind}")
     group.add_argument(
         "--at",
         metavar="TIME",

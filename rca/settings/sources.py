@@ -1,5 +1,6 @@
 """The live sources of evidence."""
 
+import os
 from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import urlsplit
@@ -56,6 +57,22 @@ class KubernetesSettings(Connection):
     context: str = ""  # default: the kubeconfig's current one
     system_namespaces: list[str] = ["kube-system", "directpv"]  # where DNS, CNI and CSI run
 
+    @property
+    def kubeconfig_path(self) -> str:
+        """The file, or the list of files, that kubectl would read; "" if there is none."""
+        home = Path("~/.kube/config").expanduser()
+        return str(
+            self.kubeconfig or os.environ.get("KUBECONFIG") or (home if home.exists() else "")
+        )
+
+    @property
+    def in_cluster(self) -> bool:
+        return "KUBERNETES_SERVICE_HOST" in os.environ
+
+    @property
+    def in_use(self) -> bool:
+        return self.enabled and any((self.url, self.context, self.kubeconfig_path, self.in_cluster))
+
 
 class OpenSearchSettings(Connection):
     index: str = Field("*", min_length=1)  # the indices that hold the logs
@@ -68,3 +85,10 @@ class SourcesSettings(Section):
     opensearch: OpenSearchSettings = Field(default_factory=OpenSearchSettings)
     minutes_before: float = Field(30, gt=0, le=7 * 24 * 60)  # the baseline before the incident
     minutes_after: float = Field(10, ge=0, le=7 * 24 * 60)  # how far past it to read
+
+    @property
+    def configured(self) -> list[str]:
+        """The sources to read. With no other, Kubernetes is one even if it cannot be found."""
+        names = [name for name in ("prometheus", "opensearch") if getattr(self, name).url]
+        api = self.kubernetes
+        return ["kubernetes", *names] if api.in_use or (api.enabled and not names) else names

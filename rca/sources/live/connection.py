@@ -1,7 +1,6 @@
-"""What the clients share: credentials, a time budget, and failures that say what to fix."""
+"""What the clients share: credentials, and failures that say what to fix."""
 
 import ssl
-import time
 from base64 import b64encode
 from typing import TYPE_CHECKING
 
@@ -19,25 +18,6 @@ class SourceError(RcaError):
         super().__init__(message)
         self.status = status
         self.transient = transient
-
-
-class Budget:
-    """The time that is left for reading a source, which no request may outlast."""
-
-    def __init__(self, seconds: float) -> None:
-        self._end = time.monotonic() + seconds
-
-    @property
-    def left(self) -> float:
-        return self._end - time.monotonic()
-
-    def timeout(self, connection: Connection) -> float:
-        if (left := self.left) <= 0:
-            raise SourceError("the time for reading it ran out")
-        return min(connection.timeout, left)
-
-    def cancel(self) -> None:
-        self._end = 0
 
 
 def headers(connection: Connection) -> dict[str, str]:

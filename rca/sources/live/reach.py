@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from rca.errors import InputError
 from rca.settings.sources import SourcesSettings
-from rca.state import Model, Probe, Target, Topology, Window
+from rca.state import Model, Probe, Target, Window
 
 
 class Reach(Model):
@@ -13,6 +13,8 @@ class Reach(Model):
     namespaces: list[str] = []
     hosts: list[str] = []  # every name and address of the machines, the target's own first
     pods: list[str] = []  # those that matter most, for when a namespace is too large to read whole
+    walked: bool = False  # so `hosts` includes the peers of the target, and `pods` exist
+    cut: list[str] = []  # what the walk left out
 
     @classmethod
     def of(cls, target: Target) -> "Reach":
@@ -23,14 +25,8 @@ class Reach(Model):
             namespaces=distinct(self.namespaces + namespaces),
             hosts=distinct(self.hosts + hosts),
             pods=distinct(self.pods + pods),
+            walked=self.walked,
         )
-
-    def within(self, topology: Topology) -> "Reach":
-        """The same, with the namespaces and machines that an earlier round came to know."""
-        nodes = {e.key: e.name for e in topology.entities if e.kind == "node"}
-        addresses = [alias for alias, key in topology.aliases.items() if key in nodes]
-        namespaces = [] if self.namespaces else [e.namespace for e in topology.entities]
-        return self.including(namespaces, [*nodes.values(), *addresses], [])
 
     def probing(self, probes: list[Probe]) -> "Reach":
         """The same, with the entities that the probes ask about."""
