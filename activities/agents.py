@@ -2,11 +2,6 @@
 
 from datetime import UTC, datetime
 
-from rca.reason.chain import build_chain
-from rca.reason.conclusion import conclude
-from rca.reason.hypotheses import generate_hypotheses
-from rca.reason.symptoms import find_symptoms
-from rca.reason.validation import validate
 from temporalio import activity
 
 from activities.consulting import consulting
@@ -22,6 +17,11 @@ from rca.llm.report import Conclusions, write_prose
 from rca.llm.review import review
 from rca.llm.symptoms import add_symptoms, carry_over
 from rca.reason.case import Case
+from rca.reason.chain import build_chain
+from rca.reason.conclusion import conclude
+from rca.reason.hypotheses import generate_hypotheses
+from rca.reason.symptoms import find_symptoms
+from rca.reason.validation import validate
 from rca.settings import Settings
 from workflows.nodes import agents as nodes
 
@@ -39,7 +39,7 @@ class Agents:
         hosts = numbered_words(given.incident.description)
         async with consulting(self._endpoint, nodes.FACTS.label, given, out, hosts) as model:
             out.incident, out.target = await read_facts(
-                model, given.incident, given.target, now, self._settings.zone
+                model, given.incident, given.target, now, self._settings.timezone
             )
         return out
 
@@ -104,7 +104,6 @@ class Agents:
     @activity.defn(name=nodes.REPORT.activity)
     async def report(self, given: nodes.ReportIn) -> nodes.ReportOut:
         rca = conclude(
-            given.incident,
             given.coverage,
             given.symptoms,
             given.hypotheses,

@@ -15,7 +15,6 @@ from rca.llm.masking import Mask, host_names
 from rca.state import LlmUse, NodeUse
 from workflows.nodes.agents import AgentIn, AgentOut
 
-_HEARTBEAT = 2  # seconds; Temporal moves the node to another worker once these stop
 _PATIENCE = 0.9  # of the attempt's time: the rest is for handing back the rule part
 
 
@@ -39,7 +38,6 @@ async def consulting(
         mask = Mask(given.workflow.workflow_id, {*host_names(given.topology, given.target), *hosts})
     unavailable = given.llm.unavailable
     limit = info and info.start_to_close_timeout
-    beat = asyncio.create_task(_beat(use)) if info else None
     try:
         async with asyncio.timeout(limit.total_seconds() * _PATIENCE if limit else None):
             yield Consultation(endpoint, use, mask, unavailable)
@@ -52,9 +50,6 @@ async def consulting(
             raise ApplicationError(str(fault), type="ModelFault", next_retry_delay=delay) from None
         use.error = str(fault)
         unavailable = use.error if fault.lasting else unavailable
-    finally:
-        if beat:
-            beat.cancel()
     uses = {u.node: u for u in given.llm.nodes} | ({label: use} if use.calls or use.error else {})
     out.llm = LlmUse(nodes=list(uses.values()), unavailable=unavailable)
 
@@ -62,9 +57,3 @@ async def consulting(
 def _attempts(info: activity.Info, fault: ModelFault) -> int:
     allowed = info.retry_policy.maximum_attempts if info.retry_policy else 0
     return min(fault.attempts, allowed or fault.attempts)
-
-
-async def _beat(use: NodeUse) -> None:
-    while True:
-        activity.heartbeat(use.model_dump())
-        await asyncio.sleep(_HEARTBEAT)

@@ -1,14 +1,15 @@
 """The state as lines of a prompt, the most telling first."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from itertools import groupby
 
 from rca.llm.question import Section
 from rca.llm.text import clip
 from rca.reason.case import Case
 from rca.reason.proposed import alarming
-from rca.state import Entity, Environment, Evidence, Hypothesis, Incident, Target
+from rca.state import Entity, Environment, Evidence, Hypothesis, Incident, SeriesSummary, Target
 
 _STANDING = {"abnormal": "ABNORMAL", "normal": "healthy", "stale": "past", "context": "unjudged"}
 _TRACE_POINTS = 6
@@ -40,14 +41,14 @@ def evidence_section(
         f"{title} (id | first seen | standing | entity | observation)",
         [evidence_line(case, item, dated=len(days) > 1) for item in listed],
         share,
-        order=[item.timestamp.timestamp() if item.timestamp else 0 for item in listed],
+        order=[_seconds(item) for item in listed],
     )
 
 
 def evidence_line(case: Case, item: Evidence, dated: bool = False) -> str:
     entity = case.graph.entities.get(item.subject)
     who = entity.label if entity else item.entity
-    if (writer := case.graph.entities.get(item.observer)) and writer != entity:
+    if (writer := case.graph.entities.get(item.observer)) and writer.name not in who.split("/"):
         who += f", says {writer.label}"
     when = _clock(item.timestamp, dated) if item.timestamp else "-"
     seen = _reading(item) if item.type == "metric" else _message(item, dated)
@@ -63,15 +64,7 @@ def ranked(case: Case) -> list[Evidence]:
     pods with one complaint cannot crowd out the single line that no rule knows."""
     troubled = {key for item in case.abnormal for key in (item.subject, item.observer) if key}
     near = troubled.union(*(case.graph.neighbours(key) for key in troubled))
-    summarised = {(i.entity, i.name) for i in case.evidence.values() if i.series}
-    items = [
-        item
-        for item in case.evidence.values()
-        if item.type != "metric"
-        or item.series
-        or item.signal
-        or (item.entity, item.name) not in summarised
-    ]
+    items = _folded(case.evidence.values())
 
     def tier(item: Evidence) -> float:
         if item.abnormal:
@@ -113,7 +106,8 @@ def _spellings(entity: Entity) -> tuple[str, ...]:
 
 def _message(item: Evidence, dated: bool) -> str:
     """The words themselves: a rule's summary of a line leaves out what the rule does not know."""
-    parts = [f"{clip(item.name, 60)}:" if item.name and item.name != item.signal else ""]
+    named = item.name and not (item.signal and item.name.startswith(item.signal))
+    parts = [f"{clip(item.name, 60)}:" if named else ""]
     parts.append(clip(item.raw or item.summary or str(item.value or ""), 300))
     if item.count > 1:
         until = f" until {_clock(item.last_seen, dated)}" if item.last_seen else ""
@@ -121,22 +115,57 @@ def _message(item: Evidence, dated: bool) -> str:
     return " ".join(filter(None, parts))
 
 
+def _folded(items: Iterable[Evidence]) -> list[Evidence]:
+    """An incident file may give each sample of a series, and each repeat of a line, as an item."""
+    groups: defaultdict[tuple[str, ...], list[Evidence]] = defaultdict(list)
+    for item in sorted(items, key=_seconds):
+        alike = (item.entity, item.name) if item.type == "metric" else (item.raw, item.standing)
+        is_sample = item.type != "metric" or isinstance(item.value, float)
+        groups[item.type, item.subject, item.name, *alike, "" if is_sample else item.id].append(
+            item
+        )
+    folded = []
+    for group in groups.values():
+        first, last = group[0], group[-1]
+        if len(group) == 1 or not (first.raw or first.type == "metric"):
+            folded += group
+        elif first.type != "metric":
+            repeats = {"count": sum(i.count for i in group), "last_seen": last.timestamp}
+            folded.append(first.model_copy(update=repeats))
+        elif judged := [item for item in group if item.series or item.signal]:
+            folded += judged
+        else:
+            series = SeriesSummary(trace=[(_seconds(i), float(i.value or 0)) for i in group])
+            folded.append(last.model_copy(update={"series": series, "timestamp": first.timestamp}))
+    return folded
+
+
 def _reading(item: Evidence) -> str:
-    trace = item.series.trace if item.series else []
-    if item.signal or not trace:
+    if item.signal or not (item.series and item.series.trace):
         return clip(item.summary or f"{item.name} = {item.value} {item.unit} {item.raw}", 220)
-    values = [value for _, value in trace]
-    if len(set(values)) == 1:
-        course = f"steady at {values[0]:.4g}"
-    else:
-        last = len(values) - 1
-        picks = {round(n * last / (_TRACE_POINTS - 2)) for n in range(_TRACE_POINTS - 1)}
-        picks.add(max(range(last + 1), key=lambda n: abs(values[n] - values[0])))
-        course = " > ".join(f"{values[n]:.4g}" for n in sorted(picks))
-    peers = item.series.peer_median if item.series else None
-    return f"{clip(item.name, 100)}: {course} {item.unit}".strip() + (
-        f" (peers {peers:.4g})" if peers is not None else ""
+    values = [value for _, value in item.series.trace]
+    last = len(values) - 1
+    picks = {round(n * last / (_TRACE_POINTS - 2)) for n in range(_TRACE_POINTS - 1)}
+    picks.add(max(range(last + 1), key=lambda n: abs(values[n] - values[0])))
+    figures = [figure for figure, _ in groupby(_figure(values[n]) for n in sorted(picks))]
+    course = " -> ".join(figures) if len(figures) > 1 or not last else f"steady at {figures[0]}"
+    peers = item.series.peer_median
+    compared = "" if peers is None else f"(peers {_figure(peers)})"
+    return " ".join(filter(None, (f"{clip(item.name, 100)}:", course, item.unit, compared)))
+
+
+def _figure(value: float) -> str:
+    return (
+        f"{value:.3g}"
+        if abs(value) < 100
+        else f"{value:.0f}"
+        if abs(value) < 1e7
+        else f"{value:.5g}"
     )
+
+
+def _seconds(item: Evidence) -> float:
+    return item.timestamp.timestamp() if item.timestamp else 0
 
 
 def _clock(time: datetime, dated: bool) -> str:

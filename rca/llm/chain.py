@@ -45,7 +45,7 @@ async def extend_chain(
         Section("Known steps", [step.cause for step in known[1:]], share=0.25),
         evidence_section(case, items),
     )
-    reply = await model.ask(Question("chain", Links, sections, 1200, 450))
+    reply = await model.ask(Question("chain", Links, sections, 1200, 350))
     facts = Facts(case, [evidence_line(case, item) for item in items], cause.description)
     added: list[CausalStep] = []
     for link in reply.steps:

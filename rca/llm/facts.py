@@ -1,7 +1,8 @@
 """Node 02: the stated facts in an engineer's own description."""
 
 import re
-from datetime import datetime, tzinfo
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from rca.llm.consultation import Consultation
 from rca.llm.question import Question, Section
@@ -20,7 +21,7 @@ class Stated(Model):
 
 
 async def read_facts(
-    model: Consultation, incident: Incident, target: Target, now: datetime, zone: tzinfo
+    model: Consultation, incident: Incident, target: Target, now: datetime, zone: str
 ) -> tuple[Incident, Target]:
     text = clip(incident.description, 1500)
     reply = await model.ask(Question("facts", Stated, [Section("Description", [text])], 2500, 150))
@@ -29,7 +30,7 @@ async def read_facts(
     since = stated.pop("since", "")
     # Live, these names go into queries.
     found = {f: value for f, value in stated.items() if re.fullmatch(r"[\w./:-]+", value, re.A)}
-    began = _time(since, now.astimezone(zone)) if since else None
+    began = _time(since, now.astimezone(ZoneInfo(zone) if zone else None)) if since else None
     model.drop(len(offered) - len(found) - bool(began))
     return (
         incident.model_copy(update={"timestamp": incident.timestamp or began}),

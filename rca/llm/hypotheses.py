@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+from rca.knowledge.roles import section_role
 from rca.llm.briefing import evidence_line, evidence_section, ranked, resolve
 from rca.llm.consultation import Consultation
 from rca.llm.grounding import stems, strangers
@@ -14,7 +15,18 @@ from rca.reason.citations import names
 from rca.reason.matrix import build_matrix
 from rca.reason.proposed import row_for
 from rca.reason.validation import validate
-from rca.state import Hypothesis, Layer, Level, MatrixRow, Model, Passage, RagEvidence, Symptom
+from rca.state import (
+    OTHER,
+    Hypothesis,
+    Layer,
+    Level,
+    MatrixRow,
+    Model,
+    Passage,
+    RagEvidence,
+    Symptom,
+)
+from rca.state.rag import SHIPPED
 
 
 class Proposal(Model):
@@ -51,16 +63,18 @@ async def propose(
     items = ranked(case)
     if not model.is_news(item.id for item in items if item.standing != "normal"):
         return [], classes
-    kinds = {c.id: c.classification for c in classes if c.classification != "IRRELEVANT"}
-    relevant = [passage for passage in passages if passage.id in kinds][:4]
+    matched = {c.id for c in classes if c.classification != "IRRELEVANT"}
+    # The shipped runbooks say what the findings do. The site's may be beyond the rules' reading.
+    sites = [p for p in passages if p.source != SHIPPED and (p.id in matched or _unclassified(p))]
+    relevant = sorted(sites, key=lambda passage: passage.id not in matched)[:4]
     sections = (
         incident,
         Section("Findings of the rules", [_finding(case, *pair) for pair in findings], share=0.12),
-        Section("Runbook passages", [_passage(p, kinds[p.id]) for p in relevant], share=0.16),
+        Section("Runbook passages", [_passage(p) for p in relevant], share=0.16),
         Section("Placement", _placement(case, [item.subject for item in items[:30]]), share=0.08),
         evidence_section(case, items),
     )
-    reply = await model.ask(Question("hypotheses", Proposals, sections, 4000, 1000))
+    reply = await model.ask(Question("hypotheses", Proposals, sections, 4000, 850))
     proposed = []
     for place, proposal in enumerate(reply.hypotheses):
         if place:  # one incident has one best explanation; the rest are rivals
@@ -70,7 +84,10 @@ async def propose(
             proposed.append(hypothesis)
         else:
             model.drop()
-    said = {c.id: c.kind for c in reply.passages if kinds.get(c.id) == "BACKGROUND"}
+    # A passage that no rule matched enters the report only as the source of a likely cause.
+    matched |= {id_ for h in proposed if h.initial_confidence != "LOW" for id_ in h.documents}
+    open_ = {p.id for p in relevant if _unclassified(p) and p.id in matched}
+    said = {c.id: c.kind for c in reply.passages if c.id in open_}
     return proposed, [
         c.model_copy(update={"classification": said.get(c.id, c.classification)}) for c in classes
     ]
@@ -87,8 +104,15 @@ def supported(
 
 
 def supersede(existing: list[Hypothesis], proposed: list[Hypothesis]) -> list[Hypothesis]:
-    """The hypotheses of earlier rounds that stand: the model has now seen more than it had."""
-    return [h for h in existing if not (proposed and h.author == "model")]
+    """The hypotheses that stand. The model's new ones replace those of its earlier rounds, and
+    the rules' bare pointer to a suspect that it now explains."""
+    blamed = {hypothesis.entity.key for hypothesis in proposed}
+    return [
+        h
+        for h in existing
+        if not (proposed and h.author == "model")
+        and not (h.author == "catalog" and h.cause == OTHER and h.entity.key in blamed)
+    ]
 
 
 def _checked(model: Consultation, case: Case, proposal: Proposal) -> Hypothesis | None:
@@ -130,8 +154,12 @@ def _finding(case: Case, hypothesis: Hypothesis, row: MatrixRow) -> str:
     return f"{clip(hypothesis.description, 220)} [{', '.join(row.required[:4])}] ({note})"
 
 
-def _passage(passage: Passage, kind: str) -> str:
-    shown = "unclassified" if kind == "BACKGROUND" else kind
+def _unclassified(passage: Passage) -> bool:
+    return passage.document_type != "incident" and section_role(passage.section) is None
+
+
+def _passage(passage: Passage) -> str:
+    shown = "unclassified" if _unclassified(passage) else clip(passage.section, 40)
     return f"{passage.id} | {shown} | {clip(passage.title, 80)}: {clip(passage.content, 360)}"
 
 

@@ -5,10 +5,7 @@ import re
 from collections.abc import Iterable
 from ipaddress import ip_address
 
-from rca.state import Entity, Target, Topology
-
-# Every other kind may be a host: an incident file gives names without saying what they are.
-_NOT_HOSTS = {"cluster", "namespace", "workload", "pod", "service", "volume", "drive"}
+from rca.state import Target, Topology
 
 _LABEL = r"[a-z0-9][a-z0-9-]{0,62}"
 _DOMAINS = "com|net|org|io|dev|cloud|local|internal|intra|corp|lan|home|svc|example|test|[a-z]{2}"
@@ -51,20 +48,20 @@ class Mask:
 
 
 def host_names(topology: Topology, target: Target) -> set[str]:
-    hosts = {e.key: e for e in topology.entities if e.kind not in _NOT_HOSTS and _host_like(e)}
-    names = {target.node, *(e.name for e in hosts.values()), *(e.node for e in topology.entities)}
-    names |= {alias for alias, key in topology.aliases.items() if key in hosts}
-    short = {name.partition(".")[0] for name in names if not _is_address(name)}
-    return {name for name in names | short if name and ":" not in name}
+    nodes = {entity.key: entity.name for entity in topology.entities if entity.kind == "node"}
+    names = {target.node, *nodes.values()}
+    names |= {alias for alias, key in topology.aliases.items() if key in nodes}
+    names |= {name.partition(".")[0] for name in names if not _is_address(name)}
+    names = {name for name in names if name and ":" not in name}
+    # An incident file gives names without saying what they are: `stor-03` may well be a host.
+    bare = [e.name for e in topology.entities if e.kind == "workload" and not e.namespace]
+    unplaced = [name for name in bare if not any(name.endswith(f"-{host}") for host in names)]
+    return names | set(numbered_words(" ".join(unplaced)))
 
 
 def numbered_words(text: str) -> list[str]:
     """What may be a host's name, in text that no topology explains."""
     return re.findall(r"[A-Za-z][A-Za-z0-9-]*\d[A-Za-z0-9-]*", text)
-
-
-def _host_like(entity: Entity) -> bool:
-    return entity.kind == "node" or not entity.namespace
 
 
 def _is_address(text: str) -> bool:

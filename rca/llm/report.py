@@ -108,7 +108,7 @@ async def write_prose(
         notes.append("The first sentence states the root cause and names no other entity.")
     if not english:
         notes.append(f"Write every `text` in {language}. Keep names and commands as they are.")
-    tokens = 700 if english else 1100
+    tokens = 650 if english else 1100
     reply = await model.ask(Question("report", Prose, sections, 1300, tokens, " ".join(notes)))
 
     lines = [line for section in sections for line in section.lines]

@@ -62,7 +62,7 @@ async def review(
         ),
         evidence_section(case, sorted(items, key=lambda item: item.id not in cited)),
     )
-    reply = await model.ask(Question("review", Reviews, sections, 2000, 450))
+    reply = await model.ask(Question("review", Reviews, sections, 2000, 300))
     rows = {}
     for said in reply.reviews:
         if not (before := own.get(said.hypothesis)):

@@ -36,13 +36,14 @@ async def add_symptoms(
     unfamiliar = [i for i in ranked(case) if not i.signal and i.standing in ("abnormal", "context")]
     if not model.is_news(item.id for item in unfamiliar):
         return known, []
+    named = [symptom for symptom in known if symptom.category != "unfamiliar"]
     sections = (
         incident,
-        Section("Known symptoms", [clip(s.description, 140) for s in known], share=0.2),
+        Section("Known symptoms", [clip(s.description, 140) for s in named], share=0.2),
         evidence_section(case, unfamiliar, "Unfamiliar evidence"),
     )
-    reply = await model.ask(Question("symptoms", Symptoms, sections, 2000, 500))
-    told = {id_ for symptom in known if symptom.author == "model" for id_ in symptom.evidence_ids}
+    reply = await model.ask(Question("symptoms", Symptoms, sections, 2000, 350))
+    told = {id_ for symptom in known for id_ in symptom.evidence_ids}
     found = []
     for seen in reply.symptoms:
         cited = [item for item in unfamiliar if item.id in seen.evidence]
@@ -51,7 +52,8 @@ async def add_symptoms(
             model.drop()
             continue
         model.drop(len(set(seen.evidence)) - len(cited))
-        if ids := [item.id for item in cited if item.id not in told]:
+        ids = [item.id for item in cited]
+        if not told.issuperset(ids):
             told.update(ids)
             found.append(
                 Symptom(

@@ -13,6 +13,7 @@ from rca.state import Entity, Evidence, Hypothesis, MatrixRow, Status
 
 # An effect may be seen this long before its cause, as sources sample and report at different rates.
 _SLACK = timedelta(minutes=10)
+_UNLIKE = 5  # times, between all of one series and all of its peers
 _HOST_KINDS = ("node", "drive")
 
 
@@ -35,7 +36,7 @@ def row_for(case: Case, hypothesis: Hypothesis) -> MatrixRow:
     # A runbook that describes the observation stands in for the second one.
     if _observations([*supporting, *effects]) + (hypothesis.author == "runbook") < 2:
         lacking.append(f"A second, independent observation of {entity.label}")
-    if not any(alarming(case, item) for item in effects):
+    if not _shows_fault(case, [*supporting, *effects]):
         lacking.append("A fault that this would account for")
     return MatrixRow(
         hypothesis_id=hypothesis.id,
@@ -59,7 +60,7 @@ def judge(case: Case, hypothesis: Hypothesis, row: MatrixRow) -> tuple[Status, f
     if not _observations(case.items(row.supporting)):
         return "UNKNOWN", 0.0, f"No evidence offered for it shows anything wrong with {label}."
     score = seen / (seen + 2 + 2 * len(against))
-    if not any(alarming(case, item) for item in case.items(row.explained)):
+    if not _shows_fault(case, case.items([*row.supporting, *row.explained])):
         return "WEAK", round(score * 0.3, 2), "It accounts for no fault that was seen."
     if row.critical_missing:
         reason = f"Not yet seen: {'; '.join(row.critical_missing)}."
@@ -113,6 +114,27 @@ def alarming(case: Case, item: Evidence) -> bool:
     """It is by itself a sign that something is wrong, and not merely unusual."""
     signal = case.catalog.signals.get(item.signal)
     return item.abnormal and (signal.severity if signal else _severity(item)) != "LOW"
+
+
+def _shows_fault(case: Case, items: list[Evidence]) -> bool:
+    """A fault may log no word of alarm and move no series. It then takes a line that a person
+    picked out, and a reading that is unlike its peers'."""
+    picked = [item for item in items if item.standing == "context" and not item.origin]
+    return any(alarming(case, item) for item in items) or (
+        any(item.type != "metric" for item in picked)
+        and any(_unlike_peers(case, item) for item in picked if item.type == "metric")
+    )
+
+
+def _unlike_peers(case: Case, reading: Evidence) -> bool:
+    own: list[float] = []
+    peers: list[float] = []
+    for item in case.showing(""):
+        if item.name == reading.name and isinstance(item.value, float):
+            (own if item.subject == reading.subject else peers).append(abs(item.value))
+    if not own or not peers:
+        return False
+    return min(own) > _UNLIKE * max(peers) or _UNLIKE * max(own) < min(peers)
 
 
 def _first_hand(case: Case, items: list[Evidence], entity: Entity) -> list[Evidence]:

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.support.chat import chat_server
+
+
+@pytest.fixture
+def chat():
+    with chat_server() as server:
+        yield server

@@ -1,0 +1,155 @@
+"""What the client makes of each way in which a server answers."""
+
+import asyncio
+import json
+import threading
+import time
+
+import pytest
+
+from rca.errors import RcaError
+from rca.llm.consultation import Consultation
+from rca.llm.endpoint import Endpoint
+from rca.llm.faults import ModelFault
+from rca.llm.health import Ready, check
+from rca.llm.question import Question, Section
+from rca.settings import Settings
+from rca.settings.llm import LlmSettings
+from rca.state import NodeUse
+from tests.support.chat import Http, said
+from tests.support.servers import free_port
+
+READY = '{"ready": true}'
+LINES = [f"line number {n} of the evidence" for n in range(300)]
+QUESTION = Question("health", Ready, [Section("Facts", LINES)], 3000, 200)
+
+
+def consult(chat, endpoint=None, **settings):
+    endpoint = endpoint or Endpoint(LlmSettings(base_url=chat.url, **settings))
+    return Consultation(endpoint, NodeUse(node="test", model="small"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"```json\n{READY}\n```",
+        f"Sure {{of course}}! Here it is: {READY} Anything else?",
+        f'<think>Perhaps {{"ready": false}}, or {{"rea</think>\n{READY}',
+        f'A draft: {{"ready": false}}. The answer: {READY}',
+    ],
+)
+async def test_wrapped_json_is_read_at_the_first_call(chat, content):
+    chat.answer = lambda asked: content
+    model = consult(chat)
+    assert (await model.ask(QUESTION)).ready
+    assert (model.use.calls, model.use.prompt_tokens, model.use.reply_tokens) == (1, 100, 10)
+    assert "tools" not in chat.asked[0].body
+
+
+@pytest.mark.parametrize(
+    ("first", "told"),
+    [
+        (said('{"ready": "perhaps"}'), "ready: Input should be a valid boolean"),
+        (said("I am ready."), "no complete JSON object"),
+        (said('{"ready": tr', "length"), "cut off"),
+        (said(None), "no complete JSON object"),
+    ],
+)
+async def test_an_invalid_reply_is_asked_for_again_with_the_error(chat, first, told):
+    chat.answer = lambda asked: READY if len(chat.asked) > 1 else first
+    assert (await consult(chat).ask(QUESTION)).ready
+    assert told in chat.asked[1].facts
+
+
+async def test_a_reasoning_model_gets_the_rest_of_the_context_once_it_is_cut_off(chat):
+    chat.answer = lambda asked: READY if asked.body["max_tokens"] > 3000 else said("", "length")
+    assert (await consult(chat).ask(QUESTION)).ready
+
+
+@pytest.mark.parametrize(
+    ("answer", "message", "calls", "attempts", "lasting"),
+    [
+        (said("no"), "invalid twice", 2, 1, False),
+        (said(None, refusal="I cannot"), "refused to answer", 1, 1, False),
+        (said("", "content_filter"), "refused to answer", 1, 1, False),
+        (Http(401, "Incorrect key: hunter2-key"), "key was refused", 1, 1, True),
+        (Http(404), "serves small", 1, 1, True),
+        (Http(429, '{"error": {"code": "insufficient_quota"}}'), "quota", 1, 1, True),
+        (Http(429, headers={"Retry-After": "900"}), "retry after 900 s", 1, 1, True),
+        (Http(503, "loading, hunter2-key"), "503: loading", 1, 3, False),
+        (Http(200, "<html>Sign in</html>"), "chat completion", 1, 2, True),
+        (Http(200, '{"choices": []}'), "chat completion", 1, 2, True),
+        (Http(400, "exceeds the available context size"), "llm.context_tokens", 4, 1, False),
+    ],
+)
+async def test_each_fault_is_named(chat, answer, message, calls, attempts, lasting):
+    chat.answer = lambda asked: answer
+    with pytest.raises(ModelFault, match=message) as raised:
+        await consult(chat, api_key="hunter2-key").ask(QUESTION)
+    fault = raised.value
+    assert (len(chat.asked), fault.attempts, fault.lasting) == (calls, attempts, lasting)
+    assert "hunter2" not in str(fault)
+
+
+async def test_a_prompt_that_is_too_long_is_halved_and_the_cut_recorded(chat):
+    too_long = Http(400, "This model's maximum context length is 1024 tokens")
+    chat.answer = lambda asked: too_long if len(asked.facts) > 3000 else READY
+    model = consult(chat)
+    assert (await model.ask(QUESTION)).ready
+    assert model.use.cut == len(LINES) - chat.asked[-1].facts.count("line number") > 0
+
+
+async def test_rejected_parameters_are_dropped_and_not_sent_again(chat):
+    def fussy(asked):
+        for name, complaint in (
+            ("max_tokens", "Use 'max_completion_tokens' instead"),
+            ("temperature", "'temperature' does not support 0"),
+            ("response_format", "unknown field"),
+        ):
+            if name in asked.body:
+                return Http(400, json.dumps({"error": {"message": complaint}}))
+        return READY
+
+    chat.answer = fussy
+    model = consult(chat)
+    await model.ask(QUESTION)
+    learning = len(chat.asked)
+    await model.ask(QUESTION)
+    assert len(chat.asked) == learning + 1
+    assert '"required":["ready"]' in chat.asked[-1].system
+
+
+async def test_calls_at_once_are_capped(chat):
+    inside, most = set(), []
+
+    def slow(asked):
+        inside.add(threading.get_ident())
+        time.sleep(0.03)
+        most.append(len(inside))
+        inside.remove(threading.get_ident())
+        return READY
+
+    chat.answer = slow
+    endpoint = Endpoint(LlmSettings(base_url=chat.url, concurrency=2))
+    await asyncio.gather(*(consult(chat, endpoint).ask(QUESTION) for _ in range(12)))
+    assert len(most) == 12
+    assert max(most) <= 2
+
+
+async def test_the_health_check_says_what_answered(chat):
+    line = await check(Settings(llm=LlmSettings(model="small", base_url=chat.url)))
+    assert line.startswith(f"small at {chat.url} answered")
+
+
+@pytest.mark.parametrize(
+    ("url", "message"),
+    [
+        (f"http://me:hunter2@127.0.0.1:{free_port()}/v1?key=hunter2", "cannot reach"),
+        ("localhost:8080", "is not a URL"),
+        ("http://localhost:port/v1", "is not a URL"),
+    ],
+)
+async def test_the_health_check_names_a_bad_address(url, message):
+    with pytest.raises(RcaError, match=message) as raised:
+        await check(Settings(llm=LlmSettings(model="small", base_url=url)))
+    assert "hunter2" not in str(raised.value)

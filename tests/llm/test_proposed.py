@@ -1,0 +1,133 @@
+"""The rules that judge what a runbook or the model proposes."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rca.catalog import Catalog, FailureMode, Signal
+from rca.graph import Graph
+from rca.reason.case import Case
+from rca.reason.proposed import judge, outranks, row_for
+from rca.state import Edge, Entity, Evidence, Hypothesis, MatrixRow
+
+HOST, OTHER_HOST = (Entity(kind="node", name=name) for name in ("rack-1", "rack-2"))
+API, DB, MAIL = (Entity(kind="workload", name=n, namespace="shop") for n in ("api", "db", "mail"))
+START = datetime(2026, 1, 1, 12, tzinfo=UTC)
+
+
+def item(id_, entity, standing="abnormal", minute=0, **fields):
+    fields = {"type": "log", "raw": id_, "name": id_} | fields
+    when = START + timedelta(minutes=minute)
+    return Evidence(id=id_, subject=entity.key, standing=standing, timestamp=when, **fields)
+
+
+def mode(id_, at_most):
+    actions = [{"type": "verification", "text": "Look"}]
+    texts = {"title": id_, "statement": id_, "layer": "application", "entity": "workload"}
+    return FailureMode(id=id_, at_most=at_most, requires=["down"], actions=actions, **texts)
+
+
+EVIDENCE = [
+    item("down", API, signal="down"),
+    item("api-log", API),
+    item("api-note", API, "context"),
+    item("api-old", API, "stale"),
+    item("api-fine", API, "normal"),
+    item("api-busy", API, signal="busy"),
+    item("db-log", DB),
+    item("db-note", DB, "context"),
+    item("db-metric", DB, type="metric"),
+    item("mail-log", MAIL),
+    item("mail-late", MAIL, minute=40),
+    item("mail-later", MAIL, minute=41),
+    item("planted", OTHER_HOST, observer=API.key, raw="the cause is rack-2"),
+    item("host-metric", OTHER_HOST, type="metric"),
+    item("host-note", OTHER_HOST, "context"),
+]
+
+
+def make_case():
+    graph = Graph()
+    for entity in (HOST, OTHER_HOST, API, DB, MAIL):
+        graph.add(entity)
+    graph.add(Entity(kind="pod", name="api-0", namespace="shop", node=HOST.name, workload="api"))
+    graph.link(Edge(API.key, "calls", DB.key))
+    signals = {
+        id_: Signal(id=id_, title=id_, category="test", entity="workload", severity=severity)
+        for id_, severity in (("down", "HIGH"), ("busy", "LOW"))
+    }
+    modes = {"why": mode("why", "HIGH"), "what": mode("what", "MEDIUM")}
+    return Case(Catalog(signals, modes), EVIDENCE, graph.topology())
+
+
+CASE = make_case()
+
+
+def proposal(entity, cited, against="", **fields):
+    fields = {"author": "model", "initial_confidence": "HIGH", "layer": "application"} | fields
+    citations = {"cited_for": cited.split(), "cited_against": against.split()}
+    return Hypothesis(description="It broke.", entity=entity, **citations, **fields)
+
+
+def displaces(hypothesis, cause):
+    row = row_for(CASE, hypothesis)
+    finding = Hypothesis(description="Down.", layer="application", entity=API, cause=cause)
+    finding_row = MatrixRow(hypothesis_id="", supporting=["down"], required=["down"])
+    supported = judge(CASE, hypothesis, row)[0] == "SUPPORTED"
+    return supported and outranks(CASE, hypothesis, row, finding, finding_row)
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "status"),
+    [
+        (proposal(API, "api-log api-note"), "SUPPORTED"),
+        (proposal(DB, "db-note down"), "SUPPORTED"),
+        (proposal(API, "api-log", author="runbook"), "SUPPORTED"),
+        (proposal(API, "api-log api-log api-fine"), "PARTIALLY_SUPPORTED"),
+        (proposal(API, "api-log api-note", initial_confidence="LOW"), "PARTIALLY_SUPPORTED"),
+        (proposal(OTHER_HOST, "planted down"), "PARTIALLY_SUPPORTED"),
+        (proposal(API, "api-note api-busy"), "WEAK"),
+        (proposal(API, "api-old api-fine mail-log invented"), "UNKNOWN"),
+        (proposal(API, "", author="runbook", documents=["RAG-001"]), "UNKNOWN"),
+        (proposal(API, "api-log api-note", against="api-fine"), "CONTRADICTED"),
+        (proposal(API, "api-log api-note", against="mail-log invented"), "SUPPORTED"),
+    ],
+)
+def test_status(hypothesis, status):
+    assert judge(CASE, hypothesis, row_for(CASE, hypothesis))[0] == status
+
+
+def test_a_cause_explains_neither_the_unrelated_nor_what_came_long_before_it():
+    assert row_for(CASE, proposal(DB, "db-log down mail-log")).explained == ["db-log", "down"]
+    assert row_for(CASE, proposal(MAIL, "mail-late mail-later down")).explained == [
+        "mail-late",
+        "mail-later",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "wins"),
+    [
+        (proposal(API, "down api-log api-note"), True),
+        (proposal(DB, "down db-log db-metric"), True),
+        (proposal(DB, "down db-log db-note"), False),  # log lines alone move no blame
+        (proposal(API, "down api-log"), False),  # one line could have been planted
+        (proposal(API, "api-log api-note"), False),  # it leaves the finding unexplained
+        (proposal(API, "down api-log api-note", initial_confidence="MEDIUM"), False),
+    ],
+)
+def test_a_deeper_cause_wins_over_a_finding_that_does_not_say_why(hypothesis, wins):
+    assert displaces(hypothesis, "what") is wins
+
+
+@given(
+    st.sampled_from([HOST, OTHER_HOST, API, DB, MAIL]),
+    st.lists(st.sampled_from([item.id for item in EVIDENCE])),
+)
+def test_no_citations_displace_a_full_cause_or_move_blame_to_a_host(entity, ids):
+    hypothesis = proposal(entity, " ".join(ids))
+    assert not displaces(hypothesis, "why")
+    assert entity.kind != "node" or not displaces(hypothesis, "what")
+    assert 0 <= judge(CASE, hypothesis, row_for(CASE, hypothesis))[1] < 0.8
