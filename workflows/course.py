@@ -9,10 +9,9 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
+from rca.inputs import Document
 from rca.reason.conclusion import unfinished
 from rca.reason.routing import sufficient, wanted_probes
-
-from rca.inputs import Document
 from rca.sources.raw import Scope
 from rca.state import Detected, Evidence, NodeFailure, Options, Probe, State
 from workflows.nodes import agents, collectors, retrieval, transforms
@@ -37,6 +36,12 @@ CONCLUDE: Nodes = (
     transforms.CONFIDENCE,
     agents.REPORT,
     transforms.ACTIONS,
+)
+NODES: Nodes = (
+    *(collectors.INPUT, collectors.NORMALIZE, collectors.EXTRACT),
+    *(OBSERVE + RESEARCH + WEIGH),
+    *(collectors.ROUTER, collectors.PROBE),
+    *CONCLUDE,
 )
 
 

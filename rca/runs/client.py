@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, UpdateNamespaceRequest
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
@@ -41,6 +41,8 @@ async def connect(
     with embedded.running(settings, ui_port) as server:
         async with _watched(server):
             client = await _when_ready(server)
+            if server.started_here:
+                await _keep_history(client)
             yield Temporal(client, settings.temporal.ui_url or server.ui_url)
 
 
@@ -80,13 +82,13 @@ def _runtime() -> Runtime:
 
 
 def _tls(temporal: TemporalSettings) -> TLSConfig | bool:
-    implied = temporal.api_key or temporal.ca_cert or temporal.client_cert or temporal.server_name
+    implied = temporal.api_key or temporal.ca_file or temporal.cert_file or temporal.server_name
     if not (implied if temporal.tls is None else temporal.tls):
         return False
     return TLSConfig(
-        server_root_ca_cert=_read(temporal.ca_cert),
-        client_cert=_read(temporal.client_cert),
-        client_private_key=_read(temporal.client_key),
+        server_root_ca_cert=_read(temporal.ca_file),
+        client_cert=_read(temporal.cert_file),
+        client_private_key=_read(temporal.key_file),
         domain=temporal.server_name or None,
     )
 
@@ -107,6 +109,13 @@ async def _when_ready(server: embedded.Server) -> Client:
             if time.monotonic() > deadline:
                 raise
         await asyncio.sleep(0.02)
+
+
+async def _keep_history(client: Client) -> None:
+    """The dev server forgets a run after a day, which is before most post-mortems."""
+    asked = UpdateNamespaceRequest(namespace=client.namespace)
+    asked.config.workflow_execution_retention_ttl.FromTimedelta(embedded.RETENTION)
+    await client.workflow_service.update_namespace(asked)
 
 
 @asynccontextmanager

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 from rca.errors import RcaError
@@ -20,6 +21,7 @@ from rca.runs.locks import EXCLUSIVE, SHARED, can_lock, locked
 from rca.settings import Settings
 
 PACKAGE = "temporalio-cli>=1.7"
+RETENTION = timedelta(days=7)
 MIN_FREE_BYTES = 16 * 2**20  # with less, the server cannot write and runs would stall in silence
 
 # The dev server is throttled by default, which makes a run nine times slower.
@@ -34,6 +36,7 @@ TUNING = {
 @dataclass(frozen=True)
 class Server:
     folder: Path
+    started_here: bool
     port: int
     ui_port: int
 
@@ -94,11 +97,11 @@ def running(settings: Settings, ui_port: int = 0) -> Iterator[Server]:
                 user.enter_context(locked(folder / "users.lock", SHARED))
                 stopped = can_lock(folder / "server.lock", SHARED)
                 keeper = _start(folder, settings, ui_port) if stopped else None
-                server = Server(folder, *json.loads((folder / "ports.json").read_bytes()))
+                ports = json.loads((folder / "ports.json").read_bytes())
         except OSError as error:
             raise RcaError(f"cannot run Temporal in {folder}: {error.strerror}") from error
         try:
-            yield server
+            yield Server(folder, stopped, *ports)
         finally:
             with locked(folder / "door.lock"):
                 user.close()

@@ -3,6 +3,9 @@
 from datetime import timedelta
 from typing import Any
 
+from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowHandle
 from temporalio.service import RPCError, RPCStatusCode
 
@@ -17,6 +20,16 @@ SEARCHED = 2000  # how many of the newest runs a name is looked for in
 
 def handle_of(client: Client, run: Progress) -> Handle:
     return client.get_workflow_handle(run.workflow_id, run_id=run.run_id, result_type=State)
+
+
+async def pollers(client: Client, task_queue: str) -> set[str]:
+    """The workers that have asked this queue for work in the last few minutes."""
+    asked = DescribeTaskQueueRequest(
+        namespace=client.namespace,
+        task_queue=TaskQueue(name=task_queue),
+        task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
+    )
+    return {p.identity for p in (await client.workflow_service.describe_task_queue(asked)).pollers}
 
 
 async def outlines(

@@ -1,30 +1,24 @@
 """Start an investigation, or take up the open one that is the same, and wait for its result."""
 
 import asyncio
-import hashlib
 import logging
 import math
-import os
 import socket
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 from typing import Never, TypeVar
 
-from temporalio.api.enums.v1 import TaskQueueType
-from temporalio.api.taskqueue.v1 import TaskQueue
-from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client, WorkflowFailureError, WorkflowQueryFailedError
 from temporalio.exceptions import CancelledError, TerminatedError, WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
-from rca import __version__
 from rca.errors import RcaError
 from rca.inputs import safe_name
 from rca.runs import request as names
-from rca.runs.remote import Handle, handle_of
+from rca.runs.identity import run_digest
+from rca.runs.remote import Handle, handle_of, pollers
 from rca.runs.request import INLINE_LIMIT, Request, start_options
 from rca.runs.store import Store
 from rca.runs.workers import Input, Workers
@@ -62,7 +56,7 @@ class Runner:
         self, held: Input, options: Options, watch: Watcher | None = None
     ) -> State:
         """The state at the end of the run, which the caller saves."""
-        digest = await asyncio.to_thread(self._digest, held, options)
+        digest = await asyncio.to_thread(run_digest, held, options, self._settings)
         incident = held.document.incident
         workflow_id = f"{safe_name(incident.id)[:80]}-{digest}"
         request, task_queue, worker = self._place(held, options, digest)
@@ -114,13 +108,6 @@ class Runner:
         inline = Request(document=held.document, options=options)
         return inline, temporal.task_queue, nullcontext()
 
-    def _digest(self, held: Input, options: Options) -> str:
-        """Equal for the same input and settings on this host."""
-        parts = (__version__, socket.gethostname(), _stamps(held.path))
-        models = (held.document, options, self._settings)
-        text = repr(parts) + "".join(model.model_dump_json() for model in models)
-        return hashlib.sha256(text.encode()).hexdigest()[:12]
-
     async def _result(self, handle: Handle, watch: Watcher | None) -> State:
         result = asyncio.create_task(_patiently(handle.result))
         helpers: list[asyncio.Task[State]] = (
@@ -142,21 +129,11 @@ class Runner:
 
     async def _insist_on_a_worker(self) -> Never:
         queue = self._settings.temporal.task_queue
-        asked = DescribeTaskQueueRequest(
-            namespace=self._client.namespace,
-            task_queue=TaskQueue(name=queue),
-            task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_WORKFLOW,
-        )
         misses = 0
         while misses < 4:
             await asyncio.sleep(NO_WORKER_SECONDS / 4)
-            told = await _patiently(
-                lambda: self._client.workflow_service.describe_task_queue(asked)
-            )
-            misses = 0 if told.pollers else misses + 1
-        raise RcaError(
-            f"no worker serves the task queue {queue}; start `rca worker`, and {CARRY_ON}"
-        )
+            misses = 0 if await _patiently(lambda: pollers(self._client, queue)) else misses + 1
+        raise RcaError(f"no worker serves the queue {queue}; start `rca worker`, and {CARRY_ON}")
 
 
 async def _follow(handle: Handle, watch: Watcher) -> Never:
@@ -182,12 +159,3 @@ async def _patiently(call: Callable[[], Awaitable[T]]) -> T:
             if error.status not in _PASSING or now - first > OUTAGE_SECONDS:
                 raise RcaError(f"Temporal: {error.message}; {CARRY_ON}") from error
             await asyncio.sleep(1)
-
-
-def _stamps(path: Path | None) -> list[tuple[str, int, int]]:
-    """The name, size and time of each file, which tell a changed snapshot from the same one."""
-    if not path:
-        return []
-    inside = (Path(folder, name) for folder, _, files in os.walk(path) for name in files)
-    stats = ((file, file.stat()) for file in (path, *inside) if file.is_file())
-    return sorted((str(file.absolute()), stat.st_size, stat.st_mtime_ns) for file, stat in stats)

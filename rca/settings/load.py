@@ -23,9 +23,9 @@ TEMPORAL_VARIABLES = {
     "TEMPORAL_NAMESPACE": "namespace",
     "TEMPORAL_API_KEY": "api_key",
     "TEMPORAL_TLS": "tls",
-    "TEMPORAL_TLS_SERVER_CA_CERT_PATH": "ca_cert",
-    "TEMPORAL_TLS_CLIENT_CERT_PATH": "client_cert",
-    "TEMPORAL_TLS_CLIENT_KEY_PATH": "client_key",
+    "TEMPORAL_TLS_SERVER_CA_CERT_PATH": "ca_file",
+    "TEMPORAL_TLS_CLIENT_CERT_PATH": "cert_file",
+    "TEMPORAL_TLS_CLIENT_KEY_PATH": "key_file",
     "TEMPORAL_TLS_SERVER_NAME": "server_name",
 }
 
@@ -37,7 +37,7 @@ def load_settings(config: Path | None = None, flags: Mapping[str, Any] | None = 
     usual = {k: os.environ[name] for name, k in TEMPORAL_VARIABLES.items() if os.environ.get(name)}
     layers = {  # the strongest last
         str(file): _read(file) if named or file.exists() else {},
-        "TEMPORAL_* variable": {"temporal": usual},
+        "TEMPORAL_* variable": {"temporal": usual} if usual else {},
         "RCA_* variable": _variables(),
         "command line": reduce(_merge, map(_nested, given_flags(flags or {}).items()), Tree()),
     }
@@ -99,15 +99,13 @@ def _nested(flag: tuple[str, Any]) -> Tree:
 
 
 def _merge(weak: Any, strong: Any) -> Any:
-    if strong == {} and weak is not None:
-        return weak
     if not (isinstance(weak, dict) and isinstance(strong, dict)):
         return strong
     return weak | {key: _merge(weak.get(key), value) for key, value in strong.items()}
 
 
 def _depth(tree: Any, place: Sequence[object]) -> int:
-    if place and isinstance(tree, dict) and tree.get(place[0], {}) != {}:
+    if place and isinstance(tree, dict) and place[0] in tree:
         return 1 + _depth(tree[place[0]], place[1:])
     return 0
 
@@ -125,4 +123,6 @@ def _unknown(place: Sequence[object]) -> str:
     known = {".".join(p[:n]) for _, p in _fields(Settings.model_construct()) for n in (1, len(p))}
     elsewhere = sorted(k for k in known if k.rpartition(".")[2] == place[-1])
     close = elsewhere or get_close_matches(name.lower(), known, 1)
-    return f"no setting is called {name}" + (f"; did you mean {close[0]}?" if close else "")
+    return f"no setting is called {name}" + (
+        f"; did you mean {' or '.join(close)}?" if close else ""
+    )

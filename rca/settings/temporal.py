@@ -14,9 +14,9 @@ class TemporalSettings(Section):
     task_queue: str = Field("rca-agent", min_length=1)
     api_key: SecretStr = SecretStr("")
     tls: bool | None = None  # by default, on when there is a key or a certificate
-    ca_cert: Path | None = None
-    client_cert: Path | None = None
-    client_key: Path | None = None
+    ca_file: Path | None = None
+    cert_file: Path | None = None
+    key_file: Path | None = None
     server_name: str = ""  # the name on the server's certificate, if it is not the address
     ui_url: str = ""
     concurrency: int = Field(4, ge=1)  # investigations that one command runs at once
@@ -32,6 +32,6 @@ class TemporalSettings(Section):
 
     @model_validator(mode="after")
     def _whole_key_pair(self) -> Self:
-        if bool(self.client_cert) != bool(self.client_key):
-            raise ValueError("client_cert and client_key go together")
+        if bool(self.cert_file) != bool(self.key_file):
+            raise ValueError("cert_file and key_file go together")
         return self

@@ -1,0 +1,223 @@
+"""Print the speed table: `python -m benchmarks.speed FOLDER...`, each a folder of snapshots.
+
+The floor is a workflow of 19 empty activities, on a server tuned as the embedded one is.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import platform
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from collections.abc import Awaitable, Callable, Iterable
+from datetime import timedelta
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import psutil
+from temporalio import activity, workflow
+from temporalio.client import Client
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+
+from rca.inputs import read_input
+from rca.runs.client import connect
+from rca.runs.runner import Runner
+from rca.runs.workers import Input
+from rca.settings import Settings
+from rca.state import Options, State
+from worker import Workers
+
+RCA = (sys.executable, str(Path(__file__).parents[1] / "starter.py"))
+BATCH = 100
+
+
+@activity.defn
+async def nothing() -> None:
+    pass
+
+
+@workflow.defn
+class Floor:
+    @workflow.run
+    async def run(self) -> None:
+        for _ in range(19):
+            await workflow.execute_activity(nothing, start_to_close_timeout=timedelta(seconds=20))
+
+
+async def timed(jobs: Iterable[Callable[[], Awaitable[Any]]], at_once: int = 1) -> list[float]:
+    waiting, seconds = iter(jobs), []
+
+    async def lane() -> None:
+        for job in waiting:
+            began = time.perf_counter()
+            await job()
+            seconds.append(time.perf_counter() - began)
+
+    await asyncio.gather(*(lane() for _ in range(at_once)))
+    return seconds
+
+
+async def floors(client: Client, at_once: int) -> tuple[float, float]:
+    """The median of one run alone, and the time for each run of a batch."""
+
+    def run() -> Awaitable[None]:
+        return client.execute_workflow(Floor.run, id=uuid.uuid4().hex, task_queue="floor")
+
+    async with Worker(
+        client,
+        task_queue="floor",
+        workflows=[Floor],
+        activities=[nothing],
+        workflow_runner=UnsandboxedWorkflowRunner(),
+    ):
+        alone = statistics.median(await timed([run] * 30))
+        began = time.perf_counter()
+        await timed([run] * BATCH, at_once)
+        return alone, (time.perf_counter() - began) / BATCH
+
+
+def investigation(runner: Runner, path: Path, seed: int = 0) -> Callable[[], Awaitable[State]]:
+    async def run() -> State:
+        state = await runner.investigate(Input(read_input(path)[0], path), Options(seed=seed))
+        assert state.workflow.status == "completed", state.workflow.failure
+        return state
+
+    return run
+
+
+def command(folder: Path, *arguments: object) -> tuple[float, float]:
+    """The seconds and the peak megabytes of one command, not counting the server's memory."""
+    began, peak = time.perf_counter(), 0
+    with (folder / "output").open("w+") as output:
+        process = psutil.Popen(
+            [*RCA, *map(str, arguments)],
+            cwd=folder,
+            env=os.environ | {"RCA_DATA_DIR": str(folder / "data")},
+            stdout=output,
+            stderr=output,
+        )
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.005)
+        if process.returncode:
+            sys.exit(f"rca {arguments[0]} failed:\n{(folder / 'output').read_text()}")
+    return time.perf_counter() - began, peak / 1e6
+
+
+def enlarge(snapshot: Path, to: Path, times: int) -> Path:
+    """A copy with that many times the namespaces, and so the objects and logs, and the series."""
+    shutil.copytree(snapshot, to)
+    for namespace in (path for path in snapshot.iterdir() if path.is_dir()):
+        for number in range(1, times):
+            copy = shutil.copytree(namespace, to / f"{namespace.name}-{number}")
+            for file in copy.glob("*.json"):
+                listed = json.loads(file.read_bytes())
+                for item in listed["items"]:
+                    item["metadata"]["namespace"] = copy.name
+                file.write_text(json.dumps(listed))
+    if (metrics := to / "metrics.json").exists():
+        reply = json.loads(metrics.read_bytes())
+        places = ("namespace", "pod", "node", "instance", "server", "service")
+        reply["data"]["result"] += [
+            series | {"metric": {k: f"{v}-{n}" if k in places else v for k, v in labels.items()}}
+            for n in range(1, times)
+            for series in reply["data"]["result"]
+            if (labels := series["metric"])
+        ]
+        metrics.write_text(json.dumps(reply))
+    return to
+
+
+async def worker_memory(temporal: Settings, client: Client, paths: list[Path], runs: int) -> str:
+    """Megabytes of an `rca worker` process after each fifth of the runs."""
+    address, queue = temporal.temporal.address, temporal.temporal.task_queue
+    variables = {"RCA_TEMPORAL__ADDRESS": address, "RCA_TEMPORAL__TASK_QUEUE": queue}
+    worker = psutil.Popen([*RCA, "worker"], env=os.environ | variables, stderr=subprocess.DEVNULL)
+    try:
+        runner, sizes = Runner(client, temporal, Workers(temporal)), []
+        jobs = (investigation(runner, path, seed) for seed, path in enumerate(cycle(paths)))
+        for _ in range(5):
+            await timed(islice(jobs, runs // 5), temporal.temporal.concurrency)
+            sizes.append(f"{worker.memory_info().rss / 1e6:.0f}")
+        return f"{', '.join(sizes)} MB"
+    finally:
+        worker.kill()
+
+
+def row(measure: str, result: str, target: str = "") -> None:
+    print(f"| {measure} | {result} | {target} |", flush=True)
+
+
+def against(seconds: float, floor: float) -> str:
+    return f"{seconds:.2f} s, {seconds / floor:.1f} times the floor"
+
+
+def size(snapshot: Path) -> int:
+    return sum(path.stat().st_size for path in snapshot.rglob("*") if path.is_file())
+
+
+async def measure(snapshots: list[Path], scratch: Path, memory_runs: int) -> None:
+    embedded = Settings(data_dir=scratch / "server")
+    async with connect(embedded) as (client, _):
+        floor, floor_in_batch = await floors(client, embedded.temporal.concurrency)
+        row("Floor", f"{floor:.3f} s alone, {floor_in_batch:.3f} s each in a batch")
+
+        cluster = embedded.model_copy(deep=True)
+        cluster.temporal.address = client.service_client.config.target_host
+        workers = Workers(cluster)
+        runner = Runner(client, cluster, workers)
+        async with workers.shared(client):
+            await investigation(runner, snapshots[0])()
+            seconds = await timed(investigation(runner, path) for path in snapshots)
+            name = f"One investigation on a running worker, {len(snapshots)} snapshots"
+            row(f"{name}: median", against(statistics.median(seconds), floor), "3 times")
+            high = statistics.quantiles(seconds, n=20, method="inclusive")[-1]
+            row("The same: 95th percentile", against(high, floor), "10 times")
+
+            largest = max(snapshots, key=size)
+            tenfold = enlarge(largest, scratch / "tenfold", 10)
+            small, large = [
+                min(await timed([investigation(runner, p)] * 3)) for p in (largest, tenfold)
+            ]
+            result = f"{large:.2f} s, {large / small:.1f} times its time"
+            row(f"10 times the largest snapshot ({size(tenfold) / 1e6:.0f} MB)", result, "12 times")
+        if memory_runs:
+            result = await worker_memory(cluster, client, snapshots, memory_runs)
+            row(f"Worker memory over {memory_runs:,} runs", result, "flat, under 1 GB")
+
+    batch = snapshots[:: max(len(snapshots) // BATCH, 1)][:BATCH]
+    total, peak = command(scratch, "investigate", *batch)
+    result = f"{against(total / len(batch), floor_in_batch)}; {peak:.0f} MB"
+    row(f"{len(batch)} snapshots in one command, each", result, "3 times; 1 GB")
+
+    def median_of(*arguments: str) -> float:
+        return statistics.median(command(scratch, *arguments)[0] for _ in range(5))
+
+    row("`rca demo` from a cold process", against(median_of("demo"), floor), "18 times")
+    row("`rca --help`", f"{median_of('--help'):.2f} s", "0.3 s")
+    for arguments in (["list"], ["show"], ["search", "drive latency"]):
+        row(f"`rca {arguments[0]}`", f"{median_of(*arguments):.2f} s", "2 s")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
+    parser.add_argument("--every", type=int, default=1, help="use only every Nth snapshot")
+    parser.add_argument("--memory-runs", type=int, default=1000, help="0 leaves that row out")
+    args = parser.parse_args()
+    found = sorted(p.resolve() for folder in args.folders for p in folder.iterdir() if p.is_dir())
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| Measure | Result | Target, at most |\n|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        asyncio.run(measure(found[:: args.every], Path(scratch), args.memory_runs))
+
+
+if __name__ == "__main__":
+    main()

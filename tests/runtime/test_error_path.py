@@ -1,0 +1,141 @@
+"""However a node goes wrong, the run ends and keeps what it had learned."""
+
+import asyncio
+
+import pytest
+from temporalio import activity
+from temporalio.client import WorkflowFailureError
+from temporalio.exceptions import CancelledError
+
+from rca.errors import InputError
+from rca.runs.request import STATE
+from rca.state import State, TimelineEntry
+from tests.runtime.harness import fake, instead_of, real, scheduled, started, vague
+from workflows.nodes import agents, collectors, transforms
+
+
+async def test_retry_then_success(time_skipping):
+    attempts, matrix = [], real(transforms.MATRIX)
+
+    async def flaky(given):
+        attempts.append(activity.info().attempt)
+        if len(attempts) < 3:
+            raise ConnectionError("reset")
+        return await matrix(given)
+
+    flaky_matrix = instead_of(transforms.MATRIX, flaky)
+    async with started(time_skipping.client, fake("slow_drive"), flaky_matrix) as run:
+        state = await run.result()
+    assert attempts == [1, 2, 3]
+    assert (state.workflow.status, state.rca.verdict) == ("completed", "identified")
+
+
+async def test_retries_used_up(time_skipping):
+    attempts = []
+
+    async def broken(given):
+        attempts.append(activity.info().attempt)
+        raise KeyError("https://admin:hunter2hunter2@db") from OSError("password=hunter2hunter2")
+
+    broken_chain = instead_of(agents.CHAIN, broken)
+    async with started(time_skipping.client, fake("slow_drive"), broken_chain) as run:
+        state = await run.result()
+    assert attempts == [1, 2, 3]
+    assert (state.workflow.status, state.workflow.failure.node) == ("failed", "15 Causal Analyzer")
+    assert "KeyError" in state.workflow.failure.error
+    assert state.hypotheses[0].status == "SUPPORTED"
+    assert state.rca.verdict == "inconclusive"
+    events = (await run.fetch_history()).events
+    assert not any(b"hunter2" in event.SerializeToString() for event in events)
+
+
+async def test_bad_input_is_not_tried_again(time_skipping):
+    attempts = []
+
+    async def refuse(given):
+        attempts.append(activity.info().attempt)
+        raise InputError("metrics.json: line 3: not JSON")
+
+    async with started(
+        time_skipping.client, vague(), instead_of(collectors.EXTRACT, refuse)
+    ) as run:
+        failure = (await run.result()).workflow.failure
+    assert attempts == [1]
+    assert (failure.error, failure.bad_input) == ("metrics.json: line 3: not JSON", True)
+
+
+async def test_a_node_that_never_answers_times_out(time_skipping):
+    async def vanish(given):
+        activity.raise_complete_async()
+
+    async with started(
+        time_skipping.client, vague(), instead_of(transforms.TIMELINE, vanish)
+    ) as run:
+        result = asyncio.create_task(run.result())
+        while not result.done():  # the server skips no time by itself while an activity is open
+            await time_skipping.sleep(30)
+        failure = (await result).workflow.failure
+    assert failure.node == "05 Timeline Analyzer"
+    assert "last attempt" in failure.error
+
+
+async def test_nobody_serves_the_files(time_skipping):
+    async with started(time_skipping.client, vague(), files_queue="gone") as run:
+        result = asyncio.create_task(run.result())
+        while not result.done():
+            await time_skipping.sleep(300)
+        failure = (await result).workflow.failure
+    assert failure.node == "01 Incident Input"
+    assert "run it again" in failure.error
+
+
+async def test_a_result_of_the_wrong_shape(time_skipping):
+    async def wrong(given):
+        return {"timeline": "yesterday"}
+
+    async with started(
+        time_skipping.client, vague(), instead_of(transforms.TIMELINE, wrong)
+    ) as run:
+        failure = (await run.result()).workflow.failure
+    assert failure.node == "05 Timeline Analyzer"
+    assert "ValidationError" in failure.error
+
+
+async def test_an_error_in_the_router(time_skipping, monkeypatch):
+    monkeypatch.setattr("rca.reason.routing.sufficient", lambda *_: 1 / 0)
+    async with started(time_skipping.client, vague()) as run:
+        failure = (await run.result()).workflow.failure
+    assert failure.node == "14 Decision Router"
+    assert "ZeroDivisionError" in failure.error
+
+
+async def test_a_state_too_large_for_temporal(time_skipping):
+    async def huge(given):
+        entry = TimelineEntry(timestamp="2026-01-01T00:00:00Z", event="x" * 1_999_000)
+        return transforms.TimelineOut(timeline=[entry])
+
+    huge_timeline = instead_of(transforms.TIMELINE, huge)
+    async with started(time_skipping.client, fake("slow_drive"), huge_timeline) as run:
+        state = await run.result()
+    assert "2 MB" in state.workflow.failure.error
+    assert state.symptoms
+
+
+async def test_cancellation(time_skipping):
+    reached = asyncio.Event()
+
+    async def slow(given):
+        reached.set()
+        await asyncio.Future()
+
+    slow_hypotheses = instead_of(agents.HYPOTHESES, slow)
+    async with started(time_skipping.client, fake("slow_drive"), slow_hypotheses) as run:
+        await reached.wait()
+        await run.cancel()
+        with pytest.raises(WorkflowFailureError) as ended:
+            await run.result()
+        state = await run.query(STATE, result_type=State)
+    assert isinstance(ended.value.cause, CancelledError)
+    assert state.workflow.status == "cancelled"
+    assert state.symptoms
+    assert (await scheduled(run))[-1] == "09"
