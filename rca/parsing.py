@@ -20,6 +20,8 @@ MAX_ALIASED_SIZE = 32 * MB  # what a YAML file's aliases may stand for, in all
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _JSON_SCALAR = re.compile(r"true|false|-?(?:0|[1-9]\d{0,18})(?:\.\d{1,30})?", re.ASCII)
+# A message cut in the middle of an emoji leaves half a pair, which could never be written again.
+_SURROGATES = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
 _JSON_START = re.compile(r"\s*[{\[]")
 
 
@@ -52,41 +54,55 @@ def parse_written(data: bytes, name: str) -> list[Any]:
     Numbers stay text, for a model to convert: else version `1.30` would become 1.3, and in YAML
     the id `0012` would be octal.
     """
-    with _explained(name):
-        text = data.decode(json.detect_encoding(data))
+    # Text copied from a web page has no-break spaces, which neither YAML nor a pattern expects.
+    text = _decoded(data, name).replace("\xa0", " ")
+    if not text or text.isspace():
+        return []
+    with _explained(text, name):
         if not _is_json(text, name):
             return _yaml_documents(text, str)
+        whole = _SURROGATES.sub(lambda match: match[1] or r"\ufffd", text)
         return [
             json.loads(
-                text, object_pairs_hook=_unique, parse_int=str, parse_float=str, parse_constant=str
+                whole, object_pairs_hook=_unique, parse_int=str, parse_float=str, parse_constant=str
             )
         ]
 
 
 def parse_dumped(data: bytes, name: str) -> Any:
     """JSON or YAML that a program wrote, with its types."""
-    with _explained(name):
-        text = data.decode(json.detect_encoding(data))
+    text = _decoded(data, name)
+    with _explained(text, name):
         if _is_json(text, name):
             return orjson.loads(text)
         documents = _yaml_documents(text, _typed)
         return documents[0] if len(documents) == 1 else documents
 
 
-@contextmanager
-def _explained(name: str) -> Iterator[None]:
-    """Say where the syntax is wrong, without quoting the line: it may hold a secret."""
+def _decoded(data: bytes, name: str) -> str:
     try:
-        yield
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
         raise InputError(f"{name}: byte {error.start}: not UTF-8 text; save it as UTF-8") from None
+
+
+def _place(text: str, index: int) -> str:
+    """Where the syntax is wrong. The line is not quoted: it may hold a secret."""
+    line, column = text.count("\n", 0, index) + 1, index - text.rfind("\n", 0, index)
+    found = {"": "the end", "\t": "a tab"}.get(char := text[index : index + 1], repr(char))
+    return f"line {line}, column {column}, at {found}"
+
+
+@contextmanager
+def _explained(text: str, name: str) -> Iterator[None]:
+    try:
+        yield
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
+        place = _place(text, error.pos)
         raise InputError(f"{name}: {place}: not valid JSON: {error.msg}") from None
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
-        raise InputError(f"{name}: {place}not valid YAML: {error.problem}") from None
+        place = _place(text, error.problem_mark.index if error.problem_mark else 0)
+        raise InputError(f"{name}: {place}: not valid YAML: {error.problem}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
     except RecursionError:

@@ -7,14 +7,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import (
-    AwareDatetime,
-    BeforeValidator,
-    Field,
-    ValidationError,
-    ValidationInfo,
-    model_validator,
-)
+from pydantic import AwareDatetime, BeforeValidator, Field, ValidationError, ValidationInfo
 
 from rca.errors import InputError
 from rca.inputs.document import Document, digest, made_id
@@ -54,24 +47,26 @@ def _time(value: Any, info: ValidationInfo) -> Any:
     return value
 
 
+def _without_nulls(data: Any) -> Any:
+    if isinstance(data, dict):
+        return {key: data[key] for key in sorted(data) if data[key] is not None}
+    return data
+
+
+Texts = Annotated[dict[str, str], BeforeValidator(_without_nulls)]
 Time = Annotated[AwareDatetime | None, BeforeValidator(_time)]
 
 
 class Alert(Model):
     status: Annotated[
-        Literal["firing", "resolved"], BeforeValidator(lambda status: str(status).lower())
+        Literal["firing", "resolved"], BeforeValidator(lambda status: str(status).strip().lower())
     ] = "firing"
-    labels: dict[str, str] = Field(min_length=1)
-    annotations: dict[str, str] = {}
+    labels: Texts = Field(min_length=1)
+    annotations: Texts = {}
     starts_at: Time = Field(None, alias="startsAt")
     ends_at: Time = Field(None, alias="endsAt")
     fingerprint: str = ""
     source: str = "alertmanager"
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, data: Any) -> Any:
-        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
     @property
     def name(self) -> str:
@@ -110,7 +105,7 @@ class Alert(Model):
 
 
 class _Body(Model):
-    alerts: list[Alert]
+    alerts: list[Annotated[Alert, BeforeValidator(_without_nulls)]]
 
 
 def is_alert_body(data: Any) -> bool:
@@ -170,7 +165,8 @@ def to_document(alerts: Sequence[Alert]) -> Document:
             k: v for k, v in first.labels.items() if all(a.labels.get(k) == v for a in current)
         },
     )
-    incident.id = made_id(incident, f"{first.fingerprint} {first.starts_at}")
+    began = first.starts_at.timestamp() if first.starts_at else ""
+    incident.id = made_id(incident, f"{first.fingerprint} {began}")
     return Document(
         incident=incident,
         environment=Environment.model_validate(_agreed(alert.environment for alert in current)),

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from datetime import UTC
 
 from rca.state import Environment, EvidenceLists, Incident, Target
 
@@ -22,7 +23,7 @@ def digest(text: str) -> str:
 def made_id(incident: Incident, identity: str, title: str = "") -> str:
     """An id for an incident that has none: readable, and the same whenever `identity` is."""
     words = re.sub(r"\W+", "-", title or incident.alert_name or incident.scenario)[:48].strip("-")
-    day = f"{incident.timestamp:%Y%m%d}" if incident.timestamp else ""
+    day = f"{incident.timestamp.astimezone(UTC):%Y%m%d}" if incident.timestamp else ""
     return "-".join(filter(None, (words or "incident", day, digest(identity))))
 
 

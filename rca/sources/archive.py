@@ -72,6 +72,11 @@ def files(bundle: Path) -> Iterator[File]:
                 yield file
 
 
+def as_text(path: PurePosixPath | str) -> str:
+    """A file name that is not UTF-8 could not be written into a result."""
+    return os.fsencode(path).decode(errors="replace")
+
+
 def _is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
 
@@ -87,7 +92,11 @@ def _in_folder(root: Path, folder: PurePosixPath) -> Iterator[File]:
         if entry.is_dir(follow_symlinks=False):
             yield from _in_folder(root, folder / entry.name)
         elif entry.is_file():
-            yield File(folder / entry.name, entry.stat().st_size, partial(_open, entry.path))
+            yield File(
+                PurePosixPath(as_text(folder / entry.name)),
+                entry.stat().st_size,
+                partial(_open, entry.path),
+            )
 
 
 def _open(path: str) -> IO[bytes]:
@@ -105,7 +114,7 @@ class _Header(tarfile.TarInfo):
 
 def _in_tar(bundle: Path) -> Iterator[File]:
     try:
-        archive = tarfile.open(bundle, tarinfo=_Header)  # noqa: SIM115
+        archive = tarfile.open(bundle, tarinfo=_Header, errors="replace")  # noqa: SIM115
     except tarfile.ReadError:
         raise InputError(f"{bundle}: not a tar archive, or a damaged one") from None
     with archive:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from rca.errors import InputError
 from rca.parsing import MAX_DUMPED_BYTES, MAX_WRITTEN_BYTES, MB, parse_dumped
-from rca.sources.archive import File, files, readable
+from rca.sources.archive import File, as_text, files, readable
 from rca.sources.raw import LogLine, LogStream, Object, Objects, Raw, Scope
 from rca.sources.snapshot_logs import MAX_LINE, placed, read_log
 from rca.sources.snapshot_metrics import is_reply, read_series
@@ -59,7 +59,7 @@ class SnapshotSource:
     bundle: Path
 
     def collect(self, scope: Scope) -> Raw:
-        raw = Raw("snapshot", origin=self.bundle.name)
+        raw = Raw("snapshot", origin=as_text(self.bundle.name))
         lists: dict[PurePosixPath, dict[str, Any]] = {}
         gaps: list[str] = []
         unread: list[PurePosixPath] = []

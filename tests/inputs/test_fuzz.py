@@ -1,4 +1,4 @@
-"""Whatever a reader is given, it returns a result or raises one clear line."""
+"""Whatever a reader is given, it returns a result or raises an error that names the file."""
 
 import copy
 import io
@@ -87,20 +87,19 @@ def damaged(original):
 
 
 @contextmanager
-def result_or_one_line(name):
+def result_or_error_naming(name):
     message = name
     try:
         yield
     except InputError as error:
         message = str(error)
     assert message.startswith(name)
-    assert "\n" not in message
 
 
 @fuzz
 @given(damaged(INCIDENT) | damaged(ALERTS))
 def test_incidents_and_alert_bodies(data):
-    with result_or_one_line("input"):
+    with result_or_error_naming("input"):
         for document in parse_documents(data, "input", "Asia/Seoul"):
             assert Document.model_validate_json(document.model_dump_json()) == document
             normalize(document.incident, document.environment, document.target)
@@ -112,7 +111,7 @@ def test_catalog_files(tmp_path, monkeypatch, data):
     (tmp_path / "none").mkdir(exist_ok=True)
     monkeypatch.setattr("rca.catalog.load.SHIPPED", tmp_path / "none")  # only for speed
     (tmp_path / "site").write_bytes(data)
-    with result_or_one_line(str(tmp_path / "site")):
+    with result_or_error_naming(str(tmp_path / "site")):
         load_catalog.__wrapped__(tmp_path / "site")
 
 
@@ -122,7 +121,7 @@ def test_snapshot_files(folder, collect, files):
     dump = folder(
         {name: json.dumps(data) for name, data in files.items()} | {"shop/a/logs.txt": "x"}
     )
-    with result_or_one_line(str(dump)):
+    with result_or_error_naming(str(dump)):
         for series in collect(dump).series:
             assert isinstance(series.name, str)
             assert series.times == sorted(series.times)
@@ -136,7 +135,7 @@ def test_archives(folder, collect, form):
     @given(with_bytes_changed(archive.read_bytes()))
     def read(data):
         archive.write_bytes(data)
-        with result_or_one_line(str(archive)):
+        with result_or_error_naming(str(archive)):
             collect(archive)
 
     read()

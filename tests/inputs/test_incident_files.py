@@ -117,7 +117,8 @@ def test_metric_values(load, written, value, unit):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"incident": {"id": "a",}}', "line 1, column 2\\d: not valid JSON"),
+        ('{"incident": {"id": "a",}}', "line 1, column 2\\d, at .*: not valid JSON"),
+        ("", "holds no incident"),
         ('{"logs": ["a"], "logs": []}', "the key 'logs' appears twice"),
         ('{"incident": "한"}'.encode("cp949"), "not UTF-8"),
         ('{"kind": "Pod"}', "not an incident or an alert"),
@@ -144,6 +145,11 @@ def test_metric_values(load, written, value, unit):
 def test_bad_input_names_the_file_the_field_and_the_cause(load, content, message):
     with pytest.raises(InputError, match=f"^incident.json: .*{message}[^\n]*$"):
         load(content)
+
+
+def test_half_an_emoji_is_replaced(load):
+    document = load({"logs": ["whole \U0001f4be, half \ud83d, escaped \\ud83d"]})
+    assert document.logs[0].raw == "whole \U0001f4be, half \ufffd, escaped \\ud83d"
 
 
 def test_an_unknown_key_is_reported(load):

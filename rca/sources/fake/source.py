@@ -50,7 +50,8 @@ class FakeSource:
             asked = [(signals[p.signal], p.entity) for p in scope.probes if p.signal in signals]
             if not any(r.metric.startswith(_TCP) for signal, _ in asked for r in signal.metrics):
                 series = [one for one in series if not one.name.startswith(_TCP)]
-            if not any(signal.logs and host.name in (on.name, on.node) for signal, on in asked):
+            in_logs = {name for s in signals.values() if s.logs for name in (s.id, s.mirror)}
+            if not any(s.id in in_logs and host.name in (on.name, on.node) for s, on in asked):
                 logs = [line for line in logs if line.stream.pod != host.pod]
         raw = Raw("synthetic", objects, series, logs, origin="fake Kubernetes API")
         detail = f"a fake incident, seed {self.seed}; no real system was read"
