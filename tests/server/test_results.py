@@ -1,0 +1,147 @@
+"""From a request to a kept and delivered result."""
+
+import asyncio
+import json
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.support.alerts import alert, webhook
+from tests.support.serving import server_settings, serving, until, working
+
+SLACK, HOOK = "/services/T0/B0/slackpath", "/hookpath"
+
+
+def told(site, id_, path=HOOK):
+    return [body for body in site.inbox.bodies(path) if f"/{id_}/report" in json.dumps(body)]
+
+
+async def histories(client, id_):
+    runs = client.list_workflows(f"WorkflowId STARTS_WITH '{id_}'")
+    fetched = [await client.get_workflow_handle(run.id).fetch_history() async for run in runs]
+    return b"".join(event.SerializeToString() for each in fetched for event in each.events)
+
+
+async def test_a_posted_incident_is_diagnosed_and_delivered_despite_refusals(site):
+    site.inbox.refusals |= {SLACK: [429], HOOK: [502]}
+    content = "incident: {id: INC-1, scenario: slow_drive}"
+    reply = await site.api.post(
+        "/incidents", content=content, headers={"Content-Type": "application/yaml"}
+    )
+    assert (reply.status_code, reply.json()) == (202, {"investigations": ["INC-1"]})
+
+    found = await site.api.ended("INC-1")
+    assert (found["status"], found["verdict"]) == ("done", "identified")
+    assert found["cause"] == found["state"]["rca"]["root_cause"]
+    assert found["state"]["hypotheses"][0]["entity"]["name"] in found["report"]
+    assert not found["state"]["options"]["live"]
+
+    (message,) = await until(lambda: told(site, "INC-1"))
+    assert (message["version"], message["revision"], message["verdict"]) == (1, 1, "identified")
+    assert message["entity"] == found["state"]["hypotheses"][0]["entity"]
+    assert message["impact"]
+    assert message["first_action"]["action"]
+    assert (await site.api.get(message["link"])).text.startswith("<!doctype html>")
+    headers = next(each.headers for each in site.inbox.received if each.path == HOOK)
+    assert headers["Authorization"] == "Bearer for-the-hook"
+    assert headers["Idempotency-Key"] == "INC-1/1"
+    (slack,) = await until(lambda: told(site, "INC-1", SLACK))
+    assert f"Confidence: {found['confidence']}" in json.dumps(slack)
+
+    families = text_string_to_metric_families((await site.api.get("/metrics")).text)
+    samples = {(s.name, *s.labels.values()): s.value for f in families for s in f.samples}
+    assert samples["rca_runs_total", "completed"] == 1
+    assert samples["rca_verdicts_total", found["confidence"], "identified"] == 1
+    assert samples["rca_node_seconds_count", "03 Evidence Extractor"] == 1
+    assert samples["rca_deliveries_total", "slack", "failed"] == 1
+
+
+async def test_a_late_alert_becomes_evidence_with_no_second_message(site):
+    first, late = (alert(name, namespace="late", pod="db-0") for name in ("First", "Late"))
+    (id_,) = (await site.api.fire(first))["investigations"]
+    before = await site.api.ended(id_)
+    assert before["state"]["options"]["live"]
+    await until(lambda: told(site, id_))
+
+    receipt = await site.api.fire(alert("First", namespace="late", pod="db-0", resolved=True), late)
+    assert receipt["investigations"] == [id_]
+    after = await site.api.ended(id_)
+    assert {e["name"]: e["value"] for e in after["state"]["events"]} == {
+        "First": "resolved",
+        "Late": "firing",
+    }
+    assert (after["alert_count"], after["resolved_count"]) == (2, 1)
+    assert after["state"]["workflow"]["run_id"] != before["state"]["workflow"]["run_id"]
+
+    # Messages go out in turn, so once a later one has come, none of this one is still to come.
+    (marker,) = (await site.api.fire(alert(namespace="late", pod="web-0")))["investigations"]
+    await until(lambda: told(site, marker))
+    assert len(told(site, id_)) == 1
+
+
+async def test_a_refused_message_is_shown_and_no_secret_is_kept(site, temporal, caplog):
+    site.inbox.refusals[SLACK] = [404]
+    leaky = alert("Leaky", namespace="leak", pod="db-0", text="postgres://app:hunter2hunter@db/x")
+    reply = await site.api.post("/alerts", json=webhook(leaky) | {"orgId": 1})
+    (id_,) = reply.json()["investigations"]
+
+    async def problems():
+        return (await site.api.read(f"/investigations/{id_}"))["problems"]
+
+    assert await until(problems) == ["Not delivered: slack answered 404 Not Found."]
+    await until(lambda: told(site, id_))
+    found = await site.api.get(f"/investigations/{id_}")
+    assert found.json()["alerts"][0]["source"] == "grafana"
+
+    history = await histories(temporal.client, id_)
+    assert b"postgres://app:" in history
+    disk = b"".join(path.read_bytes() for path in site.settings.data_dir.glob("*.db*"))
+    for secret in (b"hunter2", b"slackpath", b"hookpath", b"open-sesame", b"for-the-hook"):
+        assert secret not in history + disk + found.content + caplog.text.encode()
+
+
+async def test_results_and_repeats_outlive_the_run_the_server_and_temporal(
+    temporal, tmp_path, dead_address
+):
+    settings = server_settings(temporal, tmp_path, window=0.3)
+    crash = alert(namespace="kept", pod="db-0")
+    async with serving(settings) as api:
+        (id_,) = (await api.fire(crash))["investigations"]
+    # Nothing but Temporal holds the run while there is neither a server nor a worker.
+    async with working(settings, temporal.client), serving(settings) as api:
+        before = await api.ended(id_)
+    assert before["status"] == "done"
+
+    settings.temporal.address = dead_address
+    async with serving(settings) as api:
+        assert await api.read("/healthz") == {"status": "ok", "temporal": "down"}
+        assert await api.read(f"/investigations/{id_}") == before
+        assert (await api.fire(crash))["repeated"] == 1
+        reply = await api.post("/alerts", json=webhook(alert(namespace="kept", pod="web-0")))
+        assert (reply.status_code, len(await api.read())) == (503, 1)
+
+
+async def test_a_terminated_workflow_does_not_stay_running(temporal, tmp_path):
+    settings = server_settings(temporal, tmp_path)
+    async with serving(settings) as api:
+        (id_,) = (await api.fire(alert(namespace="ended", pod="db-0")))["investigations"]
+        query = f"WorkflowId STARTS_WITH '{id_}'"
+
+        async def listed():
+            return [run async for run in temporal.client.list_workflows(query)]
+
+        (run,) = await until(listed)
+        await temporal.client.get_workflow_handle(run.id).terminate()
+        (other,) = (await api.fire(alert(namespace="ended", pod="db-1")))["investigations"]
+        statuses = {entry["id"]: entry["status"] for entry in await api.read()}
+        assert statuses == {id_: "failed", other: "running"}
+
+
+async def test_the_same_incident_posted_twice_at_once_runs_once(temporal, tmp_path):
+    async with serving(server_settings(temporal, tmp_path)) as api:
+        posts = [
+            api.post("/incidents", json={"incident": {"id": "../INC", "description": text}})
+            for text in ("slow", "slow", "down")
+        ]
+        first, again, other = [r.json()["investigations"][0] for r in await asyncio.gather(*posts)]
+        assert first == again != other
+        assert "is running" in (await api.get(f"/investigations/{first}/report.html")).text
