@@ -3,6 +3,8 @@
 from rca.knowledge.terms import terms
 from rca.state import Model, Passage
 
+CUT = "[…]"  # ends a section that was too long to carry whole
+
 
 class Labels(Model):
     product: list[str] = []
@@ -15,6 +17,7 @@ class Chunk(Model):
     passage: Passage
     labels: Labels = Labels()
     digest: str = ""  # of the file that it came from
+    other_titles: str = ""  # the first heading and the file's name, often an alert's
     # The sections that say what to do about this one. Each chunk carries them, so that a search
     # needs no second request to learn the steps.
     remedies: list[tuple[str, str]] = []
@@ -25,7 +28,7 @@ class Chunk(Model):
 
     @property
     def terms(self) -> list[str]:
-        return terms(f"{self.passage.title}\n{self.text}")  # the title counts twice
+        return terms(f"{self.other_titles}\n{self.text}")
 
     def stored(self) -> str:
         return self.model_dump_json(exclude_defaults=True)

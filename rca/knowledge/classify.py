@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from rca.catalog import Catalog
-from rca.knowledge.matching import calls_harmless, describes, is_about
+from rca.knowledge.matching import calls_harmless, describes, is_about, words
 from rca.knowledge.queries import own_words
 from rca.knowledge.roles import Role, section_role
 from rca.knowledge.shipped import required_signals
-from rca.knowledge.terms import terms, whole
+from rca.knowledge.signs import recurring
 from rca.state import Evidence, Incident, Level, Passage, RagEvidence, Symptom
 from rca.state.rag import SHIPPED, Classification
 
@@ -46,15 +46,6 @@ def classify(
     return judged
 
 
-def recurring(passage: Passage, seen: Sequence[Evidence]) -> list[Evidence]:
-    """The evidence that repeats a confirmed incident: its first signal, and most of the others."""
-    again = {item.signal for item in seen}.intersection(passage.signals)
-    if not again or passage.signals[0] not in again or len(again) < 0.6 * len(passage.signals):
-        return []
-    items = (item for item in seen if item.signal in again)
-    return sorted(items, key=lambda item: passage.signals.index(item.signal))
-
-
 def _matched(
     catalog: Catalog, passage: Passage, seen: Sequence[Evidence]
 ) -> tuple[list[Evidence], Level]:
@@ -62,19 +53,20 @@ def _matched(
         mode = catalog.modes.get(passage.cause)
         raised_by = required_signals(catalog, mode) if mode else []
         return [item for item in seen if item.signal in raised_by], "MEDIUM"
-    # A confirmed incident quotes its effects too, and other causes have the same effects.
-    quotable = [item for item in seen if not (passage.signals and item.signal)]
-    described = [item for item in quotable if describes(passage, own_words(item))]
-    if close := [*described, *recurring(passage, seen)]:
-        return close, "HIGH"
-    signals = {item.signal for item in quotable} & catalog.signals.keys()
+    # A confirmed incident quotes its effects and its noise too, so one quotation proves nothing.
+    if passage.signals:
+        return recurring(catalog, passage.signals, seen), "HIGH"
+    if described := [item for item in seen if describes(passage, own_words(item))]:
+        return described, "HIGH"
+    signals = {item.signal for item in seen} & catalog.signals.keys()
     named = {signal for signal in signals if is_about(passage, catalog.signals[signal].title)}
     return [item for item in seen if item.signal in named], "MEDIUM"
 
 
 def _classification(passage: Passage, incident: Incident, matched: bool) -> Classification:
     if not matched:
-        of_the_alert = incident.alert_name and whole(incident.alert_name) in terms(passage.title)
+        alert = set(words(incident.alert_name))
+        of_the_alert = len(alert) > 1 and alert == set(words(passage.title))
         return "BACKGROUND" if of_the_alert and passage.source != SHIPPED else "IRRELEVANT"
     if calls_harmless(passage) and passage.source != SHIPPED:
         return "BACKGROUND"

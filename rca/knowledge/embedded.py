@@ -12,7 +12,7 @@ from rca.errors import RcaError
 from rca.knowledge.bm25 import postings
 from rca.knowledge.chunk import Chunk
 from rca.knowledge.filters import Rule
-from rca.knowledge.store import Manifest, Rankings, Vectors
+from rca.knowledge.store import Manifest, Query, Rankings, Vectors
 
 if TYPE_CHECKING:
     from rca.knowledge.ranker import Ranker
@@ -55,9 +55,7 @@ class EmbeddedStore:
             for (text,) in db.execute("SELECT json FROM texts ORDER BY id"):
                 yield Chunk.model_validate_json(text)
 
-    def rank(
-        self, queries: Sequence[list[str]], vectors: "Vectors | None", rules: list[Rule], depth: int
-    ) -> Rankings:
+    def rank(self, queries: Sequence[Query], rules: list[Rule], depth: int) -> Rankings:
         from rca.knowledge.ranker import Ranker
 
         with self._open() as db:
@@ -65,7 +63,7 @@ class EmbeddedStore:
             ranker = self._ranker
             if not ranker or ranker.manifest != manifest:
                 ranker = self._ranker = Ranker(db, manifest)
-            return ranker.rank(db, queries, vectors, rules, depth)
+            return ranker.rank(db, queries, rules, depth)
 
     @contextmanager
     def draft(self, dimensions: int, empty: bool) -> Iterator["_Draft"]:

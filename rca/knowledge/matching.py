@@ -60,6 +60,8 @@ def describes(passage: Passage, observed: str) -> set[str]:
     text = _read(text_of(passage))
     # A step names the metrics to look at, which is no claim that they show this problem.
     names = _names(observed, codes_only=action_type(passage.section) is not None) & text.names
+    if len(observed.split()) == 1:  # the words of a metric's name are everyday ones
+        return names
     seen = _read(observed).words
     return names | _quoted(seen, text) | _retold(seen, text)
 
@@ -73,6 +75,15 @@ def is_about(passage: Passage, phrase: str) -> bool:
         if len(shared) >= 2 and len(shared) >= 0.6 * max(len(said), min(len(asked), 4)):
             return True
     return False
+
+
+def mentions(passage: Passage, phrase: str) -> bool:
+    """The loosest test: one telling word of the phrase."""
+    return not (set(words(phrase)) - _COMMON).isdisjoint(words(text_of(passage)))
+
+
+def words(text: str) -> tuple[str, ...]:
+    return _read(text).words
 
 
 def calls_harmless(passage: Passage) -> bool:

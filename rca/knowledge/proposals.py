@@ -3,16 +3,20 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from rca.knowledge.classify import recurring
-from rca.knowledge.matching import describes
+from rca.knowledge.matching import describes, mentions
 from rca.knowledge.queries import own_words
 from rca.knowledge.roles import topic
 from rca.knowledge.shipped import shipped_runbooks
+from rca.knowledge.signs import recurring, sign
 from rca.reason.case import Case
+from rca.reason.citations import itself
 from rca.state import OTHER, Entity, Evidence, Hypothesis, Layer, Passage, RagEvidence, Symptom
 from rca.state.rag import SHIPPED
 
 MAX_PROPOSALS = 3
+
+# The evidence that points to the culprit, and all that the document accounts for.
+Matched = tuple[list[Evidence], list[Evidence]]
 
 _LAYERS: dict[str, Layer] = {"node": "os", "drive": "storage", "volume": "storage"}
 
@@ -30,22 +34,18 @@ def propose_from_documents(
         if passage.id in telling and passage.source != SHIPPED:
             problems[passage.document_id, topic(passage.section)].append(passage)
 
-    cited = {id_ for symptom in symptoms for id_ in symptom.evidence_ids}
-    seen = [item for item in case.abnormal if item.id in cited]
-    proposals = filter(None, (_propose(case, seen, group) for group in problems.values()))
+    severity = {id_: symptom.severity for symptom in symptoms for id_ in symptom.evidence_ids}
+    seen = [item for item in case.abnormal if item.id in severity]
+    alarming = [item for item in seen if severity[item.id] != "LOW"]
+    proposals = filter(None, (_propose(case, seen, alarming, group) for group in problems.values()))
     return sorted(proposals, key=lambda h: -len(h.cited_for))[:MAX_PROPOSALS]
 
 
-def _propose(case: Case, seen: Sequence[Evidence], passages: list[Passage]) -> Hypothesis | None:
+def _propose(
+    case: Case, seen: Sequence[Evidence], alarming: Sequence[Evidence], passages: list[Passage]
+) -> Hypothesis | None:
     first = passages[0]
-    matches = [
-        (item, shared)
-        for item in seen
-        if (shared := set().union(*(describes(p, own_words(item)) for p in passages)))
-    ]
-    news = [item for item, shared in matches if _is_news(case, item, shared)]
-    repeated = recurring(first, seen)
-    leads = news or [item for item in repeated if item.signal == repeated[0].signal]
+    leads, cited = (_repeated if first.signals else _described)(case, seen, passages)
     leads = [item for item in leads if item.subject in case.graph.entities]
     if not leads:
         return None
@@ -53,20 +53,51 @@ def _propose(case: Case, seen: Sequence[Evidence], passages: list[Passage]) -> H
     entity = _blamed(case, leads, mode.entity if mode else "")
     if mode and entity.kind != mode.entity:
         return None
+    own = itself(case, entity)
+    trouble = [item for item in alarming if item.subject in own]
+    if any(item in alarming for item in leads):
+        cited += (item for item in trouble if item.signal and item not in cited)
+    elif mentioned := [item for item in trouble if _mentioned(case, item, passages)]:
+        cited += (item for item in mentioned if item not in cited)
+    else:  # a stray line or a moving series, with none of the trouble that the document tells of
+        return None
     kind = "past incident" if first.document_type == "incident" else "runbook"
     name = topic(first.section) or first.title
-    cause = first.explanation.rstrip(".") or name
-    items = (*leads, *(item for item, _ in matches), *repeated)
+    cause = mode.title if mode else first.explanation.rstrip(".") or name
     return Hypothesis(
         description=f'{entity.kind.capitalize()} {entity.label}: {cause} ({kind} "{name}").',
         layer=mode.layer if mode else _LAYERS.get(entity.kind, "application"),
         cause=mode.id if mode else OTHER,
         entity=entity,
-        initial_confidence="MEDIUM" if len(matches) > 1 or repeated else "LOW",
+        initial_confidence="MEDIUM" if len(cited) > 1 else "LOW",
         author="runbook",
-        cited_for=list(dict.fromkeys(item.id for item in items)),
+        cited_for=[item.id for item in cited],
         documents=[passage.id for passage in passages],
     )
+
+
+def _described(case: Case, seen: Sequence[Evidence], passages: list[Passage]) -> Matched:
+    matches = [
+        (item, shared)
+        for item in seen
+        if (shared := set().union(*(describes(p, own_words(item)) for p in passages)))
+    ]
+    news = [item for item, shared in matches if _is_news(case, item, shared)]
+    return news, [item for item, _ in matches]
+
+
+def _repeated(case: Case, seen: Sequence[Evidence], passages: list[Passage]) -> Matched:
+    again = recurring(case.catalog, passages[0].signals, seen)
+    signals = case.catalog.signals
+    # Slow or failing requests follow from any cause, so they cannot mark one.
+    marks = [i for i in again if not (i.signal in signals and signals[i.signal].user_facing)]
+    return [item for item in marks if sign(item) == sign(marks[0])], again
+
+
+def _mentioned(case: Case, item: Evidence, passages: list[Passage]) -> bool:
+    signal = case.catalog.signals.get(item.signal)
+    name = f"{signal.id} {signal.title}" if signal else own_words(item)
+    return any(mentions(passage, name) for passage in passages)
 
 
 def _is_news(case: Case, item: Evidence, shared: set[str]) -> bool:

@@ -114,7 +114,11 @@ def targeted_queries(
             *(own_words(items[id_]) for id_ in showing),
             hypothesis.description,
         ]
-        known = (r.id for r in judged if shown.intersection(r.supports))
+        known = (
+            r.id
+            for r in judged
+            if shown.intersection(r.supports) and r.classification != "BACKGROUND"
+        )
         found.append(
             TargetedQuery(
                 hypothesis_id=hypothesis.id,

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from rca.knowledge.chunk import Chunk, Labels
 from rca.knowledge.filters import Rule
-from rca.knowledge.store import Manifest, Ranking, Rankings, Vectors
+from rca.knowledge.store import Manifest, Query, Ranking, Rankings, Vectors
 
 
 class Ranker:
@@ -31,17 +31,20 @@ class Ranker:
     def rank(
         self,
         db: sqlite3.Connection,
-        queries: Sequence[list[str]],
-        vectors: "Vectors | None",
+        queries: Sequence[Query],
         rules: list[Rule],
         depth: int,
     ) -> Rankings:
         passing = [all(rule.passes(labels) for rule in rules) for labels in self._labels]
         allowed = np.array(passing, bool)[self._kind_of]
-        comparable = vectors is not None and vectors.shape[1] == self._vectors.shape[1]
-        nearness = vectors @ self._vectors.T if vectors is not None and comparable else None
+        vectors = {i: q.vector for i, q in enumerate(queries) if q.comparable(self.manifest)}
+        # One product for all the queries reads the matrix once.
+        asked = np.array([*vectors.values()], np.float32).reshape(
+            len(vectors), self._vectors.shape[1]
+        )
+        nearness = dict(zip(vectors, asked @ self._vectors.T, strict=True))
         rankings = []
-        for i, terms in enumerate(queries):
+        for i, (terms, _) in enumerate(queries):
             scores, complete = self._bm25(db, terms)
             phrase = f" {' '.join(terms)} "
             verbatim = [
@@ -52,7 +55,7 @@ class Ranker:
             rankings.append(
                 Ranking(
                     keywords=self._best(scores, allowed & (scores > 0), depth),
-                    vectors=[] if nearness is None else self._best(nearness[i], allowed, depth),
+                    vectors=self._best(nearness[i], allowed, depth) if i in nearness else [],
                     verbatim=verbatim[:depth],
                 )
             )

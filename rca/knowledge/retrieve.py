@@ -8,8 +8,9 @@ from rca.errors import RcaError
 from rca.knowledge.chunk import Chunk, text_of
 from rca.knowledge.matching import calls_harmless, describes, is_about
 from rca.knowledge.queries import QUERY_LENGTH
-from rca.knowledge.search import NoIndex, Searcher
+from rca.knowledge.search import Searcher
 from rca.knowledge.shipped import runbook_passage, shipped_runbooks
+from rca.knowledge.store import NoIndex
 from rca.secrets import redact
 from rca.settings import Settings
 from rca.state import Coverage, MetadataFilter, Passage, SourceCoverage, TargetedQuery, fresh_ids
@@ -66,7 +67,7 @@ class Retriever:
         passages = list(earlier)
         for ask in asked:
             bearing = [
-                *(known[id_] for id_ in ask.documents if id_ in known),
+                *(known[id_] for id_ in ask.documents if id_ in known and _agrees(known[id_], ask)),
                 *(c.passage for q in ask.queries for c in hits.get(q, ()) if _bears(c, ask, q)),
             ]
             found = []
@@ -100,12 +101,16 @@ def _fit(passage: Passage, query: str) -> int:
     return 2 if describes(passage, query) or passage.signals else int(is_about(passage, query))
 
 
+def _agrees(passage: Passage, ask: TargetedQuery) -> bool:
+    return not ask.cause or passage.cause in ("", ask.cause)
+
+
 def _bears(chunk: Chunk, ask: TargetedQuery, query: str) -> bool:
     passage = chunk.passage
-    if passage.cause or passage.signals:
+    if passage.signals or passage.cause == ask.cause != "":
         return passage.cause == ask.cause != ""
     fits = describes(passage, query) or is_about(passage, query)
-    return bool(fits) and not calls_harmless(passage)
+    return bool(fits) and _agrees(passage, ask) and not calls_harmless(passage)
 
 
 def _with_remedies(passage: Passage, chunk: Chunk | None) -> list[Passage]:

@@ -1,6 +1,8 @@
 """What a section is for, going by its heading, in English or Korean."""
 
 import re
+from functools import lru_cache
+from itertools import takewhile
 from typing import Literal, get_args
 
 from rca.state import ActionType
@@ -29,18 +31,27 @@ _BEFORE = (
 _AFTER = r"(?: ?(?:steps|it|this|actions?|procedure|messages?|analysis|방법|방안|절차|사항|분석))?"
 _REST = r"(?:\s*(?:[:(/&,]|and |및 ).*)?"
 _PATTERNS = {
-    role: re.compile(rf"[\W\d]*{_BEFORE}(?:{words}){_AFTER}{_REST}\W*", re.IGNORECASE)
+    # "Problem: drives vanish" names a problem of its own, so a symptom's heading stands alone.
+    role: re.compile(
+        rf"[\W\d]*{_BEFORE}(?:{words}){_AFTER}{'' if role == 'symptom' else _REST}\W*",
+        re.IGNORECASE,
+    )
     for role, words in _HEADINGS.items()
 }
+# Under one of these, each heading is a problem of its own.
+_LIST_OF_PROBLEMS = re.compile(
+    r"[\W\d]*(?:known |common )?(?:troubleshooting|errors|issues|problems|alerts)\W*", re.IGNORECASE
+)
 
 
+@lru_cache(maxsize=4096)
 def heading_role(heading: str) -> Role | None:
     return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(heading)), None)
 
 
 def section_role(section: str) -> Role | None:
     """That of the innermost heading which has one."""
-    return next(filter(None, map(heading_role, reversed(section.split(SEPARATOR)))), None)
+    return next(filter(None, map(heading_role, reversed(_headings(section)))), None)
 
 
 def action_type(section: str) -> ActionType | None:
@@ -50,14 +61,9 @@ def action_type(section: str) -> ActionType | None:
 
 def topic(section: str) -> str:
     """The problem that a section belongs to, in a document that covers several; else empty."""
-    headings = section.split(SEPARATOR)
-    roles = [i for i, heading in enumerate(headings) if heading_role(heading)]
-    if roles and roles[-1] == len(headings) - 1:
-        return SEPARATOR.join(h for h in headings if not heading_role(h))
-    # Under "Troubleshooting" or "Errors", each heading is a problem of its own.
-    inside = roles and not re.search(
-        "troubleshoot|error|issue|problem|alert", headings[roles[0]], re.I
-    )
-    return SEPARATOR.join(
-        headings[: roles[0]] if inside else (h for h in headings if not heading_role(h))
-    )
+    return SEPARATOR.join(takewhile(lambda h: not heading_role(h), _headings(section)))
+
+
+def _headings(section: str) -> list[str]:
+    *outer, last = section.split(SEPARATOR)
+    return [*(heading for heading in outer if not _LIST_OF_PROBLEMS.fullmatch(heading)), last]

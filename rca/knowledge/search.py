@@ -1,26 +1,26 @@
 """Hybrid search of the site's index: keywords and vectors, fused by rank."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, TypeVar
 
 from rca.errors import RcaError
 from rca.knowledge.chunk import Chunk
 from rca.knowledge.filters import rules
-from rca.knowledge.store import Manifest, Ranking, Vectors, open_store
+from rca.knowledge.roles import topic
+from rca.knowledge.store import Manifest, NoIndex, Query, Ranking, Vectors, open_store
 from rca.knowledge.terms import terms
 from rca.settings import Settings
 from rca.state import MetadataFilter
 
 Halves = Literal["both", "keywords", "vectors"]
+Key = TypeVar("Key")
 
 A_DOCUMENT = 2  # passages from one document, so that a long one cannot fill the list
-RANK_CONSTANT = 10
+FURTHER_PASSAGE = 0.3  # what a problem's next passage is worth, beside the one before
+RANK_CONSTANT = 2  # low, so that the first by one half beats the middling by both
+VECTOR_WEIGHT = 0.6  # people describe a symptom in other words than its runbook does
 MAX_TERMS = 200
-
-
-class NoIndex(RcaError):
-    pass
 
 
 class Results(NamedTuple):
@@ -43,42 +43,68 @@ class Searcher:
         # The last reply says whether there are vectors to search, which saves asking first.
         known, self._manifest = self._manifest or self.store.manifest(), None
         if known is None:
-            raise NoIndex(f"there is no index at {self.store.name}; `rca index PATH` makes one")
-        vectors, why = (None, "") if halves == "keywords" else self._embed(queries, known)
+            raise NoIndex(self.store.name)
+        vectors: list[Vectors | None] = [None] * len(queries)
+        why = ""
+        try:
+            if halves != "keywords":
+                vectors = self._embed(queries, known)
+        except RcaError as error:
+            why = str(error)
         words = [[] if halves == "vectors" else terms(query)[:MAX_TERMS] for query in queries]
-        found = self.store.rank(words, vectors, rules(only), depth=max(3 * limit, 20))
+        asked = list(map(Query, words, vectors))
+        found = self.store.rank(asked, rules(only), depth=max(3 * limit, 20))
         self._manifest = found.manifest
         if found.manifest.fingerprint != known.fingerprint:
             return self.search(queries, only, limit, halves)
         hits = [_fused(ranking, found.chunks, limit) for ranking in found.queries]
         return Results(hits, found.manifest, why)
 
-    def _embed(self, queries: Sequence[str], index: Manifest) -> tuple["Vectors | None", str]:
+    def _embed(self, queries: Sequence[str], index: Manifest) -> list["Vectors | None"]:
         if not index.fingerprint:
-            return None, "the index was made without an embedding model"
+            raise RcaError("the index was made without an embedding model")
 
         from rca.knowledge.embedding import embedder
 
-        try:
-            return embedder(self._settings, self._patience).queries(queries, index), ""
-        except RcaError as error:
-            return None, str(error)
+        model = embedder(self._settings, self._patience)
+        pairs = zip(queries, model.queries(queries, index), strict=True)
+        return [vector if model.understands(query) else None for query, vector in pairs]
 
 
 def _fused(ranking: Ranking, chunks: dict[str, Chunk], limit: int) -> list[Chunk]:
-    """Reciprocal rank fusion. A chunk that is first in both halves scores 1."""
-    scores: defaultdict[str, float] = defaultdict(float)
-    for half in (ranking.keywords, ranking.vectors):
-        for rank, key in enumerate(half):
-            scores[key] += RANK_CONSTANT / (RANK_CONSTANT + rank) / 2
-    # An error string means little to the model, which must not outvote the text that holds it.
-    for rank, key in enumerate(ranking.verbatim):
-        scores[key] += 1 + 1 / (RANK_CONSTANT + rank)
+    """Reciprocal rank fusion, of problems first and of each one's passages after that.
+
+    The two halves often find one runbook by different sections, which is still agreement.
+    """
+    problems = {
+        key: (chunks[key].passage.document_id, topic(chunks[key].passage.section))
+        for half in ranking
+        for key in half
+    }
+    own = _rank_scores(ranking)
+    shared = _rank_scores([dict.fromkeys(problems[key] for key in half) for half in ranking])
+    scores = {}
+    for key in sorted(own, key=lambda key: -own[key]):
+        scores[key] = shared[problems[key]]
+        shared[problems[key]] *= FURTHER_PASSAGE
     taken: Counter[str] = Counter()
     hits = []
     for key in sorted(scores, key=lambda key: -scores[key]):
-        document = chunks[key].passage.document_id
+        document, _ = problems[key]
         taken[document] += 1
         if taken[document] <= A_DOCUMENT and len(hits) < limit:
             hits.append(chunks[key].scored(scores[key]))
     return hits
+
+
+def _rank_scores(lists: Iterable[Iterable[Key]]) -> dict[Key, float]:
+    """Up to 1 for the ranks in both halves, and 1 more for holding the query's very words.
+
+    An error string means little to the model, which must not outvote the text that holds it.
+    """
+    keywords, vectors, verbatim = lists
+    scores = dict.fromkeys(verbatim, 1.0)
+    for half, weight in ((keywords, 1 - VECTOR_WEIGHT), (vectors, VECTOR_WEIGHT)):
+        for rank, key in enumerate(half):
+            scores[key] = scores.get(key, 0) + weight * RANK_CONSTANT / (RANK_CONSTANT + rank)
+    return scores

@@ -1,13 +1,14 @@
 """The steps that a site's document gives, as actions that cite it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from rca.knowledge.roles import action_type
-from rca.state import Action, Hypothesis, Passage
+from rca.knowledge.chunk import CUT
+from rca.knowledge.roles import SEPARATOR, action_type
+from rca.state import Action, ActionType, Hypothesis, Passage
 from rca.state.rag import SHIPPED
 
-MAX_STEPS = 8
+MAX_STEPS = 6  # of one section
 
 _BLOCK = re.compile(
     r"^[ \t]*(?P<fence>```+|~~~+)[^\n]*\n(?P<code>.*?)(?:^[ \t]*(?P=fence)|\Z)"
@@ -15,7 +16,14 @@ _BLOCK = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d+[.)]) +")
-_INLINE_COMMAND = re.compile(r"`([a-z./][\w./-]* [^`]+)`")
+# Backticks also quote messages. A command follows a word that says to run it, or a colon.
+_INLINE_COMMAND = re.compile(
+    r"(?:^|: |\b(?i:run|execute|via|using|with) )`([a-z./][\w./-]* [^`]+)`"
+    r"|`([a-z./][^`]* [^`]+)`\S* ?(?:명령|실행)"
+)
+_NOT_TO_RUN = re.compile(
+    r"\b(?:never|not|don't|avoid)\b|금지|마세요|마십시오|안 됩니다", re.IGNORECASE
+)
 _LINK = re.compile(r"\[([^\]\[]+)\]\((\S+?)\)")
 
 
@@ -28,40 +36,47 @@ def steps_for(hypothesis: Hypothesis, passages: Sequence[Passage]) -> list[Actio
     own = own or [p for p in passages if p.id in hypothesis.documents and p.source != SHIPPED]
     if not own:
         return []
-    remedies = {p.id: p for p in own if action_type(p.section)}
-    best = next(iter(remedies.values()), own[0])
-    sections = [p for p in remedies.values() if p.document_id == best.document_id]
-    actions = [action for p in sections or [best] for action in _actions(hypothesis, p)]
-    if actions and len(actions) <= MAX_STEPS:
-        return actions
-    # A procedure cut short can do harm, so a long one is pointed to and not half told.
-    checks = [action for action in actions if action.type == "verification"][: MAX_STEPS // 2]
-    fixes = [action for action in actions if action.type == "mitigation"]
-    if 0 < len(fixes) <= MAX_STEPS:
-        return [*checks, *fixes]
-    pointer = Action(
-        priority="P2",
-        type="mitigation" if fixes else "verification",
-        action=f'{"Follow" if fixes else "Read"} "{best.title}" ({best.source}).',
-        author="runbook",
-        cites=[hypothesis.id, *(p.id for p in sections or [best])],
-    )
-    return [*checks, pointer]
+    best = next((p for p in own if action_type(p.section)), own[0])
+    # Node 12 puts each section whole after any piece of it that the search found.
+    remedies = {action_type(p.section): p for p in own if p.document_id == best.document_id}
+    remedies.pop(None, None)
+    actions = []
+    for passage in remedies.values() or [best]:
+        steps = _actions(hypothesis, passage)
+        # A procedure cut short can do harm, so a long one is pointed to and not half told.
+        told = 0 < len(steps) <= MAX_STEPS and not passage.content.endswith(CUT)
+        actions += steps if told else [_pointer(hypothesis, passage)]
+    return actions
 
 
-def _actions(hypothesis: Hypothesis, passage: Passage) -> Iterator[Action]:
+def _pointer(hypothesis: Hypothesis, passage: Passage) -> Action:
     kind = action_type(passage.section)
-    for text, command in _steps(passage.content):
-        # Outside a section of steps, only a command is known to be one.
-        if kind or command:
-            yield Action(
-                priority="P3" if kind == "prevention" else "P1",
-                type=kind or "mitigation",
-                action=text or f'Run, as "{passage.title}" says',
-                command=command,
-                author="runbook",
-                cites=[hypothesis.id, passage.id],
-            )
+    name = SEPARATOR.join(filter(None, (passage.title, passage.section)))
+    text = f'{"Follow" if kind else "Read"} "{name}" in {passage.source}.'
+    return _action(hypothesis, passage, kind or "verification", text)
+
+
+def _action(
+    hypothesis: Hypothesis, passage: Passage, kind: ActionType, text: str, command: str = ""
+) -> Action:
+    return Action(
+        priority="P3" if kind == "prevention" else "P1",
+        type=kind,
+        action=text,
+        command=command,
+        author="runbook",
+        cites=[hypothesis.id, passage.id],
+    )
+
+
+def _actions(hypothesis: Hypothesis, passage: Passage) -> list[Action]:
+    """Outside a section of steps, a code block may as well be a log's output."""
+    kind = action_type(passage.section)
+    return [
+        _action(hypothesis, passage, kind, text or f'Run this, from "{passage.title}".', command)
+        for text, command in _steps(passage.content)
+        if kind
+    ]
 
 
 def _steps(content: str) -> list[tuple[str, str]]:
@@ -75,6 +90,8 @@ def _steps(content: str) -> list[tuple[str, str]]:
         else:
             bullet = _BULLET.match(block["text"])
             text = " ".join(block["text"][bullet.end() if bullet else 0 :].split())
-            commands = _INLINE_COMMAND.findall(text)
+            prose = re.sub("`[^`]*`", "", text)
+            found = [] if _NOT_TO_RUN.search(prose) else _INLINE_COMMAND.findall(text)
+            commands = ["".join(groups) for groups in found]
             steps.append((_LINK.sub(r"\1 (\2)", text), commands[0] if len(commands) == 1 else ""))
     return steps

@@ -1,6 +1,6 @@
 """What both backends provide."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeAlias
 
@@ -15,8 +15,14 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Vectors: TypeAlias = "NDArray[np.float32]"  # one row of length 1 for each text
+Encode: TypeAlias = Callable[[Sequence[str]], Vectors]
 
 FORMAT = 1
+
+
+class NoIndex(RcaError):
+    def __init__(self, where: str) -> None:
+        super().__init__(f"there is no index at {where}; `rca index PATH` makes one")
 
 
 class Manifest(Model):
@@ -32,6 +38,15 @@ class Manifest(Model):
         if self.format > FORMAT:
             raise RcaError(f"{where} was written by a later release; upgrade rca-agent")
         return self
+
+
+class Query(NamedTuple):
+    terms: list[str]
+    vector: "Vectors | None"
+
+    def comparable(self, index: Manifest) -> bool:
+        """Not if the index has just been made again with a model of another size."""
+        return self.vector is not None and len(self.vector) == len(index.fingerprint)
 
 
 class Ranking(NamedTuple):
@@ -71,9 +86,7 @@ class Store(Protocol):
 
     def draft(self, dimensions: int, empty: bool) -> AbstractContextManager[Draft]: ...
 
-    def rank(
-        self, queries: Sequence[list[str]], vectors: "Vectors | None", rules: list[Rule], depth: int
-    ) -> Rankings: ...
+    def rank(self, queries: Sequence[Query], rules: list[Rule], depth: int) -> Rankings: ...
 
 
 def open_store(settings: Settings) -> Store:

@@ -20,6 +20,8 @@ PLUGIN = f"org.opensearch.plugin:opensearch-knn:{VERSION}.0"
 
 # A short-lived server spends more on the optimising compiler than it gains.
 QUICK_START = "-Xms512m -Xmx512m -XX:TieredStopAtLevel=1 -XX:-AlwaysPreTouch"
+# Modules that only lengthen the start.
+UNUSED = ("ingest-*", "geo", "percolator", "rank-eval", "lang-expression", "lang-mustache")
 
 
 @pytest.fixture(scope="session")
@@ -87,7 +89,7 @@ def _lay_out(prefix, plugin, root):
         prefix,
         root / "prefix",
         symlinks=True,
-        ignore=shutil.ignore_patterns("include", "share", "jmods", "config", "logs"),
+        ignore=shutil.ignore_patterns("include", "share", "jmods", "config", "logs", *UNUSED),
         copy_function=os.link if same_disk else shutil.copy2,
     )
     home = root / "prefix/libexec/opensearch"

@@ -1,0 +1,143 @@
+"""Recall on real runbooks, and speed on a large index.
+
+    python -m benchmarks.retrieval recall RUNBOOKS [--opensearch] [--held-out]
+    python -m benchmarks.retrieval speed RUNBOOKS [--opensearch] [--passages 50000]
+
+RUNBOOKS is a folder with the runbooks of github.com/prometheus-operator/runbooks. `--opensearch`
+starts a server as the tests do.
+
+`speed` takes the rate of indexing from real embeddings, on `--sample` passages. For the large
+index, texts are the runbooks' own sentences dealt out at random, and each vector is a random blend
+of three real ones: they lie where real vectors do, without an hour of embedding.
+"""
+
+import argparse
+import random
+import re
+import statistics
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import get_args
+
+import numpy as np
+import yaml
+
+from rca.catalog import load_catalog
+from rca.knowledge.chunk import Chunk, Labels
+from rca.knowledge.embedding import embedder
+from rca.knowledge.indexing import index
+from rca.knowledge.retrieve import Retriever
+from rca.knowledge.search import Halves, Searcher
+from rca.knowledge.store import Manifest, open_store
+from rca.settings import Settings
+from rca.state import MetadataFilter, Passage
+
+QUERIES = yaml.safe_load(Path(__file__).with_name("retrieval_queries.yaml").read_text())
+PRODUCTS = ["kubernetes", "minio", "cilium", "ceph"]
+
+
+def missed(settings: Settings, queries: dict[str, list[str]], halves: Halves) -> list[str]:
+    """The queries whose runbook is not among the first five passages."""
+    found = Searcher(settings).search(list(queries), MetadataFilter(), 20, halves).hits
+    return [
+        query
+        for (query, right), hits in zip(queries.items(), found, strict=True)
+        if not any(Path(hit.passage.source).stem in right for hit in hits[:5])
+    ]
+
+
+def recall(args: argparse.Namespace, settings: Settings) -> None:
+    index(settings, [args.runbooks])
+    queries = QUERIES["held_out" if args.held_out else "tuning"]
+    for halves in get_args(Halves):
+        right = len(queries) - len(missed(settings, queries, halves))
+        print(f"{halves:9} {right}/{len(queries)} in the top 5 ({right / len(queries):.1%})")
+
+
+def speed(args: argparse.Namespace, settings: Settings) -> None:
+    chance = random.Random(0)
+    prose = " ".join(path.read_text() for path in sorted(args.runbooks.rglob("*.md")))
+    sentences = re.findall(r"[A-Z][^.#`<:]{20,200}\.", " ".join(prose.split()))
+
+    def paragraph() -> str:
+        return " ".join(chance.choices(sentences, k=chance.randint(2, 10)))
+
+    folder = settings.data_dir / "documents"
+    folder.mkdir()
+    for n in range(args.sample // 10):
+        parts = "".join(f"\n## Part {part}\n\n{paragraph()}\n" for part in range(10))
+        (folder / f"{n}.md").write_text(f"# Document {n}\n{parts}")
+    model = embedder(settings.knowledge.embedding)
+    began = time.perf_counter()
+    written = index(settings, [folder]).passages
+    indexing = written / (time.perf_counter() - began)
+    store = open_store(settings)
+    store.manifest()
+    texts = [chunk.text for chunk in store.chunks()]
+    began = time.perf_counter()
+    real = model.passages(texts)
+    alone = len(texts) / (time.perf_counter() - began)
+    print(f"{written} passages: the model alone {alone:.0f}/s, indexing {indexing:.0f}/s", end=" ")
+    print(f"({indexing / alone:.0%})")
+
+    def batches() -> Iterator[list[Chunk]]:
+        for start in range(0, args.passages, 500):
+            yield [_chunk(n, paragraph()) for n in range(start, min(start + 500, args.passages))]
+
+    numbers = np.random.default_rng(0)
+    began = time.perf_counter()
+    with store.draft(real.shape[1], empty=True) as draft:
+        for batch in batches():
+            chosen = real[numbers.integers(len(real), size=(len(batch), 3))]
+            blend = (chosen * numbers.random((len(batch), 3, 1), np.float32)).sum(axis=1)
+            draft.add(batch, blend / np.linalg.norm(blend, axis=1, keepdims=True))
+        draft.publish(Manifest(model=model.name, fingerprint=model.fingerprint()))
+    storing = time.perf_counter() - began
+    share = 1 / (1 + storing * alone / args.passages)
+    print(f"{args.passages} passages stored in {storing:.0f} s; with embedding, {share:.0%}")
+
+    retriever, only = Retriever(settings, load_catalog()), MetadataFilter(product=PRODUCTS[:3])
+    times = []
+    for _ in range(60):
+        queries = chance.sample(list(QUERIES["tuning"]), 12)
+        began = time.perf_counter()
+        _, (source,) = retriever.initial(queries, only)
+        times.append(1000 * (time.perf_counter() - began))
+        if source.status != "ok":
+            raise SystemExit(source.detail)
+    warm = times[20:]
+    print(f"12 queries in one retrieval: first {times[0]:.0f} ms; after 20,", end=" ")
+    print(f"median {statistics.median(warm):.0f} ms, slowest {max(warm):.0f} ms")
+
+
+def _chunk(n: int, content: str) -> Chunk:
+    name = f"Document {n // 10}"
+    passage = Passage(document_id=name, title=name, content=content, source=name)
+    return Chunk(passage=passage, labels=Labels(product=[PRODUCTS[n // 10 % len(PRODUCTS)]]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("what", choices=["recall", "speed"])
+    parser.add_argument("runbooks", type=Path)
+    parser.add_argument("--opensearch", action="store_true")
+    parser.add_argument("--held-out", action="store_true")
+    parser.add_argument("--passages", type=int, default=50_000)
+    parser.add_argument("--sample", type=int, default=1000)
+    args = parser.parse_args()
+
+    from tests.support.opensearch import opensearch_server
+
+    server = opensearch_server("-Xms1g -Xmx1g") if args.opensearch else nullcontext("")
+    with server as url, TemporaryDirectory() as folder:
+        values = {"data_dir": folder, "knowledge": {"opensearch": {"url": url}}}
+        (recall if args.what == "recall" else speed)(args, Settings.model_validate(values))
+
+
+if __name__ == "__main__":
+    main()

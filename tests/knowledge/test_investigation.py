@@ -1,0 +1,132 @@
+import subprocess
+import sys
+
+import pytest
+
+from rca.catalog import load_catalog
+from rca.inputs.demo import demo_document
+from rca.knowledge.incidents import incident_document
+from rca.knowledge.shipped import shipped_runbooks
+from rca.state.rag import SHIPPED
+from tests.knowledge.site import LICENCE, OTHERS, incident
+from tests.support.command import ROOT
+
+LOST = "ERROR FLX-4412 seat lease revoked by the vendor daemon"
+NOISE = "ERROR thumbnail cache eviction failed for tenant acme"
+
+
+def site_passages(state, ids):
+    passages = (*state.rag.initial_results, *state.rag.targeted_results)
+    return {p.id: p for p in passages if p.id in ids and p.source != SHIPPED}
+
+
+def confirm(site, state, cause="", fix=""):
+    _, document = incident_document(load_catalog(), state, cause, fix)
+    site.index({"past.md": document})
+
+
+def test_a_cause_outside_the_catalog_is_found_only_with_its_runbook(site):
+    site.index(OTHERS)
+    before = site.investigate(incident(LOST, NOISE))
+    assert before.rca.verdict == "inconclusive"
+    assert all(h.author == "catalog" and not h.documents for h in before.hypotheses)
+
+    site.index({"licence.md": LICENCE})
+    state = site.investigate(incident(LOST, NOISE))
+    best = state.hypotheses[0]
+    assert (state.rca.verdict, state.confidence.level) == ("identified", "MEDIUM")
+    assert (best.author, best.cause, best.entity.name) == ("runbook", "other", "billing-0")
+    assert "billing-0" in state.rca.root_cause
+    assert "checked out the only licence seat" in state.rca.root_cause
+    assert [e.raw for e in state.evidence if e.id in best.supporting_evidence] == [LOST]
+    (fix,) = [a for a in state.actions if a.command == "lmremove billing-seat standby-host"]
+    (cited,) = site_passages(state, fix.cites).values()
+    assert (fix.type, cited.section) == ("mitigation", "Mitigation")
+    assert cited.id in state.rca.documents
+
+
+def test_an_unrelated_best_hit_is_irrelevant_and_cited_nowhere(site):
+    site.index({"cache.md": "# Browser cache\n\n## Fix\n\n- Clear the cache when a page failed."})
+    state = site.investigate(incident(NOISE))
+    (hit,) = [p for p in state.rag.initial_results if p.source != SHIPPED]
+    assert [r.classification for r in state.rag.evidence if r.id == hit.id] == ["IRRELEVANT"]
+    assert state.rca.verdict == "inconclusive"
+    assert hit.id not in state.model_dump_json(exclude={"rag"})
+
+
+@pytest.mark.parametrize(
+    "runbook",
+    [
+        f"# Licence noise\n\nThe line `{LOST}` is harmless.",
+        f"---\nproduct: Ceph\n---\n{LICENCE}",
+        f"---\nproduct: kubernetes\nversion: 1.19\n---\n{LICENCE}",
+    ],
+)
+def test_a_runbook_that_does_not_apply_raises_nothing(site, runbook):
+    site.index({"a.md": runbook})
+    environment = {"storage": "AIStor", "kubernetes_version": "1.33"}
+    state = site.investigate(incident(LOST, environment=environment))
+    assert "runbook" not in {item.author for item in (*state.hypotheses, *state.actions)}
+
+
+def test_a_runbook_for_a_product_that_the_incident_touches_passes_the_filter(site):
+    site.index({"a.md": f"---\nproduct: Billing\n---\n{LICENCE}"})
+    state = site.investigate(incident(LOST, environment={"storage": "AIStor"}))
+    assert state.hypotheses[0].author == "runbook"
+
+
+def test_a_site_runbook_adds_its_steps_to_a_cause_in_the_catalog(site):
+    title = load_catalog().modes["slow_drive"].title
+    site.index(OTHERS | {"ours.md": f"# {title}\n\n## Mitigation\n\n- Call the rack team on 4711."})
+    state = site.investigate(demo_document("slow_drive"))
+    assert state.hypotheses[0].cause == "slow_drive"
+    assert [a.action for a in state.actions if a.author == "runbook"] == [
+        "Call the rack team on 4711."
+    ]
+    ids = {(p.document_id, p.section): p.id for p in state.rag.initial_results}
+    for passage in state.rag.targeted_results:
+        assert ids.setdefault((passage.document_id, passage.section), passage.id) == passage.id
+    assert len(set(ids.values())) == len(ids)
+
+
+def test_the_next_incident_like_a_confirmed_one_cites_it(site):
+    lines = [LOST, "ERROR invoice batch 17 abandoned", NOISE]
+    confirm(site, site.investigate(incident(*lines)), "The standby took the seat.", "Stop it.")
+
+    again = site.investigate(incident(LOST, lines[1].replace("17", "93"), id="2", pod="billing-1"))
+    assert again.rca.verdict == "identified"
+    assert "billing-1: The standby took the seat" in again.rca.root_cause
+    assert {p.title for p in site_passages(again, again.rca.documents).values()} == {
+        "Incident INC-1"
+    }
+    assert "Stop it." in [action.action for action in again.actions]
+
+    only_the_noise = site.investigate(incident(NOISE, id="3"))
+    assert only_the_noise.rca.verdict == "inconclusive"
+
+
+def test_a_confirmed_catalog_cause_is_cited_for_that_cause_alone(site):
+    confirm(site, site.investigate(demo_document("slow_drive")))
+    same = site.investigate(demo_document("slow_drive"))
+    assert {p.cause for p in site_passages(same, same.rca.documents).values()} == {"slow_drive"}
+    other = site.investigate(demo_document("network_partition"))
+    assert not site_passages(other, [id_ for h in other.hypotheses for id_ in h.documents])
+
+
+def test_every_failure_mode_has_a_runbook_that_its_title_finds():
+    catalog = load_catalog()
+    for mode in catalog.modes.values():
+        assert mode.meaning, mode.id
+        assert mode.id in [m.id for m, _ in shipped_runbooks(catalog).search(mode.title, 5)]
+
+
+def test_with_no_index_no_model_is_loaded_and_coverage_says_so():
+    program = """
+import sys
+from tests.knowledge.site import incident
+from tests.support.direct import investigate
+print(investigate(incident("ERROR odd")).coverage.sources[-1].detail)
+print([m for m in ("onnxruntime", "huggingface_hub", "opensearchpy") if m in sys.modules])
+"""
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True)
+    assert printed == "no index, so only the built-in runbooks were searched\n[]\n"
