@@ -1,0 +1,65 @@
+"""Kubernetes API objects, turned into a topology and findings."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from rca.catalog import Catalog
+from rca.detect.finding import Finding
+from rca.detect.objects import (
+    admission,
+    changes,
+    claims,
+    components,
+    containers,
+    directpv,
+    dns,
+    environment,
+    gateways,
+    images,
+    nodes,
+    pods,
+    policies,
+    probes,
+    references,
+    scheduling,
+    services,
+    sidecars,
+    warnings,
+    workloads,
+)
+from rca.detect.objects.cluster import Inspection, latest_time
+from rca.detect.objects.kinds import KINDS, Kind
+from rca.detect.objects.topology import add_topology
+from rca.graph import Graph
+from rca.sources.raw import Objects
+
+__all__ = ["KINDS", "Kind", "add_topology", "check_objects", "latest_time"]
+
+CHECKS: tuple[Callable[[Inspection], Iterable[Finding]], ...] = (
+    nodes.check,
+    components.check,
+    admission.check,
+    scheduling.check,
+    claims.check,
+    images.check,
+    references.check,
+    containers.check,
+    sidecars.check,
+    probes.check,
+    pods.check,
+    workloads.check,
+    changes.check,
+    services.check,
+    environment.check,
+    gateways.check,
+    dns.check,
+    policies.check,
+    directpv.check,
+)
+
+
+def check_objects(objects: Objects, graph: Graph, now: datetime, catalog: Catalog) -> list[Finding]:
+    """What the objects show at `now`. `add_topology` has been called on `graph`."""
+    cluster = Inspection(objects, graph, now, catalog)
+    found = [finding for check in CHECKS for finding in check(cluster)]
+    return [*found, *warnings.remaining(cluster, found)]

@@ -1,0 +1,222 @@
+"""The objects of one collection, indexed so that every check runs in linear time."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import cached_property
+from typing import TypeVar
+
+from rca.catalog import Catalog
+from rca.detect.objects.events import Event, last_seen, subject
+from rca.detect.objects.fields import Fields
+from rca.detect.objects.names import Directory
+from rca.detect.objects.resources import Container, Pod, Resource, Service, Workload
+from rca.detect.patterns import Patterns
+from rca.graph import Graph
+from rca.sources.raw import Objects
+
+Key = tuple[str, str]  # namespace, name
+R = TypeVar("R", bound=Resource)
+
+GRACE = 60  # seconds for which a new object may be incomplete
+CURRENT = 900  # seconds for which a failure still counts after it was last seen
+RECENT = 3600  # seconds for which a change may be what the incident is about
+
+
+class Cluster:
+    def __init__(self, objects: Objects) -> None:
+        self._objects = objects
+        self._indexes: dict[str, dict[Key, Resource]] = {}
+        self._groups: dict[str, defaultdict[str, list[Resource]]] = {}
+        self._directories: dict[str, Directory] = {}
+        self.pods = self._index("pods", Pod)
+        self.services = self._index("services", Service)
+        self.workloads: dict[Key, Workload] = {}
+        self._labelled: defaultdict[tuple[str, str, str], dict[Workload, None]] = defaultdict(dict)
+        self._group_pods()
+        for service in self.services.values():
+            service.backends = self.matching(service.namespace, service.selector)
+            for workload in service.backends:
+                workload.services.append(service)
+
+    def all(self, plural: str) -> dict[Key, Resource]:
+        if plural not in self._indexes:
+            self._indexes[plural] = self._index(plural, Resource)
+        return self._indexes[plural]
+
+    def collected(self, plural: str, namespace: str = "") -> bool:
+        return namespace in self._objects.get(plural, {})
+
+    def lacks(self, plural: str, namespace: str, name: str) -> bool:
+        """The kind was collected there, and no such object exists."""
+        return self.collected(plural, namespace) and (namespace, name) not in self.all(plural)
+
+    def within(self, plural: str, namespace: str) -> list[Resource]:
+        if plural not in self._groups:
+            self._groups[plural] = defaultdict(list)
+            for resource in self.all(plural).values():
+                self._groups[plural][resource.namespace].append(resource)
+        return self._groups[plural][namespace]
+
+    def directory(self, namespace: str) -> Directory:
+        """The names of a namespace's Services."""
+        if namespace not in self._directories:
+            names = (service.name for service in self.within("services", namespace))
+            self._directories[namespace] = Directory(names)
+        return self._directories[namespace]
+
+    def matching(self, namespace: str, selector: Mapping[str, str]) -> list[Workload]:
+        """The workloads whose template, or one of whose pods, has all of these labels."""
+        groups = [self._labelled.get((namespace, *pair), {}) for pair in selector.items()]
+        return [
+            workload
+            for workload in min(groups, key=len, default={})
+            if any(selector.items() <= labels.items() for labels in _label_sets(workload))
+        ]
+
+    @cached_property
+    def live_pods(self) -> list[Pod]:
+        return [pod for pod in self.pods.values() if pod.live]
+
+    @cached_property
+    def pods_on(self) -> defaultdict[str, list[Pod]]:
+        found = defaultdict(list)
+        for pod in self.live_pods:
+            found[pod.node].append(pod)
+        return found
+
+    @cached_property
+    def service_at(self) -> dict[str, Service]:
+        """Services by cluster address."""
+        found = {s.text("spec.clusterIP"): s for s in self.services.values()}
+        return {ip: service for ip, service in found.items() if ip not in ("", "None")}
+
+    def _index(self, plural: str, make: type[R]) -> dict[Key, R]:
+        kind = plural.replace("sses", "sss").replace("cies", "cys").removesuffix("s")
+        found = {
+            (namespace, resource.name): resource
+            for namespace, items in self._objects.get(plural, {}).items()
+            for item in items
+            if (resource := make(kind, namespace, item)).name
+        }
+        # Sorted, so that no finding depends on the order in which the API listed things.
+        return {key: found[key] for key in sorted(found)}
+
+    def _group_pods(self) -> None:
+        for plural in ("deployments", "statefulsets", "daemonsets"):
+            for key, resource in self.all(plural).items():
+                self.workloads.setdefault(key, Workload(resource))
+        for plural in ("replicasets", "jobs"):
+            for child in self.all(plural).values():
+                self._workload(child).children.append(child)
+        for pod in self.pods.values():
+            pod.workload = self._workload(pod)
+            if pod.live:
+                pod.workload.pods.append(pod)
+        for workload in self.workloads.values():
+            for labels in _label_sets(workload):
+                for pair in labels.items():
+                    self._labelled[workload.namespace, *pair][workload] = None
+
+    def _workload(self, resource: Resource) -> Workload:
+        """The workload at the top of an object's chain of owners."""
+        namespace, (kind, name) = resource.namespace, resource.owner
+        top = resource
+        if resource.kind == "pod" and kind in ("replicaset", "job"):
+            if parent := self.all(f"{kind}s").get((namespace, name)):
+                return self._workload(parent)
+            if revision := resource.labels.get("pod-template-hash"):
+                kind, name = "deployment", name.removesuffix(f"-{revision}")
+        if kind == "node":  # a static pod is named after its manifest and its node
+            kind, name = "pod", resource.name.removesuffix(f"-{name}")
+        if name:
+            top = Resource(kind, namespace, {"metadata": {"name": name}})
+        return self.workloads.setdefault((namespace, top.name), Workload(top))
+
+
+def _label_sets(workload: Workload) -> Iterator[dict[str, str]]:
+    yield workload.template.table("metadata.labels")
+    yield from (pod.labels for pod in workload.pods)
+
+
+class Inspection(Cluster):
+    """A cluster at one moment, with its events."""
+
+    def __init__(self, objects: Objects, graph: Graph, now: datetime, catalog: Catalog) -> None:
+        super().__init__(objects)
+        self.graph = graph
+        self.now = now
+        self.catalog = catalog
+        self._patterns = Patterns(catalog)
+        self._events: defaultdict[tuple[str, str, str], list[Fields]] = defaultdict(list)
+        for event in _items(objects, "events"):
+            about = subject(event)
+            kind = about.text("kind").lower()
+            namespace = "" if kind == "node" else about.text("namespace")
+            self._events[kind, namespace, about.text("name")].append(event)
+
+    def events(self, resource: Resource, *reasons: str) -> list[Event]:
+        """The events about this very object, newest first."""
+        found = self._events.get((resource.kind, resource.namespace, resource.name), [])
+        events = (Event.read(e) for e in found if not reasons or e.text("reason") in reasons)
+        return sorted(
+            (event for event in events if event.concerns(resource)),
+            key=lambda event: (self.age(event.last), event.reason, event.message),
+        )
+
+    def signals(self, reason: str, message: str) -> dict[str, dict[str, str]]:
+        """The signals that the catalog declares for an event's text, each with its facts."""
+        return {signal.id: facts for signal, facts in self._patterns.event(reason, message)}
+
+    def title(self, signal: str) -> str:
+        """A signal's title, to go in the middle of a sentence."""
+        title = self.catalog.signals[signal].title
+        return title[0].lower() + title[1:]
+
+    def age(self, time: datetime | None) -> float:
+        """Seconds since then. An unknown time is neither new nor long past."""
+        return (self.now - time).total_seconds() if time else CURRENT
+
+    def failing(self, container: Container) -> bool:
+        """It has exited, and has not run long enough since to be called well."""
+        if container.waiting in ("CrashLoopBackOff", "RunContainerError"):
+            return True
+        if container.status["state.terminated"]:
+            return container.ended.number("exitCode") != 0
+        if container.init or not container.restarts:
+            return False
+        uptime = self.age(container.started or container.ended.time("finishedAt"))
+        if not container.ready:
+            return uptime <= CURRENT
+        return container.restarts > 1 and self.on_trial(container)
+
+    def on_trial(self, container: Container) -> bool:
+        """It was restarted, and has not yet clearly outlived its last run."""
+        limit = min(2 * (container.lifetime or 0) + GRACE, 5 * GRACE)
+        return container.restarts > 0 and self.age(container.started) < limit
+
+    def troubled(self, pod: Pod) -> bool:
+        """It keeps failing, or is not ready though it has had the time."""
+        if any(map(self.failing, pod.containers)):
+            return True
+        delays = (c.spec.number("readinessProbe.initialDelaySeconds") for c in pod.containers)
+        allowed = GRACE + (max(delays, default=0) if pod.phase == "Running" else 0)
+        return not pod.ready and self.age(pod.created) > allowed
+
+
+def _items(objects: Objects, plural: str) -> Iterator[Fields]:
+    return (Fields(item) for items in objects.get(plural, {}).values() for item in items)
+
+
+def latest_time(objects: Objects) -> datetime | None:
+    """The latest moment that the objects mention: about when they were collected."""
+    times = [last_seen(event) for event in _items(objects, "events")]
+    for node in _items(objects, "nodes"):
+        times += (c.time("lastHeartbeatTime") for c in node.each("status.conditions"))
+    for pod in _items(objects, "pods"):
+        times.append(pod.time("metadata.creationTimestamp"))
+        for status in pod.each("status.containerStatuses"):
+            times += map(
+                status.time, ("state.running.startedAt", "lastState.terminated.finishedAt")
+            )
+    return max(filter(None, times), default=None)

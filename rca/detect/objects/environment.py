@@ -1,0 +1,163 @@
+"""Addresses in a workload's environment that do not lead to the service they are for.
+
+Optional features often point at services that were never installed, so a dead address is a fault
+only when something says where it should lead: the variable's name, the same variable in another
+workload or in the previous revision, or a Service whose name is one slip away.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rca.detect.finding import Finding
+from rca.detect.objects.addresses import (
+    LOOPBACK,
+    Address,
+    addresses,
+    configured,
+    locate,
+    resolve,
+    settings,
+)
+from rca.detect.objects.changes import revisions
+from rca.detect.objects.cluster import RECENT, Inspection
+from rca.detect.objects.databases import engine
+from rca.detect.objects.gateways import is_gateway
+from rca.detect.objects.names import alike, gist
+from rca.detect.objects.resources import Service, Workload, containers_of
+
+
+class Setting(NamedTuple):
+    workload: Workload
+    variable: str
+    address: Address
+    service: Service | None  # where it leads
+
+    @property
+    def works(self) -> bool:
+        return self.service is not None and not self.service.refuses(self.address.port)
+
+    def shows(self, signal: str, problem: str) -> Finding:
+        return self.workload.shows(
+            signal,
+            f"{self.workload.name} has {self.variable}={self.address}, {problem}",
+            time=self.workload.pods[0].created if self.workload.pods else None,
+            variable=self.variable,
+            address=str(self.address),
+        )
+
+
+def check(cluster: Inspection) -> Iterator[Finding]:
+    found = [
+        Setting(workload, variable, address, resolve(cluster, workload.namespace, address.host))
+        for workload in cluster.workloads.values()
+        if workload.desired and cluster.collected("services", workload.namespace)
+        for variable, address in configured(cluster, workload)
+    ]
+    callers = defaultdict(list)
+    agreed = defaultdict(set)
+    for setting in found:
+        callers[setting.service].append(setting)
+        if setting.service and setting.works:
+            agreed[setting.workload.namespace, setting.variable].add(setting.service)
+    for setting in found:
+        workload, service = setting.workload, setting.service
+        if is_gateway(workload) and _named(cluster, setting):
+            continue  # it is a route
+        if service is None:
+            yield from _dead(cluster, setting, agreed[workload.namespace, setting.variable])
+        elif setting.works:
+            yield from _misdirected(cluster, setting, service)
+        else:
+            yield _wrong_port(setting, service, callers[service])
+
+
+def _named(cluster: Inspection, setting: Setting) -> Service | None:
+    """The Service that the variable is named after."""
+    namespace = setting.workload.namespace
+    return cluster.services.get(
+        (namespace, cluster.directory(namespace).named_by(setting.variable))
+    )
+
+
+def _previous(cluster: Inspection, setting: Setting) -> Service | None:
+    """Where the variable led before a recent rollout."""
+    history, namespace = revisions(setting.workload), setting.workload.namespace
+    if len(history) < 2 or cluster.age(history[-1].created) > RECENT:
+        return None
+    for container in containers_of(history[-2]["spec.template.spec"]):
+        for variable, address in addresses(settings(cluster, namespace, container)):
+            if variable == setting.variable:
+                return resolve(cluster, namespace, address.host)
+    return None
+
+
+def _wrong_port(setting: Setting, service: Service, callers: list[Setting]) -> Finding:
+    offers = f"but Service {service.name} offers port {', '.join(service.ports)}"
+    unanimous = len({caller.address.port for caller in callers}) == 1
+    if unanimous and len({caller.workload for caller in callers}) > 1 and service.backends:
+        return service.finding(
+            "service_port_unexpected",
+            service.backends[0].entity,
+            f"Every caller of {service.name} uses port {setting.address.port}, {offers}",
+            service=service.name,
+            port=setting.address.port,
+        )
+    database = any((known := engine(w)) and not known.cache for w in service.backends)
+    return setting.shows("database_port_wrong" if database else "address_wrong", offers)
+
+
+def _misdirected(cluster: Inspection, setting: Setting, service: Service) -> Iterator[Finding]:
+    """It works, but the variable is named after one Service and leads to another's pods."""
+    named = _named(cluster, setting)
+    if not named or not service.backends or set(named.backends) & set(service.backends):
+        return
+    if service.namespace != named.namespace or any(map(is_gateway, service.backends)):
+        return
+    if gist(setting.variable) in gist(service.name) or setting.workload in named.backends:
+        return
+    # A proxy in front of the named Service is the right place to go.
+    onward = (cluster.graph.targets(w.entity.key, "calls") for w in service.backends)
+    if not {w.entity.key for w in named.backends}.isdisjoint(t for ts in onward for t in ts):
+        yield setting.shows("address_doubtful", f"though it is named after {named.name}")
+    else:
+        yield setting.shows("address_wrong", f"which is not {named.name}, the Service it names")
+
+
+def _dead(cluster: Inspection, setting: Setting, elsewhere: set[Service]) -> Iterator[Finding]:
+    workload, (host, port) = setting.workload, setting.address
+    place = locate(cluster, workload.namespace, host)
+    if host in LOOPBACK:
+        if (
+            not port
+            or workload.port(port)
+            or len(workload.pods[0].containers if workload.pods else ()) > 1
+        ):
+            return
+        certain, problem = True, "where nothing in its pod listens"
+    elif place and (cluster.lacks("services", *place) or cluster.lacks("namespaces", "", place[0])):
+        if (owner := cluster.workloads.get(place)) and not owner.services:
+            yield owner.shows(
+                "service_missing",
+                f"{workload.name} calls {setting.address}, and {owner.name} has no Service",
+                service=host,
+            )
+            return
+        certain, problem = True, "a name that no Service has"
+    elif cluster.graph.find(host):
+        return
+    else:
+        certain, problem = False, "which is not known in the cluster"
+    meant = _named(cluster, setting) or _previous(cluster, setting)
+    meant = meant or min(elsewhere, key=lambda service: service.name, default=None)
+    if not meant and not setting.address.numeric:
+        first = host.partition(".")[0]
+        near = [s for s in cluster.within("services", workload.namespace) if alike(s.name, first)]
+        meant = cluster.services[workload.namespace, near[0].name] if near else None
+    if meant and workload not in meant.backends:
+        # An outside address may be a managed service that has replaced the one in the cluster.
+        sure = certain or meant in elsewhere
+        problem += f"; Service {meant.name} serves port {', '.join(meant.ports)}"
+        yield setting.shows("address_wrong" if sure else "address_doubtful", problem)
+    elif certain and host not in LOOPBACK:
+        yield setting.shows("address_dead", problem)

@@ -1,0 +1,40 @@
+"""The kinds of object that the checks read."""
+
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    plural: str
+    api: str  # the path of its API group and version
+    namespaced: bool
+
+
+def _kinds(api: str, *, namespaced: str = "", cluster: str = "") -> list[Kind]:
+    return [
+        *(Kind(plural, api, True) for plural in namespaced.split()),
+        *(Kind(plural, api, False) for plural in cluster.split()),
+    ]
+
+
+# Of Secrets, only the names and the keys are read.
+KINDS = (
+    *_kinds(
+        "/api/v1",
+        namespaced="pods events services configmaps secrets serviceaccounts resourcequotas"
+        " persistentvolumeclaims",
+        cluster="nodes namespaces persistentvolumes",
+    ),
+    *_kinds("/apis/apps/v1", namespaced="deployments replicasets statefulsets daemonsets"),
+    *_kinds("/apis/batch/v1", namespaced="jobs"),
+    *_kinds("/apis/autoscaling/v2", namespaced="horizontalpodautoscalers"),
+    *_kinds("/apis/policy/v1", namespaced="poddisruptionbudgets"),
+    *_kinds("/apis/networking.k8s.io/v1", namespaced="ingresses networkpolicies"),
+    *_kinds("/apis/gateway.networking.k8s.io/v1", namespaced="httproutes"),
+    *_kinds("/apis/networking.istio.io/v1", namespaced="virtualservices"),
+    *_kinds("/apis/storage.k8s.io/v1", cluster="storageclasses"),
+    *_kinds(
+        "/apis/admissionregistration.k8s.io/v1",
+        cluster="validatingwebhookconfigurations mutatingwebhookconfigurations",
+    ),
+    *_kinds("/apis/directpv.min.io/v1beta1", cluster="directpvdrives directpvvolumes"),
+)

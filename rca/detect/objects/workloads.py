@@ -1,0 +1,127 @@
+"""Controllers that do not have the pods they want, and what scales and protects them."""
+
+from collections.abc import Iterator
+
+from rca.detect.finding import Finding
+from rca.detect.objects.cluster import GRACE, RECENT, Inspection
+from rca.detect.objects.fields import selects
+from rca.detect.objects.resources import Resource, Workload
+
+
+def check(cluster: Inspection) -> Iterator[Finding]:
+    for workload in cluster.workloads.values():
+        if workload.resource.kind in ("job", "cronjob"):
+            yield from _job(cluster, workload)
+        elif workload.resource.get("spec.replicas") == 0:
+            yield _at_zero(cluster, workload)
+        elif workload.resource["spec.template"]:
+            yield from _replicas(cluster, workload)
+    for autoscaler in cluster.all("horizontalpodautoscalers").values():
+        yield from _autoscaler(cluster, autoscaler)
+    for budget in cluster.all("poddisruptionbudgets").values():
+        yield from _budget(cluster, budget)
+
+
+def _replicas(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
+    resource = workload.resource
+    reported = max(map(resource.number, ("status.readyReplicas", "status.numberReady")))
+    ready = sum(pod.ready for pod in workload.pods) if workload.pods else reported
+    summary = f"{workload.name} has {ready} of {workload.desired} pods ready"
+    if workload.pods and len(workload.pods) >= workload.desired:
+        short = any(map(cluster.troubled, workload.pods))
+    else:
+        short = bool(resource["status"]) and reported < workload.desired
+    if ready >= workload.desired:
+        yield workload.shows("replicas_unavailable", summary, standing="normal")
+    elif short and cluster.age(resource.created) > GRACE:
+        since = resource.condition("Available").time("lastTransitionTime")
+        yield workload.shows("replicas_unavailable", summary, time=None if ready else since)
+    progress = resource.condition("Progressing")
+    if progress.text("reason") == "ProgressDeadlineExceeded":
+        yield workload.shows(
+            "rollout_stalled",
+            f"The rollout of {workload.name} has passed its deadline",
+            raw=progress.text("message"),
+            time=progress.time("lastTransitionTime"),
+        )
+
+
+def _at_zero(cluster: Inspection, workload: Workload) -> Finding:
+    """Many workloads are parked at zero on purpose. It is a fault if something still needs it."""
+    resource = workload.resource
+    times = [resource.changed]
+    times += (condition.time("lastUpdateTime") for condition in resource.each("status.conditions"))
+    times += (e.last for e in cluster.events(resource, "ScalingReplicaSet", "SuccessfulDelete"))
+    when = max(filter(None, times), default=None)
+    bereft = [s.name for s in workload.services if not any(w.desired for w in s.backends)]
+    replaced = bool(workload.services) and not bereft
+    called = bool(cluster.graph.sources(workload.entity.key, "calls"))
+    needed = not replaced and (called or (bool(bereft) and cluster.age(when) < RECENT))
+    summary = f"{workload.controller} is scaled to 0 replicas"
+    if bereft:
+        summary += f", which leaves Service {bereft[0]} with no pods"
+    return workload.shows(
+        "scaled_to_zero" if needed else "parked_at_zero",
+        summary,
+        time=when,
+        standing="context" if replaced else "abnormal",
+    )
+
+
+def _job(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
+    """Of a CronJob's runs only the last that ended counts."""
+    ended = [
+        (job, condition)
+        for job in workload.children
+        for kind in ("Failed", "Complete")
+        if (condition := job.condition(kind)).text("status") == "True"
+    ]
+    if not ended:
+        return
+    job, outcome = min(ended, key=lambda pair: cluster.age(pair[0].created))
+    when = outcome.time("lastTransitionTime")
+    if outcome.text("type") == "Failed":
+        yield workload.shows(
+            "job_failed",
+            f"Job {job.name} failed: {outcome.text('reason')}",
+            raw=outcome.text("message"),
+            time=when,
+            standing="abnormal" if cluster.age(when) < RECENT else "stale",
+            job=job.name,
+        )
+
+
+def _autoscaler(cluster: Inspection, autoscaler: Resource) -> Iterator[Finding]:
+    target = autoscaler.namespace, autoscaler.text("spec.scaleTargetRef.name")
+    limited = autoscaler.condition("ScalingLimited")
+    capped = (limited.text("status"), limited.text("reason")) == ("True", "TooManyReplicas")
+    if capped and (workload := cluster.workloads.get(target)):
+        yield autoscaler.finding(
+            "autoscaler_at_limit",
+            workload.entity,
+            f"Autoscaler {autoscaler.name} wants more than its maximum of "
+            f"{autoscaler.number('spec.maxReplicas')} replicas",
+            raw=limited.text("message"),
+            time=limited.time("lastTransitionTime"),
+            autoscaler=autoscaler.name,
+        )
+
+
+def _budget(cluster: Inspection, budget: Resource) -> Iterator[Finding]:
+    """A budget that allows nothing matters only while one of its pods is on a node being drained."""
+    if budget.get("status.disruptionsAllowed") != 0 or budget.get("spec.selector") is None:
+        return
+    for node in cluster.all("nodes").values():
+        if not node.get("spec.unschedulable"):
+            continue
+        for pod in cluster.pods_on[node.name]:
+            if pod.namespace == budget.namespace and selects(budget["spec.selector"], pod.labels):
+                yield budget.finding(
+                    "eviction_blocked",
+                    pod.workload.entity,
+                    f"Budget {budget.name} allows no disruption, and its pod {pod.name} is on "
+                    f"cordoned node {node.name}",
+                    budget=budget.name,
+                    closed_node=node.name,
+                )
+                return
