@@ -3,23 +3,28 @@
 import json
 import ssl
 import subprocess
+from base64 import b64encode
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import httpx
 import pytest
 
+from rca.detect.objects import KINDS
 from tests.support.programs import need
 from tests.support.servers import answers, free_port, running
 
 RBAC = Path(__file__).parents[2] / "deploy" / "rbac.yaml"
 _SERVER_OWNED = ("uid", "resourceVersion", "managedFields", "selfLink", "generation")
+_DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
+_ETCD_NAMES = {"nodes": "minions", "services": "services/specs", "ingresses": "ingress"}
 
 
 class Cluster:
-    def __init__(self, folder, url):
-        self.folder, self.url = folder, url
+    def __init__(self, folder, url, store):
+        self.folder, self.url, self._store = folder, url, store
         self.ca_file = folder / "tls.crt"
         self.http = httpx.Client(
             base_url=url,
@@ -29,6 +34,7 @@ class Cluster:
         )
         self.admin = self.kubeconfig("admin", "admin")
         self._resources = cache(self._discover)
+        self.reader = cache(self._reader)
 
     def kubeconfig(self, name, token):
         """Tokens `admin` and `nobody` exist from the start."""
@@ -57,7 +63,7 @@ class Cluster:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def reader(self):
+    def _reader(self):
         """A kubeconfig for the service account of the shipped role."""
         self.kubectl("apply", "-f", RBAC)
         token = self.kubectl("create", "token", "rca-agent", "-n", "rca-agent", "--duration=24h")
@@ -81,6 +87,50 @@ class Cluster:
                 reply = self.http.put(f"{path}/{name}/status", json=updated)
                 assert reply.is_success, reply.text
 
+    @contextmanager
+    def holding(self, objects):
+        """Hold `Raw.objects` until the block ends, with their own times, UIDs and status.
+
+        The API would replace those, so they go straight into etcd, as in a restore from backup.
+        """
+        spaces = {name for by_namespace in objects.values() for name in by_namespace}
+        named = {item["metadata"]["name"] for item in objects.get("namespaces", {}).get("", ())}
+        spaces = sorted((spaces | named) - {"", "default", "kube-system"})
+        objects = objects | {"namespaces": {"": [{"metadata": {"name": n}} for n in spaces]}}
+        records = {
+            _encoded(key): _encoded(json.dumps(item))
+            for kind in KINDS
+            # The server would call a webhook.
+            if "webhook" not in kind.plural and any(objects.get(kind.plural, {}).values())
+            for key, item in self._records(kind, objects[kind.plural])
+        }
+        self._apply({"request_put": {"key": k, "value": v}} for k, v in records.items())
+        try:
+            yield
+        finally:
+            self._apply({"request_delete_range": {"key": key}} for key in records)
+
+    def _records(self, kind, by_namespace):
+        version = kind.api.split("/", 2)[2]
+        group, _, number = version.rpartition("/")
+        if not self.http.get(f"{kind.api}/{kind.plural}?limit=1").is_success:
+            name = next(item["kind"] for items in by_namespace.values() for item in items)
+            scope = "Namespaced" if kind.namespaced else "Cluster"
+            self.define(group, number, name, kind.plural, scope)
+        name = next(r["kind"] for r in self._resources(kind.api) if r["name"] == kind.plural)
+        custom = self.http.get(f"{_DEFINITIONS}/{kind.plural}.{group}").is_success
+        prefix = f"{group}/{kind.plural}" if custom else _ETCD_NAMES.get(kind.plural, kind.plural)
+        for namespace, items in by_namespace.items():
+            for item in items:
+                metadata = item["metadata"] | {"namespace": namespace, "resourceVersion": ""}
+                key = "/".join(filter(None, ("/registry", prefix, namespace, metadata["name"])))
+                yield key, item | {"apiVersion": version, "kind": name, "metadata": metadata}
+
+    def _apply(self, operations):
+        with httpx.Client(base_url=self._store, timeout=60) as etcd:
+            while batch := list(islice(operations, 50)):
+                etcd.post("/v3/kv/txn", json={"success": batch}).raise_for_status()
+
     def define(self, group, version, kind, plural, scope="Cluster"):
         """Add a custom resource that takes any fields."""
         schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
@@ -93,7 +143,9 @@ class Cluster:
         }
         name = f"{plural}.{group}"
         header = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
-        self.create(header | {"metadata": {"name": name}, "spec": spec})
+        # The API asks this of a group under k8s.io.
+        approval = {"api-approved.kubernetes.io": "unapproved, for tests"}
+        self.create(header | {"metadata": {"name": name, "annotations": approval}, "spec": spec})
         self.kubectl("wait", "--for=condition=Established", f"crd/{name}")
         self._resources.cache_clear()
 
@@ -106,6 +158,10 @@ class Cluster:
         namespace = item["metadata"].get("namespace")
         place = f"{root}/namespaces/{namespace}" if namespace else root
         return f"{place}/{names[0]}", f"{names[0]}/status" in names
+
+
+def _encoded(text):
+    return b64encode(text.encode()).decode()
 
 
 @contextmanager
@@ -122,7 +178,7 @@ def kubernetes(folder):
     )
     (folder / "tokens.csv").write_text("admin,admin,1,system:masters\nnobody,nobody,2\n")
     store, port = f"http://127.0.0.1:{free_port()}", free_port()
-    cluster = Cluster(folder, f"https://127.0.0.1:{port}")
+    cluster = Cluster(folder, f"https://127.0.0.1:{port}", store)
     etcd_command = [
         etcd,
         f"--data-dir={folder / 'etcd'}",
@@ -147,6 +203,8 @@ def kubernetes(folder):
         f"--service-account-signing-key-file={key}",
         "--service-cluster-ip-range=10.96.0.0/12",
         "--allow-privileged",
+        # Only a test's own kubelet has such an address, so no recorded node's is ever dialled.
+        "--kubelet-preferred-address-types=ExternalDNS",
         # These wait for controllers, which do not run here.
         "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition,ResourceQuota,Priority",
     ]
