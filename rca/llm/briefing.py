@@ -141,8 +141,11 @@ def _folded(items: Iterable[Evidence]) -> list[Evidence]:
 
 
 def _reading(item: Evidence) -> str:
-    if item.signal or not (item.series and item.series.trace):
-        return clip(item.summary or f"{item.name} = {item.value} {item.unit} {item.raw}", 220)
+    if item.signal:
+        return clip(item.summary, 220)
+    if not (item.series and item.series.trace):
+        value = _figure(item.value) if isinstance(item.value, float) else item.value or ""
+        return clip(f"{item.name}: {value} {item.unit} {item.raw}", 220)
     values = [value for _, value in item.series.trace]
     last = len(values) - 1
     picks = {round(n * last / (_TRACE_POINTS - 2)) for n in range(_TRACE_POINTS - 1)}

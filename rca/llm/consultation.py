@@ -68,7 +68,7 @@ class Consultation:
                     reply_tokens = max(reply_tokens, room - estimate_tokens(facts))
 
     async def _send(self, request: Request) -> Completion:
-        async with self._endpoint.slots:
+        async with self._endpoint.turn():
             started = time.monotonic()
             self.use.calls += 1
             try:

@@ -5,9 +5,12 @@ import json
 import os
 import re
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
+from math import inf
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
@@ -100,13 +103,24 @@ class Endpoint:
     def __init__(self, settings: LlmSettings) -> None:
         self.settings = settings
         self.dialects: dict[str, Dialect] = {}  # by model
-        self.slots = asyncio.Semaphore(settings.concurrency)
+        self._slots = asyncio.Semaphore(settings.concurrency)
+        self._silent_at = -inf
+        self._answered_at = -inf
         self._url = settings.base_url or os.getenv("OPENAI_BASE_URL") or "https://api.openai.com/v1"
 
     @property
     def address(self) -> str:
         """The URL as reports may show it, without a password or a query."""
-        return re.sub(r"//[^/]*@|[?#].*", lambda m: "//" if m[0][0] == "/" else "", self._url)
+        return re.sub(r"[^/]*@|[?#].*", "", self._url)
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Wait for a free slot. In a storm, those queued behind a hang do not each sit it out."""
+        queued = time.monotonic()
+        async with self._slots:
+            if self._silent_at > queued:
+                raise self._silence()
+            yield
 
     async def complete(self, request: Request) -> Completion:
         # The import takes half a second, which would hold up every other activity's heartbeat.
@@ -115,6 +129,7 @@ class Endpoint:
 
         dialect = self.dialects.get(request.model, Dialect())
         while True:
+            sent = time.monotonic()
             try:
                 # The client's own timeout is for each read, which a trickle of bytes never trips.
                 async with asyncio.timeout(self.settings.timeout):
@@ -132,12 +147,9 @@ class Endpoint:
                     raise self._status_fault(request.model, error) from None
                 dialect = plainer
             except TimeoutError:
-                raise ModelFault(
-                    f"{self.address} did not answer within {self.settings.timeout:g} s"
-                    " (llm.timeout)",
-                    attempts=2,
-                    lasting=True,
-                ) from None
+                # A server that answers others meanwhile is slow on this prompt, not hung.
+                self._silent_at = time.monotonic() if self._answered_at < sent else -inf
+                raise self._silence() from None
             except openai.APIConnectionError as error:
                 cause = self._safe(str(error.__cause__ or "") or "no connection")
                 raise ModelFault(
@@ -146,6 +158,7 @@ class Endpoint:
                     lasting=True,
                 ) from None
             else:
+                self._answered_at = time.monotonic()
                 self.dialects[request.model] = dialect
                 return self._completion(response.content)
 
@@ -179,6 +192,10 @@ class Endpoint:
             max_retries=0,
             timeout=openai.Timeout(None, connect=10),
         )
+
+    def _silence(self) -> ModelFault:
+        said = f"{self.address} did not answer within {self.settings.timeout:g} s (llm.timeout)"
+        return ModelFault(said, attempts=2, lasting=True)
 
     def _completion(self, body: bytes) -> Completion:
         try:

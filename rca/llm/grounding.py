@@ -71,9 +71,9 @@ class Facts:
         if not self._english:
             return bool(sentence)
         words = stems(sentence)
-        if not words or len(words & stems(self._text)) < len(words) / 2:
-            return False
-        return words & _cause_words(self._case.catalog) <= stems(self._about(sentence))
+        foreign = words - stems(self._about(sentence))
+        causes = _cause_words(self._case.catalog)
+        return bool(words) and len(foreign) <= len(words) / 2 and not foreign & causes
 
     def _about(self, sentence: str) -> str:
         """The facts that may lend their words, so that a victim is not given the fault."""

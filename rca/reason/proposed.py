@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from rca.reason.case import Case
 from rca.reason.citations import admissible, itself, may_depend
-from rca.reason.symptoms import _severity
+from rca.reason.symptoms import unfamiliar_severity
 from rca.state import Entity, Evidence, Hypothesis, MatrixRow, Status
 
 # An effect may be seen this long before its cause, as sources sample and report at different rates.
@@ -31,7 +31,7 @@ def row_for(case: Case, hypothesis: Hypothesis) -> MatrixRow:
     ]
     against = admissible(case, hypothesis.cited_against, entity)
     lacking = []
-    if not own and len({item.observer or item.subject for item in supporting if item.abnormal}) < 2:
+    if not own and len({_writer(item) for item in supporting if item.abnormal}) < 2:
         lacking.append(f"Evidence from {entity.label} itself")
     # A runbook that describes the observation stands in for the second one.
     if _observations([*supporting, *effects]) + (hypothesis.author == "runbook") < 2:
@@ -113,7 +113,7 @@ def outranks(
 def alarming(case: Case, item: Evidence) -> bool:
     """It is by itself a sign that something is wrong, and not merely unusual."""
     signal = case.catalog.signals.get(item.signal)
-    return item.abnormal and (signal.severity if signal else _severity(item)) != "LOW"
+    return item.abnormal and (signal.severity if signal else unfamiliar_severity(item)) != "LOW"
 
 
 def _shows_fault(case: Case, items: list[Evidence]) -> bool:
@@ -153,11 +153,17 @@ def _observations(items: Iterable[Evidence]) -> int:
     """Samples of one series and repeats of one line are one; a healthy reading is none."""
     return len(
         {
-            (item.subject, item.name, "" if item.type == "metric" else item.raw)
+            (item.subject, item.name)
+            if item.type == "metric"
+            else (_writer(item), item.raw or item.id)
             for item in items
             if item.standing != "normal"
         }
     )
+
+
+def _writer(item: Evidence) -> str:
+    return item.observer or item.subject
 
 
 def _precedes(effect: Evidence, cause: list[Evidence]) -> bool:

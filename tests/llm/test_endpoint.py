@@ -136,6 +136,15 @@ async def test_calls_at_once_are_capped(chat):
     assert max(most) <= 2
 
 
+async def test_calls_queued_behind_a_hang_do_not_each_wait_for_it(chat):
+    chat.answer = chat.hang
+    endpoint = Endpoint(LlmSettings(base_url=chat.url, concurrency=1, timeout=0.3))
+    calls = [consult(chat, endpoint) for _ in range(10)]
+    faults = await asyncio.gather(*(call.ask(QUESTION) for call in calls), return_exceptions=True)
+    assert all("did not answer within" in str(fault) for fault in faults)
+    assert sum(call.use.calls for call in calls) == 1
+
+
 async def test_the_health_check_says_what_answered(chat):
     line = await check(Settings(llm=LlmSettings(model="small", base_url=chat.url)))
     assert line.startswith(f"small at {chat.url} answered")

@@ -1,0 +1,104 @@
+"""What a model adds to an investigation."""
+
+import subprocess
+import sys
+from datetime import timedelta
+
+from tests.llm.incidents import (
+    CAUSE,
+    EXAMPLES,
+    capable,
+    document,
+    dropped,
+    log,
+    run,
+    sentence,
+    unfamiliar,
+)
+from tests.support.chat import by_topic, proposal
+from tests.support.direct import investigate_async
+
+
+async def test_a_cause_outside_the_catalog_is_found_only_with_the_model(chat):
+    assert (await investigate_async(unfamiliar())).rca.verdict == "inconclusive"
+    state = await run(chat, unfamiliar(), capable())
+
+    best = state.hypotheses[0]
+    assert (state.rca.verdict, state.rca.root_cause) == ("identified", CAUSE)
+    assert (best.cause, best.author, state.confidence.level) == ("other", "model", "MEDIUM")
+    assert [step.cause for step in state.causal_chain] == [CAUSE, "Jobs on render-2 are aborted."]
+    assert state.rca.summary == "The seat licence on keysrv-1 lapsed. [EV-1, EV-2]"
+    assert [s.evidence_ids for s in state.symptoms if s.author == "model"] == [["EV-1"]]
+    assert ("lmstat -a", "model") in [(action.command, action.author) for action in state.actions]
+    assert "checkout denied" in state.rag.queries
+    assert any("seat licence lapsed" in q.queries for q in state.rag.targeted_queries)
+    assert [(u.node[:2], u.model, u.calls, u.prompt_tokens) for u in state.llm.nodes] == [
+        (number, "small", 1, 100) for number in ("04", "09", "13", "15", "18")
+    ]
+    assert not dropped(state)
+
+
+async def test_the_second_look_can_rule_a_proposal_out(chat):
+    renewed = log("EV-5", 25, "keysrv-1", "seat licence renewed")
+
+    def review(asked):
+        id_ = asked.facts.split("\n")[1].split()[0]
+        said = {"hypothesis": id_, "supporting": [], "contradicting": ["EV-5"], "missing": []}
+        return {"reviews": [said]}
+
+    state = await run(chat, unfamiliar(renewed), capable(review=review))
+    assert state.rca.verdict == "inconclusive"
+    assert [h.status for h in state.hypotheses if h.author == "model"] == ["CONTRADICTED"]
+
+
+async def test_a_fault_with_no_word_of_alarm_needs_a_reading_unlike_its_peers(chat):
+    def incident(depth):
+        readings = [("spool-1", depth), ("spool-2", 3), ("spool-3", 4)]
+        metrics = [
+            {"id": f"M-{host}", "name": "tray_depth", "entity": host, "value": value}
+            for host, value in readings
+        ]
+        return document([log("EV-1", 20, "spool-1", "tray drain paused")], metrics)
+
+    text = "An operator paused the tray drain on spool-1, so work piles up."
+    answer = by_topic(hypotheses={"hypotheses": [proposal("spool-1", text, ["EV-1", "M-spool-1"])]})
+    assert (await run(chat, incident(900), answer)).rca.root_cause == text
+    assert (await run(chat, incident(4), answer)).rca.verdict != "identified"
+
+
+async def test_one_unfamiliar_line_outlasts_a_crowd_and_the_cut_is_recorded(chat):
+    crowd = [log(f"N-{n}", 15, "mailer-3", f"ERROR bounce {n} " + "x y " * 30) for n in range(150)]
+    state = await run(chat, unfamiliar(*crowd))
+    asked = next(asked for asked in chat.asked if asked.topic == "hypotheses")
+    assert "seat licence term ended" in asked.facts
+    assert next(use for use in state.llm.nodes if use.node.startswith("09")).cut > 50
+
+
+async def test_the_prose_is_written_in_the_language_asked_for(chat):
+    korean = "keysrv-1의 좌석 라이선스가 만료되었습니다."
+    report = {"summary": [sentence(korean, "EV-2"), sentence("mailer-3도 고장입니다.", "EV-2")]}
+    state = await run(chat, unfamiliar(), capable(report=report), language="ko")
+    assert "in Korean" in chat.asked[-1].system
+    assert (state.rca.summary, state.rca.root_cause) == (f"{korean} [EV-2]", CAUSE)
+
+
+async def test_free_text_becomes_the_facts_that_it_states(chat):
+    text = "uploads to minio time out since 10:20"
+    facts = {"service": "minio", "since": "10:20", "node": "dn-02"}
+    described = document(target={}, description=text, timestamp=None)
+    state = await run(chat, described, by_topic(facts=facts))
+    assert (state.target.service, state.target.node) == ("minio", "")
+    assert f"{state.incident.timestamp:%H:%M}" == "10:20"
+    assert timedelta(0) <= state.workflow.started_at - state.incident.timestamp < timedelta(days=1)
+    assert dropped(state) == {"02": 1}
+
+
+def test_a_key_alone_sends_nothing_and_loads_no_client(chat, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "key")
+    monkeypatch.setenv("OPENAI_BASE_URL", chat.url)
+    program = (
+        "import sys; from tests.support.direct import investigate;"
+        "print(investigate('examples/incident.yaml').llm.nodes, 'openai' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=EXAMPLES.parent)
+    assert (printed.split(), chat.asked) == ([b"[]", b"False"], [])

@@ -1,0 +1,37 @@
+"""The whole command against a real `llama-server`, with a model that is nearly always wrong."""
+
+import httpx
+import pytest
+from huggingface_hub.errors import HfHubHTTPError
+
+from rca.state import State
+from tests.llm.incidents import EXAMPLES, verdict
+from tests.support.command import Command
+from tests.support.direct import investigate
+from tests.support.llama import SMALL, llama_server, model_file
+from tests.support.programs import missing, need
+
+
+@pytest.fixture
+def url(tmp_path):
+    prefix = need("llama.cpp")
+    try:
+        model = model_file(SMALL)
+    except (OSError, HfHubHTTPError, httpx.HTTPError) as error:
+        missing(f"{SMALL} could not be downloaded: {error}")
+    with llama_server(prefix, model, tmp_path / "llama.log") as url:
+        yield url
+
+
+def test_the_verdict_of_the_rules_survives_a_tiny_model(url, tmp_path):
+    path = EXAMPLES / "incident.yaml"
+    alone = investigate(path)
+    with Command(tmp_path) as rca:
+        done = rca("investigate", path, "--model", "smol", "--model-url", url, "--json")
+    assert done.returncode == 0, done.stderr
+
+    state = State.model_validate_json(done.stdout)
+    assert verdict(state) == verdict(alone)
+    assert not state.llm.unavailable
+    assert any(use.reply_tokens and not use.error for use in state.llm.nodes)
+    assert not any(use.estimated for use in state.llm.nodes)
