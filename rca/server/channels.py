@@ -1,10 +1,16 @@
 """Posting a message. No error names the address: errors enter history and logs."""
 
+import asyncio
+from functools import cache
+
 import httpx
 
 from rca.server.contract import Channel, DeliveryError
 from rca.server.messages import Message, for_slack
 from rca.settings.server import ServerSettings
+
+# Loading certificates would stall the webhook, so it is done once, in a thread.
+_trust = cache(httpx.create_ssl_context)
 
 
 def configured(settings: ServerSettings) -> list[Channel]:
@@ -24,8 +30,9 @@ async def post(settings: ServerSettings, channel: Channel, message: Message) -> 
         headers["Idempotency-Key"] = f"{message.id}/{message.revision}"
         if settings.webhook_token:
             headers["Authorization"] = f"Bearer {settings.webhook_token.get_secret_value()}"
+    trust = await asyncio.to_thread(_trust)
     try:
-        async with httpx.AsyncClient(timeout=15) as client:
+        async with httpx.AsyncClient(timeout=15, verify=trust) as client:
             reply = await client.post(address.get_secret_value(), json=body, headers=headers)
     except httpx.HTTPError as error:
         raise DeliveryError(f"{channel} could not be reached: {type(error).__name__}") from None

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from pydantic import AwareDatetime, Field
 
 from rca.inputs.alerts import Alert
+from rca.report.notes import warnings
 from rca.server.ledger import Ref
 from rca.server.results import report_path
 from rca.state import Level, Model, State, Verdict
@@ -80,7 +81,9 @@ class Listing:
         if row["result"]:
             result = State.model_validate_json(row["result"])
             entry.verdict, entry.cause = result.rca.verdict, result.rca.root_cause
+            entry.alert = result.incident.alert_name or entry.alert
             entry.confidence = result.confidence.level
+            entry.problems += warnings(result)
             if not row["running"]:
                 workflow_id = result.workflow.workflow_id
                 entry.status = "done" if result.workflow.status == "completed" else "failed"

@@ -8,6 +8,7 @@ from rca.report import text
 from rca.report.html import stylesheet
 from rca.server.listing import Entry
 from rca.server.results import report_path
+from rca.units import counted
 
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__),
@@ -16,7 +17,7 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters.update(count=text.count, report_path=report_path)
+_TEMPLATES.filters.update(count=counted, report_path=report_path)
 
 
 def index(entries: Sequence[Entry], older: int | None, temporal_up: bool) -> str:
