@@ -12,11 +12,12 @@ from markupsafe import Markup, escape
 from rca.report import chart, links, notes, text
 from rca.report.view import Report
 from rca.state import State
-from rca.units import quantity
+from rca.units import counted, quantity
 
 FEATURED_CHARTS = 6
 
 _ID = re.compile(r"\b(?:EV|SYM|RAG|HYP|CAUSE|ACTION)-\d+\b")
+_HYPHENATED = re.compile(r"(?<!\S)[^\s-]+-\S+")
 
 
 def render(state: State) -> str:
@@ -40,7 +41,7 @@ def _template() -> Template:
         auto_reload=False,
     )
     environment.filters.update(
-        anchor=_anchor, count=text.count, duration=text.duration, quantity=quantity
+        anchor=_anchor, count=counted, duration=text.duration, quantity=quantity
     )
     environment.globals.update(
         stylesheet=stylesheet(), AUTHORS=notes.AUTHORS, MODEL_COMMAND=notes.MODEL_COMMAND
@@ -58,16 +59,17 @@ class _Page:
 
     def __init__(self, report: Report) -> None:
         self.report, state = report, report.state
-        self.matrix = links.matrix(state)
+        self.matrix = links.matrix(report)
         self.cited_by = links.cited_by(state)
         key = [item.id for item in report.key_evidence]
-        cited = {*key, *self.cited_by, *self.matrix.rows}.union(
+        cited = {*key, *self.cited_by}.union(
+            (item.id for row in self.matrix.rows for item in row.items),
             *(item.evidence_ids for item in state.impact.affected + state.impact.healthy),
             *(erasure_set.evidence_ids for erasure_set in state.impact.erasure_sets),
             *(entry.evidence_ids for entry in state.timeline),
         )
-        self.cited = [item for item in report.evidence.values() if item.id in cited]
-        self.uncited = [item for item in report.evidence.values() if item.id not in cited]
+        self.cited = report.in_order(cited)
+        self.uncited = report.in_order(report.evidence.keys() - cited)
         self.charts = chart.charts(self.cited)
         self.featured = [self.charts[id_] for id_ in key if id_ in self.charts][:FEATURED_CHARTS]
         self._links: dict[str, str] = {}
@@ -85,7 +87,12 @@ class _Page:
 
     def prose(self, words: str) -> Markup:
         """Text in which each id is a link."""
-        return Markup(_ID.sub(lambda found: self._link(found[0]), escape(words)))
+        return Markup(_ID.sub(lambda found: self._link(found[0]), str(escape(words))))
+
+    @staticmethod
+    def unbroken(words: str) -> Markup:
+        """Text whose lines do not break at the hyphens of a host's name."""
+        return Markup(_HYPHENATED.sub(r'<span class="name">\g<0></span>', str(escape(words))))
 
     def _link(self, id_: str) -> str:
         if not self.report.has(id_):

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from rca.state import Hypothesis, MatrixRow, State
+from rca.report.view import Report
+from rca.state import Evidence, Hypothesis, MatrixRow, State
 
 Mark = Literal["required", "supports", "contradicts", "explained", ""]
 
@@ -12,19 +13,27 @@ COLUMNS = 8  # as many as a phone's width holds
 EFFECT_ROWS = 6  # a cause may explain hundreds of items, none of which tells it from a rival
 
 
+class Row(NamedTuple):
+    items: list[Evidence]  # they show the same thing, and bear alike on every hypothesis
+    marks: tuple[Mark, ...]
+
+
 class Matrix(NamedTuple):
     hypotheses: list[Hypothesis]
-    rows: dict[str, list[Mark]]  # by evidence id
+    rows: list[Row]
 
 
-def matrix(state: State) -> Matrix:
-    built = {row.hypothesis_id: row for row in state.evidence_matrix}
-    hypotheses = [h for h in state.hypotheses if h.id in built][:COLUMNS]
+def matrix(report: Report) -> Matrix:
+    built = {row.hypothesis_id: row for row in report.state.evidence_matrix}
+    hypotheses = [h for h in report.contenders if h.id in built][:COLUMNS]
     columns = [_marks(h, built[h.id]) for h in hypotheses]
-    ids = dict.fromkeys(i for marks in columns for i in marks if marks[i] != "explained")
-    effects = dict.fromkeys(i for marks in columns for i in marks if i not in ids)
-    shown = [*ids, *list(effects)[:EFFECT_ROWS]]
-    return Matrix(hypotheses, {i: [marks.get(i, "") for marks in columns] for i in shown})
+    bearing: defaultdict[tuple[Mark, ...], list[str]] = defaultdict(list)
+    for id_ in dict.fromkeys(id_ for column in columns for id_ in column):
+        bearing[tuple(column.get(id_, "") for column in columns)].append(id_)
+    rows = [Row(items, marks) for marks, ids in bearing.items() for items in report.alike(ids)]
+    deciding = [row for row in rows if set(row.marks) - {"explained", ""}]
+    effects = [row for row in rows if set(row.marks) <= {"explained", ""}]
+    return Matrix(hypotheses, deciding + effects[:EFFECT_ROWS])
 
 
 def _marks(hypothesis: Hypothesis, row: MatrixRow) -> dict[str, Mark]:
@@ -53,7 +62,8 @@ def _citations(state: State) -> Iterator[tuple[str, list[str]]]:
     for step in state.causal_chain:
         yield step.id, [step.hypothesis_id, *step.evidence_ids]
     for h in state.hypotheses:
-        yield h.id, [*h.supporting_evidence, *h.contradicting_evidence, *h.documents, *h.explains]
+        yield h.id, [*h.supporting_evidence, *h.contradicting_evidence, *h.documents]
+        yield h.id, h.explains if h.status != "CONTRADICTED" else []
     for symptom in state.symptoms:
         yield symptom.id, symptom.evidence_ids
     for action in state.actions:

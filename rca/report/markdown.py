@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import indent
 
 from rca.report.notes import AUTHORS, MODEL_COMMAND
-from rca.report.text import one_line, printable
+from rca.report.text import excerpt, one_line, printable
 from rca.report.view import Report
-from rca.state import Action, State
+from rca.state import Action, Evidence, State
 
 RIVALS = 8
 TIMELINE = 20
-IDS = 4  # for one claim
+IDS = 2  # for one claim
+QUOTE = 300  # characters
 
 _WORD = re.compile(r"[^ |]+")
 # Markup, or what a tracker turns into a link, a mention, a reference or a quick action.
@@ -102,6 +103,8 @@ class _Ticket:
             label = f"Fault {number}" if len(report.faults) > 1 else report.label
             cause = [fault.hypothesis.id] if fault.hypothesis else []
             yield f"**{label}:** {inline(statement)}{self._cite(cause)}"
+        if suspect := report.suspect:
+            yield f"**Best lead:** {inline(suspect.description)}{self._cite([suspect.id])}"
         if report.outcome != "unfinished":
             yield f"**Confidence:** {self.state.confidence.level}"
         if action := report.first_action:
@@ -153,7 +156,6 @@ class _Ticket:
         yield from _titled("**Missing**", _bullets(map(inline, confidence.missing)))
 
     def _hypotheses(self) -> Iterator[str]:
-        hypotheses = self.state.hypotheses
         rows = [
             (
                 h.id,
@@ -162,10 +164,10 @@ class _Ticket:
                 f"{h.support_score:.2f}",
                 inline(h.reason) + self._cite(h.contradicting_evidence or h.supporting_evidence),
             )
-            for h in hypotheses[:RIVALS]
+            for h in self.report.contenders[:RIVALS]
         ]
         yield _table(("Id", "Hypothesis", "Outcome", "Score", "Why"), rows)
-        yield _more(len(hypotheses), RIVALS)
+        yield _more(len(self.state.hypotheses), len(rows))
 
     def _timeline(self) -> Iterator[str]:
         entries = self.state.timeline
@@ -180,11 +182,14 @@ class _Ticket:
         report = self.report
         cited = self._cited | {item.id for item in report.key_evidence}
         rows = [
-            (inline(item.id), item.standing, inline(report.seen(item)), inline(report.origin(item)))
-            for item in report.evidence.values()
-            if item.id in cited
+            (inline(item.id), item.standing, self._seen(item), inline(report.origin(item)))
+            for item in report.in_order(cited)
         ]
         return _table(("Id", "Standing", "What was seen", "From"), rows)
+
+    def _seen(self, item: Evidence) -> str:
+        seen, words = inline(self.report.seen(item)), excerpt(self.report.quoted(item), QUOTE)
+        return f"{seen} “{inline(words)}”" if words else seen
 
     def _documents(self) -> str:
         return _bullets(

@@ -1,7 +1,8 @@
 """What a reader must know about the run itself before trusting its result."""
 
-from rca.report.text import count, sentence
+from rca.report.text import sentence
 from rca.state import State
+from rca.units import counted
 
 AUTHORS = {"model": "from the model", "runbook": "from a runbook"}
 MODEL_COMMAND = "The model wrote this command. Read it before you run it."
@@ -29,5 +30,5 @@ def remarks(state: State) -> list[str]:
     """Assumptions that were made, and what the checks took from the model's part."""
     found = list(state.coverage.notes)
     if dropped := sum(use.dropped_claims for use in state.llm.nodes):
-        found.append(f"Dropped {count(dropped, 'claim')} by the model that failed the checks")
+        found.append(f"Dropped {counted(dropped, 'claim')} by the model that failed the checks")
     return [sentence(text) for text in found]

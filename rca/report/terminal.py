@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from rca.report.notes import MODEL_COMMAND
-from rca.report.text import one_line, printable, sentence
+from rca.report.text import excerpt, one_line, printable, sentence
 from rca.report.view import Report
 from rca.state import State
 
@@ -94,6 +94,8 @@ def _answer(report: Report) -> Iterator[_Row]:
     for number, statement in enumerate(report.statements, 1):
         label = f"Fault {number}" if several else report.label
         yield _Row(label, Text(one_line(statement), "bold"), rank=0 if number < 4 else 2, most=4)
+    if report.suspect:
+        yield _Row("Best lead", Text(one_line(report.suspect.description)), rank=1)
     if report.outcome != "unfinished":
         reasons = one_line(" ".join(map(sentence, confidence.reason)))
         text = Text.assemble((confidence.level, _LEVELS[confidence.level]), f"  {reasons}")
@@ -105,15 +107,20 @@ def _answer(report: Report) -> Iterator[_Row]:
 def _detail(report: Report) -> Iterator[_Row]:
     for warning in report.warnings:
         yield _Row("Warning", Text(one_line(warning), "yellow"), rank=2, most=3)
-    if report.impact_line:
-        yield _Row("Impact", Text(one_line(report.impact_line)), rank=3, most=3)
+    if report.summary:
+        yield _Row("Summary", Text(one_line(report.summary)), rank=4, most=3)
+    for impact in filter(None, (report.state.impact.user_impact, report.reach_line)):
+        yield _Row("Impact", Text(one_line(impact)), rank=3)
     for index, item in enumerate(report.key_evidence[:4]):
         text = Text.assemble((one_line(item.id), "dim"), f" {one_line(report.seen(item))}")
         yield _Row("Evidence", text, rank=5 if index < 2 else 7)
-    for missing in report.state.confidence.missing[:2]:
-        yield _Row("Missing", Text(one_line(missing)), rank=6)
-    if report.outcome == "no_fault_found" and report.not_checked:
-        yield _Row("Not checked", Text(one_line("; ".join(report.not_checked))), 4, 3)
+        if index == 0 and (words := report.quoted(item)):
+            yield _Row("Evidence", Text(excerpt(words, 2 * 60), "dim"), rank=5, most=3)
+    if report.outcome == "no_fault_found":
+        yield from (_Row("Not checked", Text(one_line(gap)), rank=4) for gap in report.not_checked)
+    else:
+        missing = report.state.confidence.missing[:3]
+        yield from (_Row("Missing", Text(one_line(gap)), rank=6) for gap in missing)
     for remark in report.remarks:
         yield _Row("Note", Text(one_line(remark), "dim"), rank=4)
 
@@ -133,12 +140,13 @@ def _command(report: Report, console: Console) -> list[Text]:
 
 
 def _share(room: int, rows: list[_Row], console: Console, width: int) -> None:
-    """Cut each row's `most` so that all fit. The first three ranks are each sure of a line."""
+    """Fit the rows. Ranks to 2 are sure of a line, and those past 4 come whole or not at all."""
     ranked = sorted(rows, key=lambda row: row.rank)
     sure = min(room, sum(row.rank <= 2 for row in rows))
     for index, row in enumerate(ranked):
         promised = max(sure - index - 1, 0)
-        row.most = min(len(_wrap(row, console, width)), room - promised)
+        wanted = len(_wrap(row, console, width))
+        row.most = min(wanted, room - promised) if row.rank <= 4 or wanted <= room else 0
         room -= row.most
 
 

@@ -16,8 +16,10 @@ def one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def excerpt(text: str, most: int) -> str:
+    """One line with its middle cut out: an error begins with what failed and ends with why."""
+    line = one_line(text)
+    return line if len(line) <= most else f"{line[: most // 3]} … {line[-(most * 2 // 3) :]}"
 
 
 def sentence(text: str) -> str:

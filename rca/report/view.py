@@ -1,12 +1,14 @@
 """What a report says, whatever its format: chosen, ordered and worded once."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from rca.report import notes
-from rca.report.text import count, duration, sentence
+from rca.report.text import duration, sentence
 from rca.state import Action, CausalStep, ErasureSet, Evidence, Hypothesis, Passage, State
+from rca.units import counted
 
 Outcome = Literal["identified", "inconclusive", "no_fault_found", "unfinished"]
 
@@ -31,7 +33,8 @@ class Report:
         self.hypotheses = {h.id: h for h in state.hypotheses}
         self.warnings = notes.warnings(state)
         self.remarks = notes.remarks(state)
-        self.date = state.incident.timestamp or state.workflow.started_at
+        window = state.coverage.window
+        self.date = state.incident.timestamp or (window.end if window else None)
         self._zone = self.date.tzinfo if self.date else UTC
 
     @property
@@ -42,7 +45,7 @@ class Report:
     @property
     def headline(self) -> str:
         if self.outcome == "identified" and len(self.faults) > 1:
-            return count(len(self.faults), "separate fault")
+            return counted(len(self.faults), "separate fault")
         if not self.state.workflow.ended:
             return "Investigation in progress"
         return _HEADLINES[self.outcome]
@@ -56,8 +59,8 @@ class Report:
     def context(self) -> list[str]:
         """Which incident this is."""
         incident = self.state.incident
-        began = self.moment(incident.timestamp) if incident.timestamp else ""
-        parts = (incident.id, incident.alert_name, self.state.environment.cluster, began)
+        when = f"{self.date:%Y-%m-%d %H:%M} {self.zone}" if self.date else ""
+        parts = (incident.id, when, incident.alert_name, self.state.environment.cluster)
         return [part for part in parts if part]
 
     @cached_property
@@ -79,9 +82,27 @@ class Report:
 
     @property
     def summary(self) -> str:
-        """The summary, less any opening that only repeats the cause."""
+        """The summary, unless it only retells the chain or the warning that is shown beside it."""
         rca = self.state.rca
+        if rca.summary_author != "model" and self.outcome in ("identified", "unfinished"):
+            return ""
         return rca.summary.removeprefix(rca.root_cause).lstrip(". ")
+
+    @property
+    def suspect(self) -> Hypothesis | None:
+        """The best lead, when there is no cause."""
+        if self.outcome in ("identified", "no_fault_found"):
+            return None
+        return next((h for h in self.state.hypotheses if h.status != "CONTRADICTED"), None)
+
+    @cached_property
+    def contenders(self) -> list[Hypothesis]:
+        """The causes and their rivals. The other hypotheses are only later steps of these."""
+        return [h for h in self.state.hypotheses if self.standing(h) != "effect"]
+
+    @cached_property
+    def effects(self) -> list[Hypothesis]:
+        return [h for h in self.state.hypotheses if self.standing(h) == "effect"]
 
     @cached_property
     def actions(self) -> list[Action]:
@@ -103,21 +124,35 @@ class Report:
 
     @cached_property
     def key_evidence(self) -> list[Evidence]:
-        """What the conclusion rests on; with no conclusion, what is wrong."""
+        """What the conclusion rests on, or with none what is wrong: one item of each kind."""
         state = self.state
-        ids = state.rca.evidence or [id_ for s in state.symptoms for id_ in s.evidence_ids]
-        return [self.evidence[id_] for id_ in dict.fromkeys(ids)]
+        ids = state.rca.evidence + [id_ for step in state.causal_chain for id_ in step.evidence_ids]
+        ids = ids or [i for s in state.symptoms if s.severity != "LOW" for i in s.evidence_ids]
+        return [items[0] for items in self.alike(ids)]
+
+    def in_order(self, ids: Iterable[str]) -> list[Evidence]:
+        """The evidence among some ids: what is wrong first, then by id."""
+        items = (self.evidence[id_] for id_ in ids if id_ in self.evidence)
+        return sorted(items, key=lambda item: (not item.abnormal, item.id))
+
+    def alike(self, ids: Iterable[str]) -> list[list[Evidence]]:
+        """The items grouped by what they show, as when four hosts report the same thing."""
+        groups: dict[tuple[str, str], list[Evidence]] = {}
+        for item in (self.evidence[id_] for id_ in dict.fromkeys(ids)):
+            groups.setdefault((item.signal or item.id, item.standing), []).append(item)
+        return list(groups.values())
 
     @cached_property
     def documents(self) -> list[Passage]:
-        """The passages that are cited or were judged relevant: a best hit may be unrelated."""
+        """The passages that a standing claim cites. A search's best hit may be unrelated."""
         state, rag = self.state, self.state.rag
         wanted = [
             *state.rca.documents,
             *(id_ for action in state.actions for id_ in action.cites),
-            *(id_ for h in state.hypotheses for id_ in h.documents),
+            *(id_ for h in state.hypotheses if h.status != "CONTRADICTED" for id_ in h.documents),
         ]
         irrelevant = {e.id for e in rag.evidence if e.classification == "IRRELEVANT"}
+        irrelevant -= {p.id for p in rag.targeted_results}  # found again, for a hypothesis
         passages = {p.id: p for p in (*rag.initial_results, *rag.targeted_results)}
         return [passages[i] for i in dict.fromkeys(wanted) if i in passages and i not in irrelevant]
 
@@ -144,14 +179,15 @@ class Report:
     @property
     def began(self) -> datetime | None:
         """When the evidence for the conclusion first showed anything wrong."""
-        wrong = (item.timestamp for item in self.key_evidence if item.abnormal)
+        cited = (self.evidence[id_] for id_ in self.state.rca.evidence)
+        wrong = (item.timestamp for item in cited if item.abnormal)
         return min(filter(None, wrong), default=None)
 
     @property
     def reach(self) -> str:
         impact = self.state.impact
         counts = {"node": impact.nodes, "pod": impact.pods, "drive": impact.drives}
-        return ", ".join(count(number, noun) for noun, number in counts.items() if number)
+        return ", ".join(counted(number, noun) for noun, number in counts.items() if number)
 
     @property
     def tightest_set(self) -> ErasureSet | None:
@@ -159,12 +195,14 @@ class Report:
 
     @property
     def impact_line(self) -> str:
-        parts = [self.state.impact.user_impact]
-        if self.reach:
-            parts.append(f"Affected: {self.reach}")
+        return " ".join(filter(None, (sentence(self.state.impact.user_impact), self.reach_line)))
+
+    @property
+    def reach_line(self) -> str:
+        parts = [f"Affected: {self.reach}."] if self.reach else []
         if tightest := self.tightest_set:
-            parts.append(f"Erasure set {tightest.name} {self.headroom(tightest)}")
-        return " ".join(sentence(part) for part in parts if part)
+            parts.append(f"Erasure {tightest.name} {self.headroom(tightest)}.")
+        return " ".join(parts)
 
     @staticmethod
     def headroom(erasure_set: ErasureSet) -> str:
@@ -175,10 +213,10 @@ class Report:
             return "has lost write quorum"
         if drives == 0:
             return "stops taking writes if it loses one more drive"
-        spare = f"can lose {count(drives, 'more drive')}"
+        spare = f"can lose {counted(drives, 'more drive')}"
         if nodes is None:
             return spare
-        return f"{spare} or {count(nodes, 'node')}" if nodes > 0 else f"{spare} but no whole node"
+        return f"{spare} or {counted(nodes, 'node')}" if nodes > 0 else f"{spare} but no whole node"
 
     @property
     def data_read(self) -> str:
@@ -192,12 +230,12 @@ class Report:
     def effort(self) -> str:
         """Rounds, time and use of the model."""
         run, uses = self.state.workflow, self.state.llm.nodes
-        parts = [count(run.iteration, "round")] if run.iteration else []
+        parts = [counted(run.iteration, "round")] if run.iteration else []
         if run.started_at and run.completed_at:
             parts.append(duration((run.completed_at - run.started_at).total_seconds()))
         if calls := sum(use.calls for use in uses):
             tokens = sum(use.prompt_tokens + use.reply_tokens for use in uses)
-            parts.append(f"{count(calls, 'call')} to {uses[0].model}, {count(tokens, 'token')}")
+            parts.append(f"{counted(calls, 'call')} to {uses[0].model}, {counted(tokens, 'token')}")
         else:
             parts.append("no model")
         return ", ".join(parts)
@@ -207,9 +245,6 @@ class Report:
         """Times are shown as the incident gave them, so that they match the page that woke you."""
         offset = f"{self.date:%z}" if self.date else "+0000"
         return "UTC" if offset == "+0000" else f"UTC{offset[:3]}:{offset[3:5]}"
-
-    def moment(self, time: datetime) -> str:
-        return f"{time.astimezone(self._zone):%Y-%m-%d %H:%M:%S} {self.zone}"
 
     def clock(self, time: datetime) -> str:
         """The time of day, with the date unless it is that of the incident."""
@@ -224,17 +259,22 @@ class Report:
         plain = " ".join(filter(None, (item.entity, item.name, reading)))
         return item.summary or item.raw or plain
 
+    def quoted(self, item: Evidence) -> str:
+        """The source's own words, where they add to what was seen."""
+        return "" if item.raw in self.seen(item) else item.raw
+
     @staticmethod
     def origin(item: Evidence) -> str:
-        return ": ".join(dict.fromkeys(filter(None, (item.source, item.origin))))
+        metric = item.name if item.type == "metric" and item.name not in item.origin else ""
+        return ", ".join(filter(None, (item.origin or item.source, metric)))
 
     def particulars(self, item: Evidence) -> list[str]:
         """When, how often and where an item was seen: enough to find it again."""
         times = dict.fromkeys(self.clock(t) for t in (item.timestamp, item.last_seen) if t)
         parts = (
             " to ".join(times),
-            count(item.count, "time") if item.count > 1 else "",
-            item.entity,
+            counted(item.count, "time") if item.count > 1 else "",
+            "" if item.entity in self.seen(item) else item.entity,
             self.origin(item),
             "" if item.reliability == "HIGH" else f"{item.reliability.lower()} reliability",
         )

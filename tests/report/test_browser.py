@@ -3,7 +3,7 @@ import pytest
 from rca.report import html
 from rca.state import MatrixRow, NodeUse
 from tests.report import states
-from tests.support.browser import browser, overflow, page  # noqa: F401
+from tests.support.browser import overflow
 
 
 def crowded():
@@ -20,13 +20,13 @@ def crowded():
 
 
 @pytest.mark.parametrize("make", [crowded, states.two_faults, states.healthy, states.unfinished])
-async def test_nothing_sticks_out_on_a_phone(page, make):  # noqa: F811
+async def test_nothing_sticks_out_on_a_phone(page, make):
     await page.set_content(html.render(make()))
     await page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
     assert await overflow(page) == []
 
 
-async def test_the_answer_is_on_the_first_screen_of_a_phone(page):  # noqa: F811
+async def test_the_answer_is_on_the_first_screen_of_a_phone(page):
     await page.set_viewport_size({"width": 360, "height": 560})
     await page.set_content(html.render(states.identified()))
     for text in (states.CAUSE, "HIGH confidence", states.COMMAND):
@@ -34,7 +34,7 @@ async def test_the_answer_is_on_the_first_screen_of_a_phone(page):  # noqa: F811
         assert box["y"] + box["height"] < 560
 
 
-async def test_links_lead_from_the_cause_to_its_evidence_and_back(page, tmp_path):  # noqa: F811
+async def test_links_lead_from_the_cause_to_its_evidence_and_back(page, tmp_path):
     state = states.identified()
     text = state.model_dump_json().replace("EV-001", "디스크 #1 100%")
     file = tmp_path / "report.html"

@@ -105,7 +105,7 @@ def test_an_irrelevant_passage_stays_out_even_if_cited(read):
 def test_times_are_in_the_zone_of_the_incident(read):
     state = states.identified()
     state.incident.timestamp = state.incident.timestamp.astimezone(timezone(timedelta(hours=9)))
-    assert "2026-03-04 19:19:40 UTC+09:00" in read(state)
+    assert "2026-03-04 19:19 UTC+09:00" in read(state)
     assert "19:18:20 Writes slow down" in read(state)
 
 

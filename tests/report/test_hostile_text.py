@@ -56,7 +56,8 @@ def visible(text):
 
 
 def shape(page):
-    return [(tag, sorted(attributes)) for tag, attributes in page.elements]
+    elements = (e for e in page.elements if e != ("span", {"class": "name"}))
+    return sorted((tag, sorted(attributes)) for tag, attributes in elements)
 
 
 @settings(max_examples=40)

@@ -3,6 +3,7 @@ import math
 import pytest
 
 from rca.report import chart, html, links
+from rca.report.view import Report
 from tests.report import states
 from tests.report.reading import Page, in_browser
 
@@ -32,12 +33,34 @@ def test_a_rival_is_shown_with_why_it_lost():
     assert "Node store-1 loses packets. Retransmits are normal" in rival
 
 
+def matrix_of(state):
+    rows = links.matrix(Report(state)).rows
+    return {" ".join(item.id for item in items): marks for items, marks in rows}
+
+
 def test_the_matrix_gives_each_item_its_strongest_bearing():
-    assert links.matrix(states.identified()).rows == {
-        "EV-001": ["required", ""],
-        "EV-002": ["", "contradicts"],
-        "EV-003": ["explained", ""],
+    assert matrix_of(states.identified()) == {
+        "EV-001": ("required", ""),
+        "EV-002": ("", "contradicts"),
+        "EV-003": ("explained", ""),
     }
+
+
+def test_items_share_a_row_only_if_they_show_the_same_and_bear_alike():
+    state = states.identified()
+    state.metrics[0].signal = "disk_slow"
+    state.metrics += [state.metrics[0].model_copy(update={"id": id_}) for id_ in ("A", "B")]
+    state.evidence_matrix[0].required += ["A", "B"]
+    state.evidence_matrix[1].contradicting += ["B"]
+    rows = matrix_of(state)
+    assert (rows["EV-001 A"], rows["B"]) == (("required", ""), ("required", "contradicts"))
+
+
+def test_an_effect_of_the_cause_is_no_rival_but_can_still_be_reached():
+    state = states.identified()
+    state.hypotheses[1].status, state.hypotheses[1].effect_of = "SUPPORTED", "HYP-001"
+    assert matrix_of(state)["EV-001"] == ("required",)
+    assert "HYP-002" in Page(html.render(state)).values("id")
 
 
 def test_each_cited_series_is_drawn_with_its_peers():
