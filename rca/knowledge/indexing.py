@@ -65,8 +65,9 @@ class _Run:
 
     def run(self, roots: list[Path], remove: bool) -> Outcome:
         outcome, known = self._outcome, self._known
+        changed: dict[str, list[Chunk]] = {}
         if remove:
-            changed, gone = {}, {s for s in known if any(map(Path(s).is_relative_to, roots))}
+            gone = {s for s in known if any(map(Path(s).is_relative_to, roots))}
         else:
             changed, digests = self._read(roots)
             gone = self._gone(roots, digests) | {s for s, new in changed.items() if not new}

@@ -31,6 +31,8 @@ _COMMON = frozenset(
         java lang org com net go io main src github springframework"""
     )
 )
+_FILLER = frozenset(terms("kube kubernetes runbook playbook troubleshooting alert detected guide"))
+_SYNONYMS = dict(zip(terms("container host disk"), terms("pod node drive"), strict=True))
 _NAME = re.compile(
     r"[A-Za-z]\w*_\w+_\w+"  # a metric
     r"|[A-Z][A-Z0-9]+_[A-Z0-9_]+"  # an error constant
@@ -68,13 +70,17 @@ def describes(passage: Passage, observed: str) -> set[str]:
 
 def is_about(passage: Passage, phrase: str) -> bool:
     """The passage's title, or the heading of its problem, says what the phrase says."""
-    asked = set(_read(phrase).words)
-    for heading in (passage.title, topic(passage.section)):
-        said = set(_read(heading).words) - {"kube"}
-        shared = asked & said
-        if len(shared) >= 2 and len(shared) >= 0.6 * max(len(said), min(len(asked), 4)):
+    asked = _gist(phrase)
+    for said in (_gist(passage.title), _gist(topic(passage.section))):
+        # "Pod not ready" is not "Node not ready", but "Slow drive" is "One drive is very slow".
+        needed = 0.4 if said <= asked else 0.6
+        if len(asked & said) >= max(2, needed * len(asked | said)):
             return True
     return False
+
+
+def _gist(phrase: str) -> set[str]:
+    return {_SYNONYMS.get(word, word) for word in words(phrase)} - _FILLER
 
 
 def mentions(passage: Passage, phrase: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -55,11 +55,12 @@ class OpenSearchStore:
                 searches[i, "verbatim"] = dsl.verbatim(terms, rules, depth)
             if vector is not None:
                 searches[i, "vectors"] = dsl.nearest(vector, rules, depth)
-        body = _lines(line for s in (dsl.MANIFEST, *searches.values()) for line in ({}, s))
+        body = _lines({}, (dsl.MANIFEST, *searches.values()))
         with self._client() as client:
             first, *replies = client.msearch(index=self._alias, body=body)["responses"]
         manifest = self._manifest(first)
-        keys, chunks = {}, {}
+        keys = {}
+        chunks: dict[str, str] = {}
         for (i, half), reply in zip(searches, replies, strict=True):
             if half == "vectors" and not queries[i].comparable(manifest):
                 continue
@@ -148,7 +149,7 @@ class _Draft:
     def add(self, chunks: Sequence[Chunk], vectors: "Vectors | None") -> None:
         rows = [None] * len(chunks) if vectors is None else list(vectors)
         documents = map(dsl.document, chunks, rows)
-        body = _lines(line for document in documents for line in ({"index": {}}, document))
+        body = _lines({"index": {}}, documents)
         for item in self._client.bulk(index=self._name, body=body)["items"]:
             if "error" in item["index"]:
                 raise refused(self._name, item["index"]["status"], _reason(item["index"]))
@@ -177,9 +178,9 @@ def _generation(alias: str, index: str) -> int:
     return int(match[1]) if match else 0
 
 
-def _lines(documents: Iterator[dsl.Body]) -> bytes:
+def _lines(header: dsl.Body, bodies: Iterable[dsl.Body]) -> bytes:
     option = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-    return b"".join(orjson.dumps(document, option=option) for document in documents)
+    return b"".join(orjson.dumps(line, option=option) for b in bodies for line in (header, b))
 
 
 def _reason(reply: dict[str, Any]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
 
 from rca.catalog import Catalog
+from rca.detect.lines import message_of
 from rca.knowledge.filters import label_words
 from rca.state import (
     Environment,
@@ -19,8 +20,9 @@ from rca.state import (
     TargetedQuery,
 )
 
-MAX_QUERIES = 12
+MAX_QUERIES = 20
 MAX_HYPOTHESES = 4
+QUERIES_A_HYPOTHESIS = 3
 QUERY_LENGTH = 300
 
 _SEVERITY = {"HIGH": 0, "MEDIUM": 1, "LOW": 2}
@@ -30,7 +32,7 @@ _TIME = re.compile(r"\d{4}[-/]\d\d[-/]\d\d[T ]?[\d:.,]*(?:Z|[+-]\d\d:?\d\d)?")
 
 def own_words(item: Evidence) -> str:
     """What the system itself said, which is what a runbook quotes."""
-    said = item.name if item.type == "metric" else item.raw
+    said = item.name if item.type == "metric" else message_of(item.raw)
     if item.type == "event" and item.name != item.signal:
         said = f"{item.name} {said}"
     return " ".join(_TIME.sub("", said).split())
@@ -122,7 +124,7 @@ def targeted_queries(
         found.append(
             TargetedQuery(
                 hypothesis_id=hypothesis.id,
-                queries=_distinct(phrases)[: MAX_QUERIES // MAX_HYPOTHESES],
+                queries=_distinct(phrases)[:QUERIES_A_HYPOTHESIS],
                 cause=mode.id if mode else "",
                 documents=hypothesis.documents if hypothesis.author == "runbook" else list(known),
             )

@@ -88,7 +88,7 @@ def _fused(ranking: Ranking, chunks: dict[str, Chunk], limit: int) -> list[Chunk
         scores[key] = shared[problems[key]]
         shared[problems[key]] *= FURTHER_PASSAGE
     taken: Counter[str] = Counter()
-    hits = []
+    hits: list[Chunk] = []
     for key in sorted(scores, key=lambda key: -scores[key]):
         document, _ = problems[key]
         taken[document] += 1

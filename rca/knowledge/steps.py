@@ -1,6 +1,7 @@
 """The steps that a site's document gives, as actions that cite it."""
 
 import re
+import textwrap
 from collections.abc import Sequence
 
 from rca.knowledge.chunk import CUT
@@ -24,7 +25,8 @@ _INLINE_COMMAND = re.compile(
 _NOT_TO_RUN = re.compile(
     r"\b(?:never|not|don't|avoid)\b|금지|마세요|마십시오|안 됩니다", re.IGNORECASE
 )
-_LINK = re.compile(r"\[([^\]\[]+)\]\((\S+?)\)")
+_LINK = re.compile(r"\[([^\]\[]+)\]\(([^()]+)\)")
+_UNWRITTEN = re.compile(r"\W*(?:TODO|TBD|N/A|None)?\W*", re.IGNORECASE)
 
 
 def steps_for(hypothesis: Hypothesis, passages: Sequence[Passage]) -> list[Action]:
@@ -44,9 +46,9 @@ def steps_for(hypothesis: Hypothesis, passages: Sequence[Passage]) -> list[Actio
     for passage in remedies.values() or [best]:
         steps = _actions(hypothesis, passage)
         # A procedure cut short can do harm, so a long one is pointed to and not half told.
-        told = 0 < len(steps) <= MAX_STEPS and not passage.content.endswith(CUT)
-        actions += steps if told else [_pointer(hypothesis, passage)]
-    return actions
+        whole = len(steps) <= MAX_STEPS and not passage.content.endswith(CUT)
+        actions += steps if whole else [_pointer(hypothesis, passage)]
+    return actions or [_pointer(hypothesis, best)]
 
 
 def _pointer(hypothesis: Hypothesis, passage: Passage) -> Action:
@@ -83,15 +85,30 @@ def _steps(content: str) -> list[tuple[str, str]]:
     """Each list item or paragraph, with the command in it or in the code block after it."""
     steps: list[tuple[str, str]] = []
     for block in _BLOCK.finditer(content):
-        if block["fence"]:
-            lines = (line.strip().removeprefix("$ ") for line in block["code"].splitlines())
-            introduced = steps and not steps[-1][1]
-            steps.append((steps.pop()[0] if introduced else "", "\n".join(filter(None, lines))))
-        else:
-            bullet = _BULLET.match(block["text"])
-            text = " ".join(block["text"][bullet.end() if bullet else 0 :].split())
-            prose = re.sub("`[^`]*`", "", text)
-            found = [] if _NOT_TO_RUN.search(prose) else _INLINE_COMMAND.findall(text)
-            commands = ["".join(groups) for groups in found]
-            steps.append((_LINK.sub(r"\1 (\2)", text), commands[0] if len(commands) == 1 else ""))
+        text, command = ("", _code(block["code"])) if block["fence"] else _prose(block["text"])
+        # A line that introduces a list may hold its condition, so it stays with the first item.
+        if steps and not steps[-1][1] and (block["fence"] or steps[-1][0].endswith(":")):
+            text = f"{steps.pop()[0]} {text}".strip()
+        if not _UNWRITTEN.fullmatch(text + command):
+            steps.append((text, command))
     return steps
+
+
+def _code(block: str) -> str:
+    """Where some lines have a prompt, those without one are what the command printed."""
+    lines = textwrap.dedent(block).strip().splitlines()
+    if not any(line.startswith("$ ") for line in lines) or "<<" in block:
+        return "\n".join(line.removeprefix("$ ") for line in lines)
+    typed = zip(lines, ["", *lines], strict=False)
+    return "\n".join(
+        line.removeprefix("$ ") for line, last in typed if line[:2] == "$ " or last.endswith("\\")
+    )
+
+
+def _prose(block: str) -> tuple[str, str]:
+    bullet = _BULLET.match(block)
+    text = " ".join(block[bullet.end() if bullet else 0 :].split())
+    forbidden = _NOT_TO_RUN.search(re.sub("`[^`]*`", "", text))
+    commands = [] if forbidden else ["".join(found) for found in _INLINE_COMMAND.findall(text)]
+    text = _LINK.sub(lambda m: f"{m[1]} ({m[2]})" if m[2].startswith("http") else m[1], text)
+    return text, commands[0] if len(commands) == 1 else ""

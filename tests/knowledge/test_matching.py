@@ -1,7 +1,7 @@
 import pytest
 
 from rca.knowledge.chunk import CUT
-from rca.knowledge.matching import describes
+from rca.knowledge.matching import describes, is_about
 from rca.knowledge.steps import steps_for
 from rca.state import Entity, Hypothesis, Passage
 
@@ -46,6 +46,19 @@ def test_a_metric_that_a_step_says_to_look_at_is_not_a_symptom():
     assert not describes(passage("Graph hsm_pool_free.", "Diagnosis"), "hsm_pool_free")
 
 
+@pytest.mark.parametrize(
+    ("title", "phrase", "same"),
+    [
+        ("KubePodCrashLooping", "A container is in a crash loop", True),
+        ("Runbook: slow disks", "One drive is very slow", True),
+        ("Kube Pod Not Ready", "A node is not Ready", False),
+        ("Node Network Errors", "Error updating node status: use of closed network socket", False),
+    ],
+)
+def test_a_title_is_about_a_phrase_only_when_they_say_the_same(title, phrase, same):
+    assert is_about(passage("").model_copy(update={"title": title}), phrase) == same
+
+
 def steps(content, section):
     entity = Entity(kind="pod", name="p")
     hypothesis = Hypothesis(id="HYP-001", description="", layer="os", entity=entity)
@@ -54,7 +67,9 @@ def steps(content, section):
 
 
 def test_steps_keep_their_order_and_their_commands():
-    content = "1. Drain it: `kubectl drain n1`\n2. Then\n   reboot:\n\n```\n$ sync\n$ reboot\n```"
+    content = (
+        "1. Drain it: `kubectl drain n1`\n2. Then\n   reboot:\n\n```\n$ sync\nok\n$ reboot\n```"
+    )
     assert steps(content, "Fix") == [
         ("mitigation", "Drain it: `kubectl drain n1`", "kubectl drain n1"),
         ("mitigation", "Then reboot:", "sync\nreboot"),
