@@ -47,7 +47,7 @@ def forward_to(url):
 
 
 async def metered(path, answer, model, catalog=None):
-    calls = []
+    texts = []
 
     def counting(asked):
         reply = answer(asked)
@@ -63,12 +63,15 @@ async def metered(path, answer, model, catalog=None):
         schema = json.dumps(asked.body.get("response_format", ""), separators=(",", ":"))
         limit = asked.body.get("max_tokens") or asked.body["max_completion_tokens"]
         prompt = "".join((*turns, "<|im_start|>assistant\n", schema))
-        calls.append(Call(_tokens(prompt), _tokens(content), limit))
+        texts.append((prompt, content, limit))
         return reply
 
     with chat_server(counting) as chat:
         settings = Settings(llm=LlmSettings(model=model, base_url=chat.url, timeout=PATIENCE))
-        return Run(await investigate_async(path, settings, catalog), calls)
+        state = await investigate_async(path, settings, catalog)
+    if state.llm.unavailable:
+        raise SystemExit(f"{path}: {state.llm.unavailable}")
+    return Run(state, [Call(_tokens(sent), _tokens(got), limit) for sent, got, limit in texts])
 
 
 def print_cost(runs):
@@ -94,4 +97,4 @@ def _tokens(text):
 
 @cache
 def _tokenizer():
-    return Tokenizer.from_file(hf_hub_download(SMALL, "tokenizer.json"))
+    return Tokenizer.from_file(hf_hub_download(SMALL, "tokenizer.json")).compile()

@@ -63,7 +63,9 @@ class Consultation:
                 if correction:
                     raise ModelFault(f"the reply was invalid twice: {invalid}") from None
                 correction = f"\n\n## Your last reply was rejected\n{invalid}. Reply again."
-                if completion.choices[0].finish_reason == "length":
+                choice = completion.choices[0]
+                answering = (choice.message.content or "").lstrip().startswith(("{", "`"))
+                if choice.finish_reason == "length" and not answering:
                     # A reasoning model spends the limit before it starts to answer.
                     reply_tokens = max(reply_tokens, room - estimate_tokens(facts))
 
@@ -95,5 +97,5 @@ class Consultation:
             return parse_reply(self._mask.restore(content) if self._mask else content, reply)
         except InvalidReply:
             if choice.finish_reason == "length":
-                raise InvalidReply("it was cut off at the length limit") from None
+                raise InvalidReply("it was cut off, and must be shorter") from None
             raise

@@ -43,7 +43,9 @@ def schema_of(reply: type[Model]) -> dict[str, Any]:
     def bare(node: dict[str, Any]) -> dict[str, Any]:
         if "$ref" in node:
             return bare(full["$defs"][node["$ref"].rpartition("/")[2]])
-        kept = {k: node[k] for k in ("type", "enum", "maxItems", "maxLength") if k in node}
+        kept: dict[str, Any] = {
+            k: node[k] for k in ("type", "enum", "maxItems", "maxLength") if k in node
+        }
         if "items" in node:
             kept["items"] = bare(node["items"])
         if fields := node.get("properties"):
