@@ -16,6 +16,7 @@ class Chart:
     line: str  # SVG points
     peers: str
     onset: int | None
+    flat: bool  # one value throughout, so the picture adds nothing to the sentence
     low: float
     high: float
     start: datetime
@@ -59,6 +60,7 @@ def _chart(
         points(trace),
         points(peers),
         x(began) if start < began <= end else None,
+        len({value for _, value in (*trace, *peers)}) == 1,
         low,
         high,
         datetime.fromtimestamp(start, UTC),

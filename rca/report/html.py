@@ -14,7 +14,7 @@ from rca.report.view import Report
 from rca.state import State
 from rca.units import counted, quantity
 
-FEATURED_CHARTS = 6
+FEATURED_CHARTS = 3
 
 _ID = re.compile(r"\b(?:EV|SYM|RAG|HYP|CAUSE|ACTION)-\d+\b")
 _HYPHENATED = re.compile(r"(?<!\S)[^\s-]+-\S+")
@@ -60,6 +60,7 @@ class _Page:
     def __init__(self, report: Report) -> None:
         self.report, state = report, report.state
         self.matrix = links.matrix(report)
+        self.timeline = links.timeline(state)
         self.cited_by = links.cited_by(state)
         key = [item.id for item in report.key_evidence]
         cited = {*key, *self.cited_by}.union(
@@ -71,7 +72,8 @@ class _Page:
         self.cited = report.in_order(cited)
         self.uncited = report.in_order(report.evidence.keys() - cited)
         self.charts = chart.charts(self.cited)
-        self.featured = [self.charts[id_] for id_ in key if id_ in self.charts][:FEATURED_CHARTS]
+        drawn = (self.charts[id_] for id_ in key if id_ in self.charts)
+        self.featured = [one for one in drawn if not one.flat][:FEATURED_CHARTS]
         self._links: dict[str, str] = {}
 
     def link(self, id_: str) -> Markup:

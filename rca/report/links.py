@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rca.report.view import Report
-from rca.state import Evidence, Hypothesis, MatrixRow, State
+from rca.state import Evidence, Hypothesis, MatrixRow, State, Symptom, TimelineEntry
 
 Mark = Literal["required", "supports", "contradicts", "explained", ""]
 
@@ -21,6 +21,7 @@ class Row(NamedTuple):
 class Matrix(NamedTuple):
     hypotheses: list[Hypothesis]
     rows: list[Row]
+    unseen: list[list[str]]  # for each hypothesis, what it requires and the evidence lacks
 
 
 def matrix(report: Report) -> Matrix:
@@ -33,7 +34,8 @@ def matrix(report: Report) -> Matrix:
     rows = [Row(items, marks) for marks, ids in bearing.items() for items in report.alike(ids)]
     deciding = [row for row in rows if set(row.marks) - {"explained", ""}]
     effects = [row for row in rows if set(row.marks) <= {"explained", ""}]
-    return Matrix(hypotheses, deciding + effects[:EFFECT_ROWS])
+    unseen = [built[h.id].critical_missing for h in hypotheses]
+    return Matrix(hypotheses, deciding + effects[:EFFECT_ROWS], unseen)
 
 
 def _marks(hypothesis: Hypothesis, row: MatrixRow) -> dict[str, Mark]:
@@ -48,6 +50,13 @@ def _marks(hypothesis: Hypothesis, row: MatrixRow) -> dict[str, Mark]:
         for id_ in ids:
             marks.setdefault(id_, mark)
     return marks
+
+
+def timeline(state: State) -> Iterator[tuple[TimelineEntry | None, Symptom | None]]:
+    """Each entry with the symptom that it dates, then the symptoms that have no time."""
+    symptoms = {symptom.id: symptom for symptom in state.symptoms}
+    yield from ((entry, symptoms.pop(entry.symptom_id, None)) for entry in state.timeline)
+    yield from ((None, symptom) for symptom in symptoms.values())
 
 
 def cited_by(state: State) -> dict[str, list[str]]:

@@ -1,19 +1,20 @@
 """How far a run, or a batch of runs, has come."""
 
+from itertools import zip_longest
 from typing import Self
 
-from rich.columns import Columns
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.progress import BarColumn, MofNCompleteColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 from rich.spinner import Spinner
+from rich.table import Table
 from rich.text import Text
 
 from rca.report.text import duration, one_line
 from rca.state import Progress
 
-_LABEL = 30  # with its mark and time, two nodes fit side by side in 80 columns
+_ROWS = 10  # the longest names come later, so two columns of this height fit a width of 80
 
 
 class RunProgress:
@@ -36,34 +37,42 @@ class RunProgress:
     def update(self, progress: Progress) -> None:
         nodes = _nodes(progress)
         if self._console.is_interactive:
-            columns = Columns(nodes.values(), column_first=True, padding=(0, 1))
-            self._live.update(Group(columns, self._status(progress)))
+            self._live.update(Group(_side_by_side(list(nodes.values())), self._status(progress)))
             return
-        for label, line in nodes.items():
+        for label, (name, time) in nodes.items():
             if label not in self._printed:
                 self._printed.add(label)
-                self._console.print(line, soft_wrap=True)
+                self._console.print(name, time, soft_wrap=True)
 
     def _status(self, progress: Progress) -> RenderableType:
         if progress.ended:
-            return Text()
+            looped = f"  The evidence was weighed in {progress.iteration} rounds.\n"
+            return Text(looped if progress.iteration > 1 else "", "dim")
         doing = "Waiting for more evidence" if progress.status == "waiting" else progress.node
         again = f", round {progress.iteration}" if progress.iteration > 1 else ""
         self._spinner.update(text=Text(one_line(doing or "Starting") + again))
         return self._spinner
 
 
-def _nodes(progress: Progress) -> dict[str, Text]:
-    def line(label: str, mark: tuple[str, str], time: str) -> Text:
-        return Text.assemble(mark, f" {label} ", (time.rjust(_LABEL + 6 - len(label)), "dim"))
-
+def _nodes(progress: Progress) -> dict[str, tuple[Text, Text]]:
+    """The name and the time of each node that has ended."""
     nodes = {
-        label: line(label, ("✓", "green"), duration(seconds))
+        label: (Text.assemble(("✓ ", "green"), label), Text(duration(seconds), "dim"))
         for label, seconds in progress.node_seconds.items()
     }
     if failure := progress.failure:
-        nodes[failure.node] = line(failure.node, ("✗", "red"), "failed")
+        nodes[failure.node] = (Text(f"✗ {one_line(failure.node)}", "red"), Text("failed", "red"))
     return nodes
+
+
+def _side_by_side(nodes: list[tuple[Text, Text]]) -> Table:
+    grid = Table.grid(padding=(0, 1))
+    for _ in range(2):
+        grid.add_column(no_wrap=True)
+        grid.add_column(no_wrap=True, justify="right")
+    for left, right in zip_longest(nodes[:_ROWS], nodes[_ROWS:], fillvalue=("", "")):
+        grid.add_row(*left, *right)
+    return grid
 
 
 class BatchProgress:

@@ -16,6 +16,7 @@ HEIGHT = 22  # of 24 lines, one is the command that was typed and one the next p
 WIDEST = 120
 GUTTER = 12
 COMMAND_LINES = 4
+QUOTE = 150  # characters
 
 _COLOURS = {
     "identified": "red",
@@ -113,9 +114,9 @@ def _detail(report: Report) -> Iterator[_Row]:
         yield _Row("Impact", Text(one_line(impact)), rank=3)
     for index, item in enumerate(report.key_evidence[:4]):
         text = Text.assemble((one_line(item.id), "dim"), f" {one_line(report.seen(item))}")
-        yield _Row("Evidence", text, rank=5 if index < 2 else 7)
+        yield _Row("Evidence", text, rank=5 if index < 2 else 7, most=3)
         if index == 0 and (words := report.quoted(item)):
-            yield _Row("Evidence", Text(excerpt(words, 2 * 60), "dim"), rank=5, most=3)
+            yield _Row("Evidence", Text(excerpt(words, QUOTE), "dim"), rank=5, most=3)
     if report.outcome == "no_fault_found":
         yield from (_Row("Not checked", Text(one_line(gap)), rank=4) for gap in report.not_checked)
     else:

@@ -127,7 +127,8 @@ class Report:
         """What the conclusion rests on, or with none what is wrong: one item of each kind."""
         state = self.state
         ids = state.rca.evidence + [id_ for step in state.causal_chain for id_ in step.evidence_ids]
-        ids = ids or [i for s in state.symptoms if s.severity != "LOW" for i in s.evidence_ids]
+        if self.outcome != "identified":
+            ids += [id_ for s in state.symptoms if s.severity != "LOW" for id_ in s.evidence_ids]
         return [items[0] for items in self.alike(ids)]
 
     def in_order(self, ids: Iterable[str]) -> list[Evidence]:

@@ -63,6 +63,12 @@ def test_an_effect_of_the_cause_is_no_rival_but_can_still_be_reached():
     assert "HYP-002" in Page(html.render(state)).values("id")
 
 
+def test_a_symptom_with_no_time_is_still_in_the_timeline():
+    state = states.identified()
+    state.timeline = []
+    assert "no time Writes are slow. EV-001 SYM-001" in in_browser(state)
+
+
 def test_each_cited_series_is_drawn_with_its_peers():
     evidence = html.render(states.identified()).split('id="part:evidence"')[1]
     lines = [attrs["class"] for tag, attrs in Page(evidence).elements if tag == "polyline"]
