@@ -38,6 +38,7 @@ class FailureMode(Entry):
     explains: list[Clause] = []  # further effects; a cause found only from these ranks below it
     rivals: list[Name] = []  # look-alikes, weighed whenever this one is
     at_most: Level = "HIGH"  # lower for a mode that says what broke but not why
+    confirmed_by: Clause | None = None  # without it, confidence is at most MEDIUM
     takes_offline: bool = False  # the entity's drives no longer count towards a quorum
     chain: list[Step] = []  # the steps after the cause itself
     actions: list[Advice] = Field(min_length=1)
@@ -46,7 +47,8 @@ class FailureMode(Entry):
 
     @property
     def clauses(self) -> list[str]:
-        return [*self.requires, *self.supports, *self.contradicts, *self.effects]
+        confirming = [self.confirmed_by] if self.confirmed_by else []
+        return [*self.requires, *self.supports, *self.contradicts, *self.effects, *confirming]
 
     @property
     def effects(self) -> list[str]:

@@ -13,6 +13,7 @@ from rca.state import Standing
 
 SUSTAINED = 3  # samples; fewer are a blip, unless samples are minutes apart
 GAP = 2  # normal samples that may lie inside one episode
+DENSE = 0.55  # the share of an episode's samples that must be abnormal
 SPELL, LINGERS = 60, 300  # seconds
 COUNTED_SECONDS = 600  # how far back a counter's growth is still news
 
@@ -112,7 +113,8 @@ def _last_episode(hot: list[int], needed: int) -> list[int]:
             episodes[-1].append(index)
         else:
             episodes.append([index])
-    return next((episode for episode in reversed(episodes) if len(episode) >= needed), [])
+    solid = (e for e in reversed(episodes) if len(e) >= max(needed, (e[-1] - e[0] + 1) * DENSE))
+    return next(solid, [])
 
 
 def _growth(trace: Trace, enough: float, now: float) -> Judgement | None:

@@ -58,7 +58,7 @@ class Given:
     def events(self, catalog: Catalog, now: float) -> Iterator[Evidence]:
         patterns = Patterns(catalog)
         for place, item in enumerate(self._items):
-            if item.type != "event":
+            if item.type != "event" or is_alert(item):
                 continue
             entity = self._entity(item)
             hits = patterns.line(_text(item))
@@ -120,13 +120,29 @@ class Given:
         else:
             update["summary"] = f"{item.entity or 'Reported'}: {text[:200] or item.name}"
             hits = Patterns(catalog).line(f"{item.name} {text}" if item.type == "event" else text)
-            if any(hit.role == "trouble" for hit in hits) and not is_routine(text):
+            if (
+                any(hit.role == "trouble" for hit in hits)
+                and not is_routine(text)
+                and not is_alert(item)
+            ):
                 old = item.timestamp and item.timestamp.timestamp() < now - 3600
                 update["standing"] = "stale" if old else "abnormal"
         return item.model_copy(update=update)
 
     def _entity(self, item: Evidence) -> Entity:
         return self._names.named(item.entity or self._default)
+
+
+def is_alert(item: Evidence) -> bool:
+    """An alert asks the question; its wording is not evidence for any answer."""
+    return item.type == "event" and item.value in ("firing", "resolved")
+
+
+def unjudged(item: Evidence) -> bool:
+    """A line that the user thought worth giving, and that no rule can call harmless."""
+    said = message_of(_text(item))
+    given = not item.origin and item.type != "metric" and not is_alert(item)
+    return given and item.standing == "context" and not is_routine(said)
 
 
 def _text(item: Evidence) -> str:

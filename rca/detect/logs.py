@@ -16,6 +16,7 @@ MOST_GROUPS = 5000  # of each sort, so that the size of a log does not set the m
 MOST_MOMENTS = 256
 SAMPLE = 400  # characters
 WARM_UP = 60  # seconds after a log begins in which errors are those of any start-up
+SETTLE = 5  # seconds after a general all-clear in which stragglers still arrive
 UNFAMILIAR_LASTS = 600
 
 
@@ -146,7 +147,7 @@ class LogReducer:
                 if time is None or group.last is None or onset is None:
                     if group.last_line < line:
                         return "stale", first
-                elif group.last <= time:
+                elif group.last <= (time := time + (0 if subject else SETTLE)):
                     return "stale", first
                 else:
                     later = (t for t in group.moments.values() if t > time)

@@ -56,6 +56,9 @@ def select(
         if item.abnormal and item.signal and (weight := 2 - _severity(item, catalog)):
             suspects.update(dict.fromkeys({item.subject, *graph.own(item.subject)}, weight * 2))
             suspects.update(dict.fromkeys(graph.holders(item.subject), weight))
+            if item.subject.startswith("drive/"):  # its neighbours share a controller with it
+                beside = (key for host in graph.hosts(item.subject) for key in graph.parts(host))
+                suspects.update(key for key in beside if key.startswith("drive/"))
 
     def importance(item: Evidence) -> tuple[object, ...]:
         by_place = -suspects[item.subject]

@@ -2,10 +2,12 @@
 
 from datetime import UTC, datetime
 
+from rca.detect.given import unjudged
 from rca.detect.logs import LogReducer
 from rca.graph import Graph
 from rca.sources.raw import Raw, Scope
 from rca.state import Coverage, Evidence, Window
+from rca.units import counted
 
 NEAR_ENOUGH = 300  # seconds by which data may end before the incident and still speak of it
 
@@ -32,7 +34,9 @@ def coverage_of(
             )
     if logs.dropped:
         seen.cut.append(f"{logs.dropped:,} error lines of further kinds")
-    seen.on_target = timely and _measured(scope, items, graph)
+    if unread := sum(map(unjudged, items)):
+        seen.not_checked.append(f"{counted(unread, 'given line')} that no rule can judge")
+    seen.on_target = timely and not unread and _measured(scope, items, graph)
     return raw.coverage.merged(seen)
 
 

@@ -12,7 +12,7 @@ from rca.graph import Graph
 from rca.state import Evidence
 from rca.units import counted
 
-MINOR = 0.03  # of the largest delay; less than this is not part of the same slowdown
+MINOR = 0.03  # of the large delays; less than this is not part of the same slowdown
 TOGETHER = 90  # seconds within which the parts of one slowdown begin
 CALLEE = 0.7  # how well a caller accounts for a slow callee, against the reverse
 MOST_SLOW = 200
@@ -26,40 +26,90 @@ class _Slow(NamedTuple):
     item: Evidence
 
 
+class _Fit(NamedTuple):
+    place: str
+    explains: set[str]
+    misses: int  # workloads that it predicts to be slow, and that are not
+
+
 def slowdown_origins(items: list[Evidence], graph: Graph) -> Iterator[Evidence]:
-    slow = _slow_workloads(items)
-    if not slow:
+    slowdown = _Slowdown(items, graph)
+    if not slowdown.slow:
         return
-    measured = {item.subject for item in items if item.signal == "latency_high"}
-    signs = {(item.subject, item.signal) for item in items if item.abnormal}
-    accounts = {key: _accounts_for(key, slow, graph) for key in slow}
-
-    def merit(key: str) -> tuple[float, float, str]:
-        own = sum(worth for signal, worth in _OWN_SIGNS.items() if (key, signal) in signs)
-        return sum(accounts[key].values()) + own, slow[key].delay, key
-
-    origin = max(slow, key=merit)
-    others, signal = set(accounts[origin]), "latency_origin"
-    nodes = sorted({host for key in slow for host in graph.hosts(key)})
-    across = {node: _across(node, slow, graph) for node in nodes}
-    node = max(
-        nodes, key=lambda n: (len(across[n]), _slow_share(n, slow, measured, graph)), default=""
-    )
-    place = origin
-    if node and _node_fits_better(node, across[node], origin, others, slow, measured, graph):
-        place, others, signal = node, across[node], "node_latency_origin"
-    entity = graph.entities[place]
-    yield slow[origin].item.model_copy(
+    workload = slowdown.best_workload()
+    fit = slowdown.better_node(workload) or workload
+    entity = graph.entities[fit.place]
+    signal = "latency_origin" if fit is workload else "node_latency_origin"
+    yield slowdown.slow[workload.place].item.model_copy(
         update={
             "signal": signal,
             "name": signal,
-            "subject": place,
+            "subject": entity.key,
             "entity": entity.label,
             "series": None,
             "summary": f"The slowdown begins at {entity.label}: along the call graph it accounts "
-            f"for {len(others)} of {counted(len(slow), 'slow workload')}.",
+            f"for {len(fit.explains)} of {counted(len(slowdown.slow), 'slow workload')}.",
         }
     )
+
+
+class _Slowdown:
+    def __init__(self, items: list[Evidence], graph: Graph) -> None:
+        self.slow = _slow_workloads(items)
+        self._graph = graph
+        self._signs = {(item.subject, item.signal) for item in items if item.abnormal}
+        measured = {item.subject for item in items if item.signal == "latency_high"}
+        self._fast = measured - self.slow.keys()
+
+    def best_workload(self) -> _Fit:
+        accounts = {key: self._accounts_for(key) for key in self.slow}
+
+        def merit(key: str) -> tuple[float, float, str]:
+            own = sum(worth for sign, worth in _OWN_SIGNS.items() if (key, sign) in self._signs)
+            return sum(accounts[key].values()) + own, self.slow[key].delay, key
+
+        best = max(self.slow, key=merit)
+        callees = set(self._graph.targets(best, "calls"))
+        # If its packets are delayed on the way to one callee, they are on the way to all.
+        misses = len(callees & self._fast) if callees & accounts[best].keys() else 0
+        return _Fit(best, set(accounts[best]), misses)
+
+    def better_node(self, workload: _Fit) -> _Fit | None:
+        """A node is blamed only if it runs several slow workloads, and fits better than any one."""
+        graph = self._graph
+        fits = [
+            self._node_fit(node)
+            for node in sorted({host for key in self.slow for host in graph.hosts(key)})
+            if len(residents := graph.workloads(node) & self.slow.keys()) >= 2
+            and len(residents) >= len(graph.workloads(node) & self._fast)
+        ]
+        best = max([workload, *fits], key=lambda fit: (len(fit.explains), -fit.misses))
+        return None if best is workload else best
+
+    def _accounts_for(self, key: str) -> dict[str, float]:
+        graph, slow = self._graph, self.slow
+        callees = [
+            callee
+            for callee in graph.targets(key, "calls")
+            if callee in slow and slow[callee].delay <= slow[key].delay / 2
+        ]
+        # A callee that is slow slows its other callers too.
+        indirect = [*callees, *(caller for callee in callees for caller in graph.callers(callee))]
+        worth = dict.fromkeys(indirect, CALLEE) | dict.fromkeys((key, *graph.callers(key)), 1.0)
+        return {other: value for other, value in worth.items() if other in slow}
+
+    def _node_fit(self, node: str) -> _Fit:
+        """A slow node delays both ends of each call that enters or leaves it."""
+        graph, residents = self._graph, self._graph.workloads(node)
+        ends = {
+            end
+            for caller in self.slow
+            for callee in graph.targets(caller, "calls")
+            if (caller in residents) != (callee in residents)
+            for end in (caller, callee)
+        }
+        predicted = ends | {caller for end in ends for caller in graph.callers(end)}
+        return _Fit(node, predicted & self.slow.keys(), len(ends & self._fast))
 
 
 def _slow_workloads(items: list[Evidence]) -> dict[str, _Slow]:
@@ -71,64 +121,13 @@ def _slow_workloads(items: list[Evidence]) -> dict[str, _Slow]:
             if item.subject not in slow or delay > slow[item.subject].delay:
                 slow[item.subject] = _Slow(delay, item)
     worst = sorted(slow, key=lambda key: (-slow[key].delay, key))[:MOST_SLOW]
+    if not worst:
+        return {}
     began = {key: at.timestamp() for key in worst if (at := slow[key].item.timestamp)}
-    # The second largest is the yardstick: timeouts and retries inflate the one at the top.
-    yardstick = slow[worst[:2][-1]].delay if worst else 0
+    # Timeouts and retries inflate the largest delay, so the second is the better yardstick.
+    large = max(slow[worst[:2][-1]].delay, slow[worst[0]].delay / 10)
     return {
         key: slow[key]
         for key in worst
-        if slow[key].delay >= MINOR * max(yardstick, slow[worst[0]].delay / 10)
-        and abs(began[key] - began[worst[0]]) <= TOGETHER
+        if slow[key].delay >= MINOR * large and abs(began[key] - began[worst[0]]) <= TOGETHER
     }
-
-
-def _accounts_for(key: str, slow: dict[str, _Slow], graph: Graph) -> dict[str, float]:
-    callees = {
-        callee: CALLEE
-        for callee in graph.targets(key, "calls")
-        if callee in slow and slow[callee].delay <= slow[key].delay / 2
-    }
-    # A callee that is slow slows its other callers too.
-    knock_on = {caller: CALLEE for callee in callees for caller in graph.callers(callee)}
-    direct = dict.fromkeys((key, *graph.callers(key)), 1.0)
-    return {k: worth for k, worth in (knock_on | callees | direct).items() if k in slow}
-
-
-def _across(node: str, slow: dict[str, _Slow], graph: Graph) -> set[str]:
-    """The slow workloads that calls into or out of the node would account for."""
-    found: set[str] = set()
-    for key in slow:
-        inside = node in graph.hosts(key)
-        peers = (*graph.targets(key, "calls"), *graph.sources(key, "calls"))
-        crossing = [peer for peer in peers if (node in graph.hosts(peer)) != inside]
-        if crossing and (inside or not slow.keys().isdisjoint(crossing)):
-            found |= {key, *graph.callers(key)}
-    return found & slow.keys()
-
-
-def _slow_share(node: str, slow: dict[str, _Slow], measured: set[str], graph: Graph) -> float:
-    residents = graph.workloads(node) & measured
-    return len(residents & slow.keys()) / max(len(residents), 1)
-
-
-def _node_fits_better(
-    node: str,
-    by_node: set[str],
-    origin: str,
-    by_origin: set[str],
-    slow: dict[str, _Slow],
-    measured: set[str],
-    graph: Graph,
-) -> bool:
-    if len(graph.workloads(node) & slow.keys()) < 2 or len(by_node) < len(by_origin):
-        return False
-    if len(by_node) > len(by_origin):
-        return _slow_share(node, slow, measured, graph) >= 0.5
-    # Both account for the same. It is the node if just the calls that cross its edge are slow.
-    callees = set(graph.targets(origin, "calls")) & measured
-    inside = node in graph.hosts(origin)
-    crossing = {callee for callee in callees if (node in graph.hosts(callee)) != inside}
-    leaves = {callee for callee in callees - crossing if not graph.targets(callee, "calls")}
-    return (
-        len(crossing) >= 2 and crossing <= slow.keys() and bool(leaves) and not leaves & slow.keys()
-    )

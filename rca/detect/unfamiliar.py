@@ -47,7 +47,11 @@ def unfamiliar_metrics(metrics: Metrics, catalog: Catalog, now: float) -> Iterat
         meanings = _OF_SERVICES if _family(metric) not in families and kind == "workload" else {}
         meanings = _OF_NODES if kind == "node" and _family(metric) == "node" else meanings
         signals = [catalog.signals[id_] for id_ in _meant(metric, meanings)]
-        if not signals and all(min(s.values) == max(s.values) for s in series):
+        if (
+            not signals
+            and GIVEN_LABEL not in series[0].labels
+            and all(min(s.values) == max(s.values) for s in series)
+        ):
             continue
         reading = _reading(metric, series, metrics)
         traces = metrics.traces(reading, kind)
@@ -59,7 +63,7 @@ def unfamiliar_metrics(metrics: Metrics, catalog: Catalog, now: float) -> Iterat
             errors = catalog.signals["errors_high"]
             yield from judge_traces(metrics.traces(failing, kind), errors, f"{metric} 5xx", now)
         if not signals:
-            found = judge_traces(traces, _anything(metric), metric, now)
+            found = judge_traces(traces, _anything(metric, series[0]), metric, now)
             others += (item.model_copy(update={"signal": ""}) for item in found if item.abnormal)
     yield from sorted(others, key=_movement, reverse=True)[:MOST]
 
@@ -132,9 +136,10 @@ def _in_unit(signal: Signal, reading: Reading) -> Signal:
     )
 
 
-def _anything(metric: str) -> Signal:
-    test = Test(rises=5, falls=0.1, chronic=False)
-    return Signal(id="unfamiliar", title=f"{metric} changed", category="", entity="", test=test)
+def _anything(metric: str, series: Series) -> Signal:
+    """Machines differ in many harmless ways, so only a series that the user gave is held to its peers."""
+    test = Test(rises=5, falls=0.1, chronic=GIVEN_LABEL in series.labels)
+    return Signal(id="unfamiliar", title=f"{metric} is unusual", category="", entity="", test=test)
 
 
 def _movement(item: Evidence) -> float:

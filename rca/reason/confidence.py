@@ -68,6 +68,8 @@ def _doubts(
         )
     elif mode.at_most != "HIGH":
         doubts.append((mode.at_most, "The evidence shows what failed, but does not prove why."))
+    if row.unconfirmed:
+        doubts.append(("MEDIUM", f"It is not confirmed. Wanted: {row.unconfirmed}."))
     if len({*row.supporting, *row.explained}) < 2:
         doubts.append(("MEDIUM", "It rests on a single piece of evidence."))
     for rival in hypotheses[1:]:

@@ -48,6 +48,10 @@ def _weigh(case: Case, hypothesis: Hypothesis, mode: FailureMode) -> MatrixRow:
         for probe in _unmeasured(case, clause, entity)
         if case.catalog.signals[probe.signal].on_demand
     ]
+    unconfirmed = ""
+    if mode.confirmed_by and not case.matching(mode.confirmed_by, entity):
+        unconfirmed = _wanted(case, mode.confirmed_by, entity)
+    wanted = [*critical, unconfirmed, *(_wanted(case, probe.signal, entity) for probe in extra)]
     followed = matching([*mode.requires, *mode.supports, *mode.effects])
     supporting = matching([*mode.requires, *mode.supports], MOST_OF_ONE_CLAUSE)
     return MatrixRow(
@@ -56,7 +60,8 @@ def _weigh(case: Case, hypothesis: Hypothesis, mode: FailureMode) -> MatrixRow:
         supporting=_ids(matching(mode.requires) + supporting),
         contradicting=_ids(against),
         critical_missing=critical,
-        missing=list(dict.fromkeys(critical + [_wanted(case, p.signal, entity) for p in extra])),
+        unconfirmed=unconfirmed,
+        missing=list(dict.fromkeys(filter(None, wanted))),
         explained=_ids([i for i in followed if i.abnormal] + _fallout(case, entity, followed)),
         probes=[probe for clause in unmet for probe in _unmeasured(case, clause, entity)] + extra,
     )
@@ -67,7 +72,6 @@ def _refuting(case: Case, clause: str, entity: Entity) -> list[Evidence]:
     readings = [
         item
         for term in terms(clause)
-        if term.at_least == 1
         for item in case.readings(term, entity)
         if item.standing == ("abnormal" if term.normal else "normal")
     ]

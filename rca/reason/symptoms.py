@@ -15,7 +15,9 @@ def find_symptoms(case: Case) -> list[Symptom]:
     by_signal: defaultdict[str, list[Evidence]] = defaultdict(list)
     for item in case.abnormal:
         by_signal[item.signal].append(item)
-    unfamiliar = sorted(by_signal.pop("", []), key=lambda item: _ORDER.index(_severity(item)))
+    unfamiliar = sorted(
+        by_signal.pop("", []), key=lambda item: _ORDER.index(unfamiliar_severity(item))
+    )
     symptoms = [_known(case, signal, items) for signal, items in by_signal.items()]
     symptoms += map(_unfamiliar, unfamiliar[:MOST_UNFAMILIAR])
     symptoms.sort(key=lambda symptom: _ORDER.index(symptom.severity))
@@ -42,12 +44,12 @@ def _unfamiliar(item: Evidence) -> Symptom:
         id="",
         category="unfamiliar",
         description=said,
-        severity=_severity(item),
+        severity=unfamiliar_severity(item),
         evidence_ids=[item.id],
     )
 
 
-def _severity(item: Evidence) -> Level:
+def unfamiliar_severity(item: Evidence) -> Level:
     """Among thousands of series some always move, and any busy service logs a stray error."""
     if not item.origin:  # a person picked it out
         return "MEDIUM"

@@ -70,5 +70,6 @@ class MatrixRow(Model):
     missing: list[str] = []
     required: list[str] = []  # the part of `supporting` that shows the required signals
     critical_missing: list[str] = []  # the part of `missing` that is required
+    unconfirmed: str = ""  # the part of `missing` without which a look-alike remains possible
     explained: list[str] = []  # abnormal evidence that would follow from it
     probes: list[Probe] = []

@@ -1,163 +1,286 @@
-"""Process faults against a real server. `benchmarks/faults.py` runs them at full size.
+"""One scene for each failure mode outside Kubernetes' own, with the name that it must blame."""
 
-As a program: a worker that sends itself SIGKILL when it reaches the node that it is given.
-"""
+from tests.support.scene import (
+    HOSTS,
+    ONSET,
+    SAMPLES,
+    disk,
+    on_host,
+    on_minio,
+    on_mount,
+    on_service,
+    online,
+    queueing,
+    shop,
+    storage,
+    tcp,
+)
 
-import asyncio
-import signal
-import sys
-import time
-from collections import Counter
-from contextlib import asynccontextmanager
-
-from temporalio import activity, client, worker
-
-from rca.inputs import Document
-from rca.runs.client import dial
-from rca.runs.remote import handle_of, pollers
-from rca.runs.runner import Runner
-from rca.runs.workers import Input
-from rca.settings import Settings
-from rca.state import Incident, Options
-from tests.support.command import ROOT
-from worker import Workers
-from workflows.course import NODES
-from workflows.nodes.collectors import PROBE, ROUTER
+VICTIM, PATH = "cedar", "/srv/b"
+PEERS = [host for host in HOSTS if host != VICTIM]
+MOUNT = on_mount(VICTIM, PATH)
 
 
-def partition(name="partition"):
-    """It goes round the loop, so it passes through every node."""
-    when = "2026-09-28T10:20:00Z"
-    return Document(incident=Incident(id=name, scenario="network_partition", timestamp=when))
+def slow(scene=None, path=PATH):
+    return queueing(disk(scene or storage(), VICTIM, path, writes=20, seconds=2, busy=0.6))
 
 
-def findings(state):
-    return state.model_dump(exclude={"workflow": True, "incident": {"id"}})
+def hung():
+    scene = disk(storage(), VICTIM, PATH, writes=0, seconds=0, busy=1)
+    return queueing(scene.gauge("node_disk_io_now", 0, 45, **on_host(VICTIM, device="sdc")))
 
 
-def investigate(server, settings, name="partition"):
-    runner = Runner(server.client, settings, Workers(settings))
-    return asyncio.create_task(runner.investigate(Input(partition(name)), Options()))
-
-
-@asynccontextmanager
-async def worker_process(settings, dies_in=""):
-    temporal = settings.temporal
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-m", __name__, temporal.address, temporal.task_queue, dies_in), cwd=ROOT
+def timeouts(scene, writer, peer):
+    return scene.log(
+        writer, f"Error: host http://{peer}:9000 last pong too old (30s); disconnecting"
     )
-    try:
-        yield process
-    finally:
-        if process.returncode is None:
-            process.kill()
-        await process.wait()
 
 
-async def attempts(server, state):
-    """Who finished each activity of a run, and on which attempt, as its history records."""
-    events = (await handle_of(server.client, state.workflow).fetch_history()).events
-    found = []
-    for event in events:
-        if event.HasField("activity_task_completed_event_attributes"):
-            done = event.activity_task_completed_event_attributes
-            planned = events[done.scheduled_event_id - 1].activity_task_scheduled_event_attributes
-            began = events[done.started_event_id - 1].activity_task_started_event_attributes
-            found.append((planned.activity_type.name, began.identity, began.attempt))
-    return found
+def partition(peers=PEERS):
+    scene = storage()
+    for peer in peers:
+        timeouts(timeouts(scene, peer, VICTIM), VICTIM, peer)
+        tcp(scene, peer, handshake_retries=3)
+    cut_off = {"sent": 12, "resent": 9} if peers == PEERS else {}
+    return tcp(scene, VICTIM, handshake_retries=4, **cut_off)
 
 
-async def kill_during(server, node, expected, one_at_a_time):
-    """Seconds from the kill until another worker has finished the run, as `expected`."""
-    settings = server.settings()
-    async with one_at_a_time, worker_process(settings, node.number) as doomed:
-        run = investigate(server, settings)
-        assert await doomed.wait() == -signal.SIGKILL
-    killed = time.monotonic()
-    async with Workers(settings).shared(server.client):
-        state = await run
-        seconds = time.monotonic() - killed
-
-    assert findings(state) == findings(expected)
-    done, planned = await attempts(server, state), await attempts(server, expected)
-    assert [name for name, _, _ in done] == [name for name, _, _ in planned]
-    repeated = [name for name, _, attempt in done if attempt > 1]
-    assert repeated == ([] if node is ROUTER else [node.activity])
-    return seconds
+def lossy():
+    scene = storage()
+    for peer in PEERS:
+        tcp(scene, peer, sent=500, resent=22)
+    return queueing(tcp(scene, VICTIM, sent=400, resent=80, handshake_retries=0.5))
 
 
-async def undisturbed(server):
-    settings = server.settings()
-    async with Workers(settings).shared(server.client):
-        return await investigate(server, settings)
+def unreachable():
+    scene = storage().silence(VICTIM, "hosts", "store")
+    for peer in PEERS:
+        timeouts(scene, peer, VICTIM)
+    return scene
 
 
-async def restart_server_during(server, count):
-    settings = server.settings()
-    async with worker_process(settings):
-        runs = await _staggered(server, settings, count)
-        server.kill()
-        await server.start()
-        return await asyncio.gather(*runs)
+def process_down():
+    scene = storage().silence(VICTIM, "store")
+    for peer in PEERS:
+        scene.log(peer, f"Marking {VICTIM}:9000 offline temporarily; caused by connection refused")
+    return scene
 
 
-async def lose_one_of_two_workers(server, count):
-    """The results, and how many activities each worker finished."""
-    settings = server.settings()
-    async with worker_process(settings) as first, worker_process(settings):
-        while len(await pollers(server.client, settings.temporal.task_queue)) < 2:
-            await asyncio.sleep(0.1)
-        runs = await _staggered(server, settings, count)
-        first.kill()
-        states = await asyncio.gather(*runs)
-    return states, Counter([who for s in states for _, who, _ in await attempts(server, s)])
+def each_host(scene, name, usual, victim, **labels):
+    for host in HOSTS:
+        scene.gauge(name, usual, victim if host == VICTIM else None, **on_host(host, **labels))
+    return scene
 
 
-async def _staggered(server, settings, count):
-    """Start the runs, and return when the first has ended and others have not."""
-    runs = [investigate(server, settings, f"run-{number}") for number in range(count)]
-    await asyncio.wait(runs, return_when=asyncio.FIRST_COMPLETED)
-    assert not all(run.done() for run in runs), "the fault would come too late to show anything"
-    return runs
+def overload():
+    scene = queueing(storage())
+    for host in HOSTS:
+        scene.counter("minio_api_requests_total", 10, 60, **on_minio(host))
+    return scene
 
 
-class _Doom(client.Interceptor, worker.Interceptor):
-    def __init__(self, number):
-        self._node = next((node for node in NODES if node.number == number), None)
-
-    def intercept_activity(self, next):
-        node = self._node
-
-        class Activity(worker.ActivityInboundInterceptor):
-            async def execute_activity(self, input):
-                result = await super().execute_activity(input)
-                if node and activity.info().activity_type == node.activity:
-                    signal.raise_signal(signal.SIGKILL)
-                return result
-
-        return Activity(next)
-
-    def workflow_interceptor_class(self, input):
-        node = self._node
-
-        class Outbound(worker.WorkflowOutboundInterceptor):
-            def start_activity(self, input):
-                if node is ROUTER and input.activity == PROBE.activity:  # it has just decided
-                    signal.raise_signal(signal.SIGKILL)
-                return super().start_activity(input)
-
-        class Inbound(worker.WorkflowInboundInterceptor):
-            def init(self, outbound):
-                super().init(Outbound(outbound))
-
-        return Inbound
+def isolated_agent():
+    scene = storage()
+    for host in HOSTS:
+        scene.gauge("cilium_unreachable_nodes", 0, 3 if host == VICTIM else 1, **on_host(host))
+    return scene
 
 
-async def _serve(address, task_queue, dies_in):
-    settings = Settings(temporal={"address": address, "task_queue": task_queue})
-    config = (await dial(settings.temporal)).config() | {"interceptors": [_Doom(dies_in)]}
-    await Workers(settings).shared(client.Client(**config)).run()
+def directpv(status):
+    labels = {"directpv.min.io/node": VICTIM, "directpv.min.io/drive-name": "sdc"}
+    drive = {"metadata": {"name": "d1", "labels": labels}, "status": {"status": status}}
+    return storage().objects("directpvdrives.json", drive)
 
 
-if __name__ == "__main__":
-    asyncio.run(_serve(*sys.argv[1:]))
+def says(text, writer=VICTIM):
+    return lambda: storage().log(writer, text)
+
+
+FLAPS = [0] * ONSET + list(range(SAMPLES - ONSET))
+SMART = on_host(VICTIM, device="sdc")
+
+# id: (scene, the name of the entity to blame, its nearest neighbour)
+FAULTS = {
+    "slow_drive": (slow, PATH, "hung_drive"),
+    "hung_drive": (hung, PATH, "slow_drive"),
+    "drive_full": (
+        lambda: storage().gauge("node_filesystem_avail_bytes", 6e11, 2e5, **MOUNT),
+        PATH,
+        "drive_inodes_exhausted",
+    ),
+    "drive_inodes_exhausted": (
+        lambda: (
+            storage()
+            .gauge("node_filesystem_files_free", 9e7, 12, **MOUNT)
+            .log(VICTIM, f"drive:{PATH}, srcVolume: tmp - error drive path full")
+        ),
+        PATH,
+        "drive_full",
+    ),
+    "drive_missing": (
+        lambda: storage().gauge("node_filesystem_size_bytes", 1e12, "gone", **MOUNT),
+        PATH,
+        "host_unreachable",
+    ),
+    "drive_offline": (
+        lambda: storage().gauge("minio_node_drive_offline_total", 1, **on_minio(VICTIM)),
+        VICTIM,
+        "drive_missing",
+    ),
+    "drive_media_failure": (
+        says("critical medium error, dev sdc, sector 8123 op 0x0:(READ)"),
+        PATH,
+        "slow_drive",
+    ),
+    "drive_worn_out": (
+        lambda: slow().gauge("smartctl_device_percentage_used", 112, **SMART),
+        PATH,
+        "slow_drive",
+    ),
+    "storage_controller_fault": (lambda: slow(slow(), "/srv/a"), VICTIM, "slow_drive"),
+    "filesystem_shutdown": (
+        says("XFS (sdc): Corruption of in-memory data detected. Shutting down filesystem"),
+        PATH,
+        "drive_missing",
+    ),
+    "directpv_lost_drive": (lambda: directpv("Lost"), "sdc", "directpv_faulty_drive"),
+    "directpv_faulty_drive": (lambda: directpv("Error"), "sdc", "directpv_lost_drive"),
+    "minio_process_down": (process_down, VICTIM, "host_unreachable"),
+    "minio_quorum_lost": (lambda: online(storage(), 4), "cluster", "network_partition"),
+    "minio_healing_load": (
+        lambda: queueing(storage()).log(
+            VICTIM, f"Healing drive '{PATH}' - 'mc admin heal' shows its status"
+        ),
+        "cluster",
+        "minio_overload",
+    ),
+    "minio_overload": (overload, "cluster", "slow_drive"),
+    "network_partition": (partition, VICTIM, "packet_loss"),
+    "packet_loss": (lossy, VICTIM, "network_partition"),
+    "host_unreachable": (unreachable, VICTIM, "minio_process_down"),
+    "link_flap": (
+        lambda: lossy().gauge(
+            "node_network_carrier_changes_total", FLAPS, **on_host(VICTIM, device="eno1")
+        ),
+        VICTIM,
+        "packet_loss",
+    ),
+    "mtu_mismatch": (
+        lambda: each_host(lossy(), "node_network_mtu_bytes", 9000, 1500, device="eno1"),
+        VICTIM,
+        "packet_loss",
+    ),
+    "conntrack_exhausted": (
+        says("nf_conntrack: table full, dropping packet"),
+        VICTIM,
+        "neighbour_table_overflow",
+    ),
+    "neighbour_table_overflow": (
+        says("neighbour: arp_cache: neighbor table overflow!"),
+        VICTIM,
+        "conntrack_exhausted",
+    ),
+    "cilium_policy_drops": (
+        lambda: queueing(storage()).counter(
+            "cilium_drop_count_total", 0.1, 30, **on_host(VICTIM, reason="Policy denied")
+        ),
+        VICTIM,
+        "cilium_bpf_map_full",
+    ),
+    "cilium_policy_map_full": (
+        says('msg="Failed to add PolicyMap key" error="no space left on device"'),
+        VICTIM,
+        "cilium_bpf_map_full",
+    ),
+    "cilium_bpf_map_full": (
+        lambda: queueing(storage()).counter(
+            "cilium_drop_count_total", 0, 30, **on_host(VICTIM, reason="CT: Map insertion failed")
+        ),
+        VICTIM,
+        "cilium_policy_map_full",
+    ),
+    "cilium_agent_unavailable": (
+        says("unable to connect to Cilium daemon: failed to create client"),
+        VICTIM,
+        "pod_address_exhaustion",
+    ),
+    "cilium_node_unreachable": (isolated_agent, VICTIM, "network_partition"),
+    "pod_address_exhaustion": (
+        says("unable to allocate IP via local cilium agent: range is full"),
+        VICTIM,
+        "cilium_agent_unavailable",
+    ),
+    "etcd_quota_exceeded": (
+        says('{"level":"warn","msg":"alarm raised","alarm":"NOSPACE"}', "etcd-1"),
+        "etcd-1",
+        "etcd_slow_disk",
+    ),
+    "etcd_out_of_space": (
+        says("etcdserver: mvcc: database space exceeded", "api-1"),
+        "cluster",
+        "drive_full",
+    ),
+    "etcd_slow_disk": (
+        says('{"level":"warn","msg":"slow fdatasync","took":"2.1s"}', "etcd-1"),
+        "etcd-1",
+        "etcd_quota_exceeded",
+    ),
+    "etcd_quorum_lost": (
+        lambda: storage().gauge("etcd_server_has_leader", 1, 0, pod="etcd-1"),
+        "cluster",
+        "etcd_slow_disk",
+    ),
+    "certificate_expired": (
+        says(
+            "x509: certificate has expired or is not yet valid: current time 2027-01-15T08:00:00Z is after 2027-01-14T00:00:00Z",
+            "gate",
+        ),
+        "gate",
+        "clock_skew",
+    ),
+    "clock_skew": (
+        lambda: each_host(storage(), "node_timex_offset_seconds", 0.001, -4000).log(
+            VICTIM,
+            "x509: certificate has expired or is not yet valid: current time 2027-01-15T07:00:00Z is before 2027-01-15T07:30:00Z",
+        ),
+        VICTIM,
+        "certificate_expired",
+    ),
+    "kubelet_stale_connection": (
+        says("Error updating node status, will retry: use of closed network connection"),
+        VICTIM,
+        "link_flap",
+    ),
+    "open_file_limit": (
+        says("accept tcp [::]:80: accept4: too many open files", "gate"),
+        "gate",
+        "drive_full",
+    ),
+    "host_out_of_memory": (
+        says("Out of memory: Killed process 4411 (java)"),
+        VICTIM,
+        "minio_process_down",
+    ),
+    "workload_cpu_saturated": (
+        lambda: shop(cart=400, web=450).gauge("app_cpu_cores", 0.05, 0.5, **on_service("cart")),
+        "cart",
+        "workload_network_delay",
+    ),
+    "workload_network_delay": (
+        lambda: shop(mail=900, cart=950, web=990),
+        "mail",
+        "node_network_delay",
+    ),
+    "node_network_delay": (
+        lambda: shop(mail=700, stock=700, cart=900, web=1800),
+        "birch",
+        "workload_network_delay",
+    ),
+    "node_packet_loss": (
+        lambda: shop(mail=700, stock=700, cart=900, web=1800).gauge(
+            "node_retransmits", 0.1, 25, node="birch"
+        ),
+        "birch",
+        "node_network_delay",
+    ),
+}

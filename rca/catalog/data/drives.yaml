@@ -371,6 +371,22 @@ failure_modes:
       to a minute later it counts one drive offline.
     impact: Its erasure set has one drive fewer. Clients notice nothing while the set keeps its quorum.
 
+  - id: drive_offline
+    title: Drive offline
+    layer: storage
+    entity: node
+    product: AIStor
+    at_most: MEDIUM
+    statement: MinIO counts a drive on {name} offline; the data does not show which, or why.
+    requires: [own_drives_offline]
+    supports: [drives_offline @any]
+    explains: [$storage_fallout]
+    actions:
+      - {type: verification, text: "See which drive is offline.", command: "mc admin info ALIAS"}
+      - {type: mitigation, text: "Mount or replace that drive; MinIO then heals it."}
+    meaning: The server reports fewer drives online than it has, and the drive went before the data begins.
+    impact: Its erasure set has one drive fewer.
+
   - id: drive_media_failure
     title: Failing drive
     layer: hardware

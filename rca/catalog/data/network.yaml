@@ -57,9 +57,19 @@ signals:
     category: network
     entity: node
     severity: LOW
-    unit: /s
-    metrics: [{metric: node_netstat_TcpExt_TCPSynRetrans, rate: true}]
-    test: {rises: 5, floor: 0.15, chronic: false}
+    unit: retries per connection
+    # On a lossy path a handshake needs a second try now and then; on a cut one, try after try.
+    metrics:
+      - {metric: node_netstat_TcpExt_TCPSynRetrans, per: node_netstat_Tcp_ActiveOpens, rate: true, per_floor: 0.4}
+    test: {above: 2, chronic: false}
+  - id: tcp_traffic_collapsed
+    title: A host has all but stopped sending
+    category: network
+    entity: node
+    severity: LOW
+    unit: segments/s
+    metrics: [{metric: node_netstat_Tcp_OutSegs, rate: true}]
+    test: {falls: 0.04, floor: 50}
   - id: tcp_resets_sent
     title: A host refuses connections
     category: network
@@ -147,7 +157,7 @@ signals:
 groups:
   network_fallout: >-
     $storage_fallout | servers_offline @any | peer_unreachable @any | peers_lost @any
-    | tcp_retransmits @any | tcp_connects_unanswered @any | retransmits_high @any
+    | tcp_retransmits @any | tcp_connects_unanswered @any | retransmits_high @any | tcp_traffic_collapsed @any
     | cilium_nodes_unreachable @any | traffic_low @any
   host_cut_off: '* | * @parts'
   host_losing_packets: tcp_retransmits_severe | minio_unscraped | host_unscraped
@@ -162,7 +172,8 @@ failure_modes:
       - peer_unreachable | peers_lost | tcp_retransmits_severe
       - peers_lost | tcp_retransmits_severe | tcp_connects_unanswered
     supports: [tcp_connects_unanswered @any, servers_offline @any, cilium_nodes_unreachable @any]
-    contradicts: [tcp_loss_partial]
+    # A lossy path drops a connection now and then too, and logs the same lines.
+    confirmed_by: tcp_connects_unanswered @any | tcp_retransmits_severe | host_unscraped | $quorum_lost
     explains: [$network_fallout, $host_losing_packets, minio_unscraped @any]
     rivals: [minio_process_down, packet_loss, host_unreachable]
     takes_offline: true
@@ -189,6 +200,7 @@ failure_modes:
     statement: The network path of {name} is losing packets; it retransmits far more TCP segments than its peers.
     requires: [tcp_loss_partial]
     supports: [tcp_retransmits @others, interface_errors, s3_latency_high @any | latency_high @any]
+    contradicts: [tcp_connects_unanswered | tcp_traffic_collapsed]
     explains: [$network_fallout, $host_losing_packets, minio_unscraped @any, tcp_loss_partial @others]
     rivals: [network_partition, minio_process_down, minio_overload]
     chain:

@@ -124,7 +124,7 @@ failure_modes:
     statement: Traffic to and from node {name} is delayed; the slow calls are those that enter or leave it.
     requires: [node_latency_origin]
     supports: [latency_high @parts, normal retransmits_high, normal cpu_high]
-    explains: [$slowdown_fallout, retransmits_high @others, memory_high @any]
+    explains: [$slowdown_fallout, memory_high @any]
     rivals: [node_packet_loss]
     chain:
       - {layer: service, text: "The workloads on it, and all that call them, slow down.", shown_by: latency_high @any}
