@@ -18,10 +18,16 @@ from rca.state import SCHEMA_VERSION, Environment, Evidence, Incident, Model, St
 
 M = TypeVar("M", bound=Model)
 
-MAX_NOTED_KEYS = 20
+MAX_ITEMS = 100_000  # in one list
+MAX_UNKNOWN_KEYS, MAX_NOTED_KEYS = 1000, 20
 
 _LISTS = {"events": "event", "logs": "log", "metrics": "metric"}
 _SECTIONS = ("incident", "environment", "target", "evidence", *_LISTS)
+# At the top level, these are misplaced, and passing over one would change the result.
+_BELONGS_UNDER = {
+    **dict.fromkeys(("id", "timestamp", "scenario"), "incident"),
+    **dict.fromkeys(("namespace", "pod", "node", "service", "drive"), "target"),
+}
 _SYNONYMS = {"message": "raw", "time": "timestamp", "summary": "description"}
 _QUANTITY = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?) ?(%|[A-Za-zµ/]{1,12})?")
 _COMMA_NUMBER = re.compile(r"[+-]?\d[\d. ]*,[\d.,]+ ?(?:%|[A-Za-zµ/]{1,12})?")
@@ -87,6 +93,8 @@ class _Reader:
         for place, kind, items in lists:
             if not isinstance(items, list | None):
                 raise self._error(place, "expected a list")
+            if len(items or ()) > MAX_ITEMS:
+                raise self._error(place, f"more than {MAX_ITEMS:,} items; give them as a snapshot")
             yield from ((f"{place}[{n}]", kind, item) for n, item in enumerate(items or ()) if item)
 
     def _item(self, data: Any, place: str, kind: str) -> Evidence:
@@ -156,12 +164,12 @@ class _Reader:
             raise self._error(where, f"unknown key; did you mean {meant}?")
         if strict:
             raise self._error(where, f"unknown key; use {', '.join(known)}")
-        if where == key:
-            for section, model in (("incident", Incident), ("target", Target)):
-                if key in model.model_fields:
-                    raise self._error(where, f"belongs under {section}")
-        elif _folded(key) in _LISTS:
+        if where in _BELONGS_UNDER:
+            raise self._error(where, f"belongs under {_BELONGS_UNDER[where]}")
+        if _folded(key) in _LISTS:
             raise self._error(where, "belongs at the top level or under evidence")
+        if len(self._ignored) == MAX_UNKNOWN_KEYS:
+            raise self._error(where, f"more than {MAX_UNKNOWN_KEYS:,} keys are unknown")
         self._ignored[re.sub(r"\[\d+\]", "[]", where)] = None
 
     def _error(self, place: str, cause: str) -> InputError:

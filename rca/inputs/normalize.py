@@ -47,7 +47,6 @@ def normalize(
             stated[field] = match[2]
             if not re.fullmatch(f"(?:{_KINDS[field]}|svc|deploy|sts)s?", match[1]):
                 stated.setdefault("namespace", match[1])
-    # An alert's target was already read from each alert's own labels and text.
     found = _from_description(incident.description[:_MAX_READ])
     if incident.labels:
         labelled = Alert(labels=incident.labels)

@@ -14,7 +14,7 @@ from rca.parsing import MAX_DUMPED_BYTES, MAX_WRITTEN_BYTES, MB, parse_dumped
 from rca.sources.archive import File, as_text, files, readable
 from rca.sources.raw import LogLine, LogStream, Object, Objects, Raw, Scope
 from rca.sources.snapshot_logs import MAX_LINE, placed, read_log
-from rca.sources.snapshot_metrics import is_reply, read_series
+from rca.sources.snapshot_metrics import is_reply, parse_reply, read_series
 from rca.state import Coverage, SourceCoverage
 
 _DATA_SUFFIXES = (".json", ".yaml", ".yml")
@@ -73,7 +73,8 @@ class SnapshotSource:
             elif not file.size:  # what `kubectl get ... > file` leaves when it fails
                 gaps.append(f"{file.path.name} is empty")
             elif role != "incident":
-                data = parse_dumped(_content(self.bundle, file, MAX_DUMPED_BYTES), name)
+                parse = parse_reply if role == "metrics" else parse_dumped
+                data = parse(_content(self.bundle, file, MAX_DUMPED_BYTES), name)
                 if role == "metrics" or is_reply(data):
                     series, missing = read_series(data, name, file.path.name)
                     raw.series += series

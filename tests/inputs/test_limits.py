@@ -51,12 +51,14 @@ def test_input_past_a_limit_is_refused_within_little_memory(tmp_path, folder):
         {
             "aliases.yaml": "\n".join(["a0: &a0 [x]", *levels]),
             "deep.yaml": "- " * 500_000,
+            "many.json": {"logs": ["a"] * 100_001},
             "deep.json": "[" * 500_000,
         }
     )
     cases = {
         written / "aliases.yaml": "aliases expand to more than",
         written / "deep.yaml": "nested more than",
+        written / "many.json": "more than 100,000 items",
         written / "deep.json": "nested too deeply",
         sparse(tmp_path / "big.json", MAX_WRITTEN_BYTES * 100): "larger than the limit of 32 MB",
         sparse(tmp_path / "a/metrics.json", MAX_DUMPED_BYTES + 1).parent: "limit of 256 MB",

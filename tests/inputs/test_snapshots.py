@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -98,8 +99,21 @@ def test_a_hosts_journal_with_a_flood(folder, collect):
     assert line[1:] == (1790590800, "I/O error", 900, 1790590860)
 
 
+def test_a_compact_reply_is_read_like_any_other(folder, collect):
+    many = reply([1, "1"], warnings=["late"])
+    many["data"]["result"] = [
+        {"metric": {"__name__": f"m{n}", "odd": ']]},{"metric":'}, "values": [[n, "1"]] * (n % 4)}
+        for n in range(1, 11)
+    ]
+    compact = json.dumps(many, separators=(",", ":"))
+    assert collect(folder({"metrics.json": compact})) == collect(folder({"metrics.json": many}))
+    for at in ('"m1"', '"m5"', '"m10"'):
+        with pytest.raises(InputError, match=f"column {compact.index(at) + 1}, at '!'"):
+            collect(folder({"metrics.json": compact.replace(at, "!")}))
+
+
 def test_samples_are_finite_and_in_order(folder, collect):
-    samples = [30, "3"], [10, "NaN"], [20, "2"], [40, "+Inf"]
+    samples = [30, "3"], [10, "NaN"], [20, "2"], [20, "2"], [40, "+Inf"]
     (series,) = collect(folder({"metrics.json": reply(*samples)})).series
     assert series[:4] == ("up", {"job": "a"}, [20, 30], [2, 3])
 

@@ -1,7 +1,8 @@
 """The fake cluster's node_exporter and MinIO v3 series, shaped like recordings of real faults."""
 
+from bisect import bisect
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, compress
 from math import exp
 from operator import mul
 from random import Random
@@ -53,25 +54,22 @@ class _Scrapes:
         self, healthy: float, faulty: float | None = None, noise: float = 0, lag: float = 0
     ) -> list[float]:
         """A value for each scrape: `healthy`, and `faulty` from `lag` seconds after the onset."""
-        change, random = self._cluster.onset + lag, self._random.random
-        after = healthy if faulty is None else faulty
-        return [
-            (healthy if time <= change else after) * (1 + noise * (2 * random() - 1))
-            for time in self._times
-        ]
+        before, random = bisect(self._times, self._cluster.onset + lag), self._random.random
+        values = [healthy] * before + [healthy if faulty is None else faulty] * (SAMPLES - before)
+        return [value * (1 + noise * (2 * random() - 1)) for value in values] if noise else values
 
     def _gauge(self, name: str, labels: Labels, values: Iterable[float]) -> None:
-        samples = list(zip(self._times, values, strict=True))
+        times, kept = list(self._times), list(map(float, values))
         if name.startswith("minio_"):
             # v3 leaves out every zero, and Prometheus cannot reach the pod that is cut off.
             end = self._cluster.onset if labels["instance"] == self._lost else self._cluster.now
-            samples = [(time, value) for time, value in samples if value > 0 and time <= end]
-        if samples:
-            times, kept = [time for time, _ in samples], [float(value) for _, value in samples]
+            seen = kept[: bisect(times, end)]
+            times, kept = list(compress(times, seen)), list(filter(None, seen))
+        if times:
             self.series.append(Series(name, labels, times, kept, "fake Prometheus"))
 
     def _counter(self, name: str, labels: Labels, rates: Iterable[float]) -> None:
-        totals = accumulate(rate * STEP for rate in rates)
+        totals = accumulate([rate * STEP for rate in rates])
         self._gauge(name, labels, totals if "_seconds_total" in name else map(round, totals))
 
     def host(self, host: Host) -> None:
