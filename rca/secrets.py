@@ -108,6 +108,7 @@ _ERROR_WORD = re.compile(
 )
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{0,14}:?")
 _OBJECT_NAME = re.compile(r"[a-z][a-z0-9-]{0,62}/[a-z][a-z0-9.-]{0,252}")
+_WITH_CONTAINERS = ("pods", "deployments", "statefulsets", "daemonsets", "replicasets", "jobs")
 _LAST_APPLIED = ("last-applied-configuration", "kapp.k14s.io/original")
 
 
@@ -152,6 +153,8 @@ def _is_diagnostic(match: re.Match[str], value: str) -> bool:
         return True
     if name == "secret" and not before[-1:].strip() and _OBJECT_NAME.fullmatch(value):
         return True
+    if name == "pass" and match["sign"] == ":" and match["bare"] and before.endswith(" "):
+        return bool(_PLAIN_WORD.fullmatch(value)) or (value.isdigit() and len(value) < 4)
     goes_on = value.endswith(":") or match.string[match.end() : match.end() + 1] == " "
     if not (match["bare"] and match["sign"] in ": " and goes_on):
         return False
@@ -238,12 +241,17 @@ def known_secrets(objects: Mapping[str, Mapping[str, list[Any]]]) -> set[str]:
     values: set[str] = set()
     names: list[str] = []
     for kind, by_namespace in objects.items():
-        if kind == "events":
-            continue
-        for namespace, items in by_namespace.items():
+        for namespace, items in by_namespace.items() if kind != "events" else ():
             for item in items:
                 names += namespace, str(item.get("metadata", {}).get("name"))
-                values.update(_secret_data(item) if kind == "secrets" else _secret_variables(item))
+                if kind == "secrets":
+                    values.update(_secret_data(item))
+                elif kind == "configmaps":
+                    values.update(
+                        v for k, v in (item.get("data") or {}).items() if is_secret_name(k)
+                    )
+                elif kind in _WITH_CONTAINERS:
+                    values.update(_secret_variables(item))
     all_names = " ".join(names)
     return {value for value in values if _is_distinctive(value) and value not in all_names}
 

@@ -52,6 +52,15 @@ def test_a_password_echoed_bare_is_removed():
     assert clean.facts == {"who": MASK}
 
 
+def test_secrets_are_found_in_templates_and_config_maps():
+    objects = {
+        "deployments": {"shop": [{"spec": {"template": pod(API_TOKEN="first-1")}}]},
+        "configmaps": {"shop": [{"data": {"db.password": "second-2", "db.host": "db-0.shop"}}]},
+        "widgets": {"shop": [{"spec": {"template": "any shape"}}]},
+    }
+    assert known_secrets(objects) == {"first-1", "second-2"}
+
+
 def test_common_words_and_names_are_not_treated_as_secrets():
     weak = pod("order-db-0", A_PASSWORD="root", B_PASSWORD="postgres", C_PASSWORD="order-db")
     settings = secret(host="db-1.shop.svc", port="5432", username="orders_app")
