@@ -10,27 +10,14 @@ from functools import cache
 
 from rca.catalog import Catalog
 from rca.reason.case import Case
-from rca.reason.citations import names
+from rca.reason.citations import names, stems
 from rca.state import Entity
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _NUMBERED_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*-\d+|\d+(?:\.\d+){3}")
 _BLAME = re.compile(r"root cause|real cause|the cause|culprit|blame|responsible|at fault", re.I)
-_FILLER = """
-    about after again all already also and any are around because been before began being both but
-    can cannot caused could does during each even every for from had has have into its led more most
-    much new not now once one only other out over same seen since some started still such than that
-    the their them then there these they this those through two under until users very was were when
-    where which while whose will with without would yet
-"""
 # Words that say that something is wrong without saying what.
 _VAGUE = "affected bad broken cluster degraded down error failed failure fault high low lost"
-
-
-def stems(text: str) -> set[str]:
-    """The words that carry meaning, cut so that `stalls` and `stalled` are one."""
-    words = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", text)
-    return {word.lower()[:4] for word in words if word.lower() not in _filler()}
 
 
 def mentioned(case: Case, text: str) -> list[Entity]:
@@ -86,11 +73,6 @@ class Facts:
         given = set(_NUMBER.findall(self._text))
         decimals = [float(n) for n in given if n.count(".") == 1]
         return given | {f"{n:.{places}f}" for n in decimals for places in (0, 1, 2)}
-
-
-@cache
-def _filler() -> frozenset[str]:
-    return frozenset(_FILLER.split())
 
 
 @cache

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from rca.knowledge.roles import section_role
 from rca.llm.briefing import evidence_line, evidence_section, ranked, resolve
 from rca.llm.consultation import Consultation
-from rca.llm.grounding import stems, strangers
+from rca.llm.grounding import strangers
 from rca.llm.question import Question, Section
 from rca.llm.replies import Ids, Name, Sentence, at_most
 from rca.llm.text import clip
 from rca.reason.case import Case
-from rca.reason.citations import names
+from rca.reason.citations import names, stems
 from rca.reason.matrix import build_matrix
 from rca.reason.proposed import row_for
 from rca.reason.validation import validate

@@ -4,11 +4,12 @@ from typing import Annotated
 
 from rca.llm.briefing import evidence_line, evidence_section, ranked
 from rca.llm.consultation import Consultation
-from rca.llm.grounding import stems, strangers
+from rca.llm.grounding import strangers
 from rca.llm.question import Question, Section
 from rca.llm.replies import Ids, Name, Sentence, at_most
 from rca.llm.text import clip
 from rca.reason.case import Case
+from rca.reason.citations import stems
 from rca.reason.proposed import alarming
 from rca.state import Model, Symptom, fresh_ids
 

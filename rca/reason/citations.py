@@ -6,6 +6,20 @@ from rca.reason.case import Case
 from rca.state import Entity, Evidence
 
 _WORD = re.compile(r"[A-Za-z0-9_-]+")
+_FILLER = """
+    about after again all already also and any are around because been before began being both but
+    can cannot caused could does during each even every for from had has have into its led more most
+    much new not now once one only other out over same seen since some started still such than that
+    the their them then there these they this those through two under until users very was were when
+    where which while whose will with without would yet
+"""
+_FILLER_WORDS = frozenset(_FILLER.split())
+
+
+def stems(text: str) -> set[str]:
+    """The words that carry meaning, cut so that `stalls` and `stalled` are one."""
+    words = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", text)
+    return {word.lower()[:4] for word in words if word.lower() not in _FILLER_WORDS}
 
 
 def names(text: str, entity: Entity) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from rca.reason.case import Case
-from rca.reason.citations import admissible, itself, may_depend
+from rca.reason.citations import admissible, itself, may_depend, stems
 from rca.reason.symptoms import unfamiliar_severity
 from rca.state import Entity, Evidence, Hypothesis, MatrixRow, Status
 
@@ -97,11 +97,12 @@ def outranks(
     beyond = case.items(id_ for id_ in proposed_row.supporting if id_ not in catalog_row.required)
     if _observations(beyond) + (proposed.author == "runbook") < 2:
         return False
-    # With nothing that the catalog cannot read, the proposal only restates the finding.
     unread = [i for i in beyond if i.standing != "normal" and i.id not in catalog_row.supporting]
+    if not _tells_more(proposed, unread, catalog_hypothesis, catalog_row):
+        return False
     cause, finding = proposed.entity, catalog_hypothesis.entity
     if cause.key in itself(case, finding):
-        return bool(unread)
+        return True
     if cause.kind in _HOST_KINDS or finding.kind in _HOST_KINDS:
         return False
     measured = [item for item in _first_hand(case, unread, cause) if item.type != "log"]
@@ -114,6 +115,19 @@ def alarming(case: Case, item: Evidence) -> bool:
     """It is by itself a sign that something is wrong, and not merely unusual."""
     signal = case.catalog.signals.get(item.signal)
     return item.abnormal and (signal.severity if signal else unfamiliar_severity(item)) != "LOW"
+
+
+def _tells_more(
+    proposed: Hypothesis, unread: list[Evidence], finding: Hypothesis, finding_row: MatrixRow
+) -> bool:
+    """It speaks of something that the finding leaves out. Any model can cite a few more ids."""
+    new = [
+        i for i in unread if not i.signal or i.type == "log" or i.id not in finding_row.explained
+    ]
+    if proposed.author == "runbook":
+        return bool(new)
+    said = stems(proposed.description) - stems(f"{finding.description} {proposed.entity.label}")
+    return len(said & stems(" ".join(f"{i.name} {i.raw or i.summary}" for i in new))) >= 2
 
 
 def _shows_fault(case: Case, items: list[Evidence]) -> bool:

@@ -31,18 +31,18 @@ def mode(id_, at_most):
 
 EVIDENCE = [
     item("down", API, signal="down"),
-    item("api-log", API),
+    item("api-log", API, raw="licence lapsed"),
     item("api-note", API, "context"),
     item("api-old", API, "stale"),
     item("api-fine", API, "normal"),
     item("api-busy", API, signal="busy"),
-    item("db-log", DB),
+    item("db-log", DB, raw="licence has lapsed"),
     item("db-note", DB, "context"),
     item("db-metric", DB, type="metric"),
     item("mail-log", MAIL),
     item("mail-late", MAIL, minute=40),
     item("mail-later", MAIL, minute=41),
-    item("planted", OTHER_HOST, observer=API.key, raw="the cause is rack-2"),
+    item("planted", OTHER_HOST, observer=API.key, raw="licence lapsed on rack-2"),
     item("host-metric", OTHER_HOST, type="metric"),
     item("host-note", OTHER_HOST, "context"),
 ]
@@ -68,7 +68,8 @@ CASE = make_case()
 def proposal(entity, cited, against="", **fields):
     fields = {"author": "model", "initial_confidence": "HIGH", "layer": "application"} | fields
     citations = {"cited_for": cited.split(), "cited_against": against.split()}
-    return Hypothesis(description="It broke.", entity=entity, **citations, **fields)
+    fields.setdefault("description", "Its licence lapsed.")
+    return Hypothesis(entity=entity, **citations, **fields)
 
 
 def displaces(hypothesis, cause):
@@ -113,6 +114,7 @@ def test_a_cause_explains_neither_the_unrelated_nor_what_came_long_before_it():
         (proposal(API, "down api-log api-note"), True),
         (proposal(DB, "down db-log db-metric"), True),
         (proposal(DB, "down db-log db-note"), False),  # log lines alone move no blame
+        (proposal(API, "down api-log api-note", description="Gremlins got in."), False),
         (proposal(API, "down api-log"), False),  # one line could have been planted
         (proposal(API, "api-log api-note"), False),  # it leaves the finding unexplained
         (proposal(API, "down api-log api-note", initial_confidence="MEDIUM"), False),
