@@ -8,13 +8,16 @@ schedule and are timed from it, so a slow reply cannot hide the wait of those be
 
 import argparse
 import asyncio
+import json
 import statistics
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
+
+import psutil
 
 from tests.support.alerts import storm, webhook
 from tests.support.command import ROOT
@@ -29,16 +32,29 @@ sources.kubernetes.enabled = false
 knowledge.embedding.model = "none"
 server = {{ port = {port}, token = "benchmark", slack_url = "{slack}" }}
 """
+HEAD = (
+    b"POST /alerts HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer benchmark\r\n"
+    b"Content-Type: application/json\r\nConnection: close\r\nContent-Length: %d\r\n\r\n"
+)
 
 
-async def send_all(api: Api, alerts: list[dict], rate: float) -> tuple[list[float], Counter]:
+async def post(port: int, alert: dict) -> int:
+    """On a bare socket: an HTTP library would use as much of the machine as the server does."""
+    body = json.dumps(webhook(alert)).encode()
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    with closing(writer):
+        writer.write(HEAD % len(body) + body)
+        return int((await reader.read()).split()[1])
+
+
+async def send_all(port: int, alerts: list[dict], rate: float) -> tuple[list[float], Counter]:
     """Each alert's wait for its first answer. After a 503 it is sent again."""
     statuses: Counter[int] = Counter()
 
     async def send(alert: dict, due: float) -> float:
         waited = None
         while True:
-            status = (await api.post("/alerts", json=webhook(alert))).status_code
+            status = await post(port, alert)
             statuses[status] += 1
             waited = waited or time.perf_counter() - due
             if status != 503:
@@ -51,6 +67,16 @@ async def send_all(api: Api, alerts: list[dict], rate: float) -> tuple[list[floa
         await asyncio.sleep(due - time.perf_counter())
         sending.append(asyncio.create_task(send(alert, due)))
     return await asyncio.gather(*sending), statuses
+
+
+def cpu_seconds() -> Counter:
+    """By command. On few cores this says more than latency does when other programs run."""
+    used: Counter[str] = Counter()
+    for child in psutil.Process().children():
+        program, _, command, *_ = child.cmdline()
+        name = "Temporal" if program.endswith("temporal") else command
+        used[name] += sum(child.cpu_times()[:2])
+    return used
 
 
 async def outage(temporal: DevServer, after: float) -> None:
@@ -78,12 +104,15 @@ async def measure(args: argparse.Namespace, folder: Path) -> bool:
             middle = len(alerts) / args.rate / 2
             stopping = asyncio.create_task(outage(temporal, middle)) if args.outage else None
             for kind in ("new", "repeated"):
-                waits, statuses = await send_all(api, alerts, args.rate)
+                before = cpu_seconds()
+                waits, statuses = await send_all(port, alerts, args.rate)
                 cuts = statistics.quantiles([wait * 1000 for wait in waits], n=100)
                 print(
                     f"{kind:>8} alerts: median {cuts[49]:.1f} ms, 99th percentile "
                     f"{cuts[98]:.1f} ms, worst {max(waits) * 1000:.0f} ms; {dict(statuses)}"
                 )
+                used = (cpu_seconds() - before).items()
+                print(" " * 17 + "CPU: " + ", ".join(f"{name} {s:.1f} s" for name, s in used))
             if stopping:
                 await stopping
             found = [await api.ended(entry["id"]) for entry in await api.read()]

@@ -28,7 +28,7 @@ DELIVERY_RETRIES = RetryPolicy(maximum_attempts=20, maximum_interval=timedelta(m
 class _Runs:
     def __init__(self) -> None:
         self.count = 0
-        self._deliveries: list[workflow.ActivityHandle[None]] = []
+        self._deliveries: list[asyncio.Task[None]] = []
 
     async def run(self, subject: Subject) -> None:
         self.count += 1
@@ -50,21 +50,11 @@ class _Runs:
             summary="Keep the result",
         )
         # Not awaited here, so that a dead channel holds up neither the other nor the next run.
-        self._deliveries += [
-            workflow.start_activity(
-                contract.DELIVER,
-                Post(id=subject.id, channel=channel),
-                task_queue=queue,
-                start_to_close_timeout=ATTEMPT,
-                retry_policy=DELIVERY_RETRIES,
-                summary=f"Deliver to {channel}",
-            )
-            for channel in channels
-        ]
+        posts = (Post(id=subject.id, channel=channel) for channel in channels)
+        self._deliveries += [asyncio.create_task(_deliver(post, queue)) for post in posts]
 
     async def delivered(self) -> None:
-        """The server has recorded any failure, and shows it beside the result."""
-        await asyncio.gather(*self._deliveries, return_exceptions=True)
+        await asyncio.gather(*self._deliveries)
 
 
 @workflow.defn(name=contract.ALERT_GROUP, failure_exception_types=[Exception])
@@ -149,3 +139,15 @@ async def _investigate(subject: Subject, workflow_id: str) -> State:
         stand_in.rca = unfinished(stand_in)
         return stand_in
     return state
+
+
+async def _deliver(post: Post, queue: str) -> None:
+    with suppress(exceptions.ActivityError):  # the server shows the failure beside the result
+        await workflow.execute_activity(
+            contract.DELIVER,
+            post,
+            task_queue=queue,
+            start_to_close_timeout=ATTEMPT,
+            retry_policy=DELIVERY_RETRIES,
+            summary=f"Deliver to {post.channel}",
+        )

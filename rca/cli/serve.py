@@ -1,6 +1,7 @@
 """`rca serve`: take alerts over HTTP and deliver the results."""
 
 import argparse
+import gc
 from typing import TYPE_CHECKING
 
 from rca.cli import until_stopped
@@ -41,4 +42,5 @@ async def run(args: argparse.Namespace, settings: "Settings") -> None:
     from rca.server.serving import serve
 
     configure_logs()
+    gc.freeze()  # a full collection walks all that was imported, and the webhook would wait
     await serve(settings, args.workers, until_stopped)

@@ -144,7 +144,7 @@ async def get_report(entry: Found, parts: Using) -> str:
 async def get_page(parts: Using, offset: Offset = 0) -> str:
     entries = parts.listing.entries(PAGE_SIZE + 1, offset)
     older = offset + PAGE_SIZE if len(entries) > PAGE_SIZE else None
-    return pages.index(entries[:PAGE_SIZE], older, parts.link.up)
+    return pages.index(entries[:PAGE_SIZE], older, parts.link)
 
 
 @router.get("/metrics", response_class=PlainTextResponse)

@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.common import WorkflowIDConflictPolicy, WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
@@ -30,6 +32,7 @@ class UnavailableError(RcaError):
 class Link:
     def __init__(self, task_queue: str) -> None:
         self.client: Client | None = None  # until Temporal first answers
+        self.has_workers = True
         self._task_queue = task_queue
         self._failing = False
         self._calls = asyncio.Semaphore(CALLS_AT_ONCE)
@@ -76,9 +79,14 @@ class Link:
                 return False
         return described.status == WorkflowExecutionStatus.RUNNING
 
-    async def check(self) -> None:
+    async def look_for_workers(self) -> None:
         async with self._call() as client:
-            await client.service_client.check_health()
+            queue = TaskQueue(name=self._task_queue)
+            asked = DescribeTaskQueueRequest(namespace=client.namespace, task_queue=queue)
+            found = bool((await client.workflow_service.describe_task_queue(asked)).pollers)
+        if self.has_workers and not found:
+            log.error("no worker is running", extra={"task_queue": self._task_queue})
+        self.has_workers = found
 
     @asynccontextmanager
     async def _call(self) -> AsyncIterator[Client]:

@@ -4,7 +4,7 @@ import html
 import re
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from rca.report.view import Report
 from rca.state import Entity, Level, Model, State, Verdict
@@ -32,6 +32,8 @@ class FirstAction(Model):
 
 class Message(Model):
     """The body of the generic webhook. Fields may be added within a version, never changed."""
+
+    model_config = ConfigDict(defer_build=False)  # else FastAPI warns when it describes it
 
     version: Literal[1] = 1
     id: str = Field(description="The investigation")

@@ -1,7 +1,10 @@
 """What `/metrics` shows. Runs are counted from their results, so workers need no scraping."""
 
+from typing import get_args
+
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 
+from rca.server.contract import Channel
 from rca.state import State
 
 _SECONDS = (0.01, 0.05, 0.25, 1, 2.5, 10, 30, 120, 600)
@@ -14,6 +17,8 @@ class Metrics:
         self.alerts = self._counter("alerts", "Alerts received", "outcome")
         self.unavailable = self._counter("unavailable", "Requests answered 503")
         self.deliveries = self._counter("deliveries", "Attempts to deliver", "channel", "outcome")
+        for channel in get_args(Channel):  # `increase()` misses a counter that first appears at 1
+            self.deliveries.labels(channel, "failed")
         self._runs = self._counter("runs", "Runs that ended", "status")
         self._verdicts = self._counter("verdicts", "Verdicts reached", "verdict", "confidence")
         self._source_failures = self._counter(

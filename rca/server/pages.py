@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rca.report import text
 from rca.report.html import stylesheet
+from rca.server.link import Link
 from rca.server.listing import Entry
 from rca.server.results import report_path
 from rca.units import counted
@@ -20,8 +21,8 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters.update(count=counted, report_path=report_path)
 
 
-def index(entries: Sequence[Entry], older: int | None, temporal_up: bool) -> str:
-    return _render("index.html", entries=entries, older=older, temporal_up=temporal_up)
+def index(entries: Sequence[Entry], older: int | None, link: Link) -> str:
+    return _render("index.html", entries=entries, older=older, link=link)
 
 
 def pending(entry: Entry) -> str:

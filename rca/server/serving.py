@@ -119,11 +119,11 @@ async def _keep_dialling(settings: Settings) -> Client:
 
 
 async def _watch(link: Link, listing: Listing, ledger: Ledger) -> None:
-    """Notice workflows that someone terminated, which would otherwise be `running` for ever."""
+    """Notice what would leave an investigation `running` for ever, with no word of why."""
     while True:
+        await asyncio.sleep(WATCH_SECONDS)
         with suppress(UnavailableError):  # the link logs it
-            await link.check()
+            await link.look_for_workers()
             for ref in listing.running():
                 if not await link.is_running(ref):
                     ledger.closed(ref)
-        await asyncio.sleep(WATCH_SECONDS)

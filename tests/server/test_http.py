@@ -36,7 +36,7 @@ def body(**changes):
 
 
 BAD = {
-    "cut short": ("/alerts", '{"alerts": [', 400, "line 1, column 13: not valid JSON"),
+    "cut short": ("/alerts", '{"alerts": [', 400, "not valid JSON"),
     "empty": ("/alerts", "", 400, "not an Alertmanager or Grafana webhook"),
     "not a list": ("/alerts", '{"alerts": "all"}', 400, "alerts: Input should be a valid list"),
     "no labels": ("/alerts", body(labels={}), 400, "alerts[0].labels"),

@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import socket
 
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.alerts import alert, webhook
-from tests.support.serving import server_settings, serving, until, working
+from tests.support.serving import inbox, server_settings, serving, until, working
 
 SLACK, HOOK = "/services/T0/B0/slackpath", "/hookpath"
 
@@ -120,20 +121,46 @@ async def test_results_and_repeats_outlive_the_run_the_server_and_temporal(
         assert (reply.status_code, len(await api.read())) == (503, 1)
 
 
-async def test_a_terminated_workflow_does_not_stay_running(temporal, tmp_path):
-    settings = server_settings(temporal, tmp_path)
-    async with serving(settings) as api:
+async def terminate(client, query):
+    async def listed():
+        return [run async for run in client.list_workflows(query)]
+
+    (run,) = await until(listed)
+    await client.get_workflow_handle(run.id).terminate()
+
+
+async def test_an_alert_for_a_workflow_that_has_ended_gets_a_new_one(temporal, tmp_path):
+    async with serving(server_settings(temporal, tmp_path)) as api:
         (id_,) = (await api.fire(alert(namespace="ended", pod="db-0")))["investigations"]
-        query = f"WorkflowId STARTS_WITH '{id_}'"
-
-        async def listed():
-            return [run async for run in temporal.client.list_workflows(query)]
-
-        (run,) = await until(listed)
-        await temporal.client.get_workflow_handle(run.id).terminate()
+        await terminate(temporal.client, f"WorkflowId STARTS_WITH '{id_}'")
         (other,) = (await api.fire(alert(namespace="ended", pod="db-1")))["investigations"]
         statuses = {entry["id"]: entry["status"] for entry in await api.read()}
         assert statuses == {id_: "failed", other: "running"}
+
+
+async def test_no_worker_and_a_terminated_workflow_are_noticed(temporal, tmp_path, monkeypatch):
+    monkeypatch.setattr("rca.server.serving.WATCH_SECONDS", 0.05)
+    async with serving(server_settings(temporal, tmp_path)) as api:
+        (id_,) = (await api.fire(alert(namespace="noticed", pod="db-0")))["investigations"]
+        await terminate(temporal.client, f"WorkflowId STARTS_WITH '{id_}'")
+        assert "was ended" in (await api.ended(id_))["problems"][0]
+        assert "No worker is running" in (await api.get("/")).text
+
+
+async def test_the_team_hears_of_a_run_that_was_terminated(temporal, tmp_path):
+    # A source that accepts and never answers keeps the run open.
+    with socket.create_server(("127.0.0.1", 0)) as silent, inbox() as hook:
+        settings = server_settings(temporal, tmp_path, webhook_url=hook.url)
+        settings.sources.prometheus.url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        settings.temporal.drain_seconds = 0
+        async with working(settings, temporal.client), serving(settings) as api:
+            (id_,) = (await api.fire(alert(namespace="stopped", pod="db-0")))["investigations"]
+            child = f"WorkflowId STARTS_WITH '{id_}' AND WorkflowType = 'investigation'"
+            await terminate(temporal.client, child)
+            silent.close()
+            (message,) = await until(lambda: hook.bodies("/"))
+            assert (await api.ended(id_))["status"] == message["status"] == "failed"
+    assert "erminated" in message["warnings"][0]
 
 
 async def test_the_same_incident_posted_twice_at_once_runs_once(temporal, tmp_path):
