@@ -17,7 +17,7 @@ from pathlib import Path
 import httpx
 import orjson
 
-from tests.support.servers import answers
+from tests.support.servers import HTTP, answers
 
 HOSTS = {f"store-{n}": f"192.0.2.{10 + n}" for n in range(1, 5)}
 DRIVES = ("/mnt/disk1", "/mnt/disk2")
@@ -158,7 +158,7 @@ def _ship(host, output, opensearch):
         if body := b"".join(b'{"index":{}}\n%s\n' % document for document in documents):
             headers = {"Content-Type": "application/x-ndjson"}
             url = f"{opensearch}/fluent-bit/_bulk"
-            httpx.post(url, content=body, headers=headers, timeout=60).raise_for_status()
+            HTTP.post(url, content=body, headers=headers).raise_for_status()
 
 
 def scrape_config():

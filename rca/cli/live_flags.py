@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _ADDRESSES = ("prometheus.url", "opensearch.url", "kubernetes.kubeconfig", "kubernetes.context")
 _TARGET = ("namespace", "pod", "node", "service")
+_AGO = r"(\d+) ?(s|sec|second|m|min|minute|h|hour|d|day)s?(?: ago)?"
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 
@@ -96,16 +97,18 @@ def typed_incident(
 def parse_time(text: str, now: datetime, zone: tzinfo | None) -> datetime:
     """A time of today, a date and time, or a time ago. `zone` is the machine's own when None."""
     text = " ".join(text.split())
+    clock = re.sub(r"(^| )(\d:)", r"\g<1>0\2", text.upper())
     try:
-        if ago := re.fullmatch(r"(\d+) ?([smhd])[a-z]*(?: ago)?", text.lower()):
-            return now.astimezone(UTC) - timedelta(**{_UNITS[ago[2]]: int(ago[1])})
-        clock = re.sub(r"(^| )(\d:)", r"\g<1>0\2", text.upper())
-        if re.match(r"\d\d:", clock):
+        if ago := re.fullmatch(_AGO, text.lower()):
+            typed = now.astimezone(UTC) - timedelta(**{_UNITS[ago[2][0]]: int(ago[1])})
+        elif re.match(r"\d\d:", clock):
             typed = datetime.combine(now.date(), time.fromisoformat(clock))
         elif ":" in clock:
             typed = datetime.fromisoformat(clock)
         else:
             raise ValueError("no time of day")
+        if typed.year < 2000:
+            raise ValueError("before any cluster")
         moment = typed if typed.tzinfo else _local(typed, zone)
     except (ValueError, OverflowError):
         raise InputError(

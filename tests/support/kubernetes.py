@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from uuid import uuid4
 
 import httpx
 import pytest
@@ -122,7 +123,8 @@ class Cluster:
         prefix = f"{group}/{kind.plural}" if custom else _ETCD_NAMES.get(kind.plural, kind.plural)
         for namespace, items in by_namespace.items():
             for item in items:
-                metadata = item["metadata"] | {"namespace": namespace, "resourceVersion": ""}
+                metadata = {"uid": str(uuid4())} | item["metadata"]
+                metadata |= {"namespace": namespace, "resourceVersion": ""}
                 key = "/".join(filter(None, ("/registry", prefix, namespace, metadata["name"])))
                 yield key, item | {"apiVersion": version, "kind": name, "metadata": metadata}
 

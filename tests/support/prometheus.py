@@ -5,10 +5,8 @@ import struct
 from contextlib import contextmanager
 from itertools import islice
 
-import httpx
-
 from tests.support.programs import need
-from tests.support.servers import answers, free_port, running
+from tests.support.servers import HTTP, answers, free_port, running
 
 
 @contextmanager
@@ -38,7 +36,7 @@ def write(url, series):
         body = b"".join(_field(1, _series(item)) for item in batch)
         # Snappy's format allows a block that is one uncompressed literal.
         block = _varint(len(body)) + struct.pack("<BI", 63 << 2, len(body) - 1) + body
-        reply = httpx.post(f"{url}/api/v1/write", content=block, timeout=120)
+        reply = HTTP.post(f"{url}/api/v1/write", content=block)
         assert reply.is_success, reply.text
 
 

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 
 import httpx
 
+# For plain HTTP. Each new client that verifies spends its first moments loading certificates.
+HTTP = httpx.Client(verify=False, trust_env=False, timeout=120)
+
 
 def free_port():
     with socket.socket() as probe:
@@ -20,19 +23,19 @@ def running(command, log, ready=lambda: True, **options):
     with log.open("ab") as output:
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, **options)
     try:
-        deadline = time.monotonic() + 180
+        deadline = time.monotonic() + 300
         while not ready():
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{command[0]} did not start:\n{log.read_text()[-3000:]}")
-            time.sleep(0.05)
+            time.sleep(0.1)
         yield process
     finally:
         process.kill()
         process.wait()
 
 
-def answers(url, client=httpx):
+def answers(url, client=HTTP):
     try:
-        return client.get(url).is_success
+        return client.get(url, timeout=5).is_success
     except httpx.TransportError:
         return False

@@ -52,7 +52,7 @@ def read_logs(request: Request, visit: Visit) -> Raw:
         raise visit.errors[0]
     if any(search.sifted for search in searches) and not all(wanted.values()):
         vague = some(patterns[pattern] for pattern, found in wanted.items() if not found)
-        visit.cut.append(f"Log patterns with no whole word to search for may be missed: {vague}")
+        visit.cut.append(f"Log patterns with no word to search for may be missed: {vague}")
     if not lines:
         visit.not_checked.append("Logs in OpenSearch: it has none for the target in this window")
     elif all(line.stream.pod for line in lines):

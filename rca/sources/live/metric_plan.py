@@ -52,7 +52,7 @@ class Planner:
         system = request.settings.kubernetes.system_namespaces
         self.in_namespaces = _scope("namespace", reach.namespaces)
         self._called = _scope("destination_workload_namespace", reach.namespaces)
-        self._pods = _scope("pod", reach.pods)
+        self._pods = [", ".join((*self.in_namespaces, pods)) for pods in _scope("pod", reach.pods)]
         self._hosts = _scope("node", reach.hosts) + _scope("instance", reach.hosts, "(:[0-9]+)?")
         self._shared = _scope("namespace", [*system, ""])
         scopes = [*self.in_namespaces, *self._called, *self._pods, *self._hosts]

@@ -88,7 +88,10 @@ def _name_the_absent(request: Request, visit: Visit, objects: Objects, read: lis
     if target.namespace and target.namespace not in read:
         visit.gap(f"the cluster has no namespace {target.namespace}")
         return
-    for plural, name in (("pods", target.pod), ("nodes", target.node)):
+    named = {"pods": target.pod, "nodes": target.node}
+    if not target.namespace:  # beside a namespace, `service` is often the exporter's
+        named["services"] = target.service
+    for plural, name in named.items():
         if name and plural in objects and name not in names(objects, plural):
             visit.not_checked.append(f"{name}: there is no such {plural[:-1]} in the cluster now")
 

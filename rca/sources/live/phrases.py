@@ -1,4 +1,4 @@
-"""The phrases for which to search an index, to find every line that a pattern would match."""
+"""The phrases for which to search an index, to find the lines that a pattern would match."""
 
 import re
 from itertools import product
@@ -13,13 +13,15 @@ WORD = re.compile(r"\w+(?:[.:']\w+)*")
 
 
 def phrases(pattern: str) -> set[str]:
-    """Runs of whole words, one of which is in any matching line. Empty if there is no such run."""
+    """A run of words for each of its alternatives. Empty if it has no literal word at all."""
     try:
         variants = _variants(_parser.parse(re.sub(r"\(\?<(?=\w)", "(?P<", pattern)))
     except re.error:  # syntax that only RE2 has, such as \pL
         return set()
-    found = {_longest_run(variant) for variant in variants}
-    return set() if "" in found else found
+    # A word that touches an unknown part may be only a piece of the word in the index, so it is
+    # the last resort.
+    pieces = re.compile(rf"[\w.:']*{_UNKNOWN}[\w.:'{_UNKNOWN}]*")
+    return {_longest_run(pieces.sub(_UNKNOWN, v)) or _longest_run(v) for v in variants} - {""}
 
 
 def _variants(nodes: Any) -> list[str]:
@@ -45,7 +47,7 @@ def _options(kind: str, argument: Any) -> list[str]:
             return [variant for branch in argument[1] for variant in _variants(branch)]
         case "MAX_REPEAT" | "MIN_REPEAT" if argument[:2] == (0, 1):
             return ["", *_variants(argument[2])]
-        case "MAX_REPEAT" | "MIN_REPEAT" if argument[0] and _variants(argument[2]) == [" "]:
+        case "MAX_REPEAT" | "MIN_REPEAT" if _variants(argument[2]) == [" "]:
             return [" "]
         case "IN" if [str(member) for _, member in argument] == ["CATEGORY_SPACE"]:
             return [" "]
@@ -55,7 +57,5 @@ def _options(kind: str, argument: Any) -> list[str]:
 
 
 def _longest_run(variant: str) -> str:
-    # A word that touches an unknown part may be only a piece of the word in the index.
-    whole = re.sub(rf"[\w.:']*{_UNKNOWN}[\w.:'{_UNKNOWN}]*", _UNKNOWN, variant)
-    runs = (" ".join(WORD.findall(run)) for run in whole.split(_UNKNOWN))
+    runs = (" ".join(WORD.findall(run)) for run in variant.split(_UNKNOWN))
     return max(runs, key=len).lower()

@@ -76,26 +76,25 @@ def _locate(
     nodes = Graph()
     add_topology({"nodes": objects.get("nodes", {})}, nodes)
     host = nodes.find(target.node or target.ip, "node")
-    searches = (
-        ("pods", "metadata.name", target.pod),
-        ("services", "metadata.name", target.service),
-        ("pods", "spec.nodeName", host.name if host else ""),
-        ("pods", "status.podIP", target.ip),
-        ("events", "type", "Warning"),
+
+    def weights(plural: str, field: str, value: str) -> Counter[str]:
+        paths = [path_of("/api/v1", plural)] if value else []
+        found = Counter[str]()
+        for _, items in visit.each(lambda path: cluster.items(path, field_is(field, value)), paths):
+            for item in items:
+                found[item["metadata"]["namespace"]] += 1 if _ready(item) else 100
+        return found
+
+    if not any((target.pod, target.service, target.node, target.ip)):
+        warned = weights("events", "type", "Warning")
+        return sorted(names(objects, "namespaces") - {*system}, key=lambda n: (-warned[n], n))
+    found = (
+        weights("pods", "metadata.name", target.pod)
+        or weights("services", "metadata.name", target.service)
+        or weights("pods", "spec.nodeName", host.name if host else "")
+        or weights("pods", "status.podIP", target.ip)
     )
-    for plural, field, value in searches:
-        if value:
-            path, selector = path_of("/api/v1", plural), field_is(field, value)
-            for _, items in visit.each(lambda _: cluster.items(path, selector), [plural]):  # noqa: B023
-                weight = Counter[str]()
-                for item in items:
-                    weight[item["metadata"]["namespace"]] += 1 if _ready(item) else 100
-                ranked = [name for name, _ in weight.most_common()]
-                if ranked and plural != "events":
-                    return sorted(ranked, key=lambda name: name in system)
-                if plural == "events":
-                    return distinct([*ranked, *sorted(names(objects, "namespaces") - {*system})])
-    return []
+    return sorted(found, key=lambda name: (name in system, -found[name], name))
 
 
 def _called(objects: Objects) -> list[str]:
