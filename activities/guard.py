@@ -3,8 +3,13 @@
 import asyncio
 from typing import Any
 
-from temporalio import activity, exceptions
-from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
+from temporalio import exceptions
+from temporalio.worker import (
+    ActivityInboundInterceptor,
+    ActivityOutboundInterceptor,
+    ExecuteActivityInput,
+    Interceptor,
+)
 
 from rca.errors import RcaError
 from rca.secrets import redact
@@ -18,8 +23,14 @@ class Guard(Interceptor):
 
 
 class _Guarded(ActivityInboundInterceptor):
+    def init(self, outbound: ActivityOutboundInterceptor) -> None:
+        # For an activity in a thread, `activity.heartbeat` waits on the event loop, and so would
+        # deadlock when called from it.
+        self._outbound = outbound
+        super().init(outbound)
+
     async def execute_activity(self, input: ExecuteActivityInput) -> Any:
-        beating = asyncio.create_task(_beat())
+        beating = asyncio.create_task(self._beat())
         try:
             return await self.next.execute_activity(input)
         except exceptions.FailureError:
@@ -33,8 +44,7 @@ class _Guarded(ActivityInboundInterceptor):
         finally:
             beating.cancel()
 
-
-async def _beat() -> None:
-    while True:
-        await asyncio.sleep(BEAT_SECONDS)
-        activity.heartbeat()
+    async def _beat(self) -> None:
+        while True:
+            await asyncio.sleep(BEAT_SECONDS)
+            self._outbound.heartbeat()

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support import faults
+from tests.support import crashes
 from tests.support.command import Command
 from tests.support.temporal import DevServer
 from workflows.course import NODES
@@ -21,8 +21,8 @@ async def server(tmp_path):
 
 
 async def test_sigkill_in_each_node(server):
-    expected, one_at_a_time = await faults.undisturbed(server), asyncio.Lock()
-    kills = (faults.kill_during(server, node, expected, one_at_a_time) for node in NODES)
+    expected, one_at_a_time = await crashes.undisturbed(server), asyncio.Lock()
+    kills = (crashes.kill_during(server, node, expected, one_at_a_time) for node in NODES)
     seconds = await asyncio.gather(*kills)
     for node, taken in zip(NODES, seconds, strict=True):
         print(f"\n{node.label:36} finished {taken:4.1f} s after the kill", end="")
@@ -30,16 +30,16 @@ async def test_sigkill_in_each_node(server):
 
 
 async def test_server_restart(server):
-    expected = faults.findings(await faults.undisturbed(server))
-    states = await faults.restart_server_during(server, RUNS)
-    assert [faults.findings(state) for state in states] == [expected] * RUNS
+    expected = crashes.findings(await crashes.undisturbed(server))
+    states = await crashes.restart_server_during(server, RUNS)
+    assert [crashes.findings(state) for state in states] == [expected] * RUNS
 
 
 async def test_two_workers_and_one_lost(server):
-    expected = faults.findings(await faults.undisturbed(server))
-    states, shares = await faults.lose_one_of_two_workers(server, RUNS)
+    expected = crashes.findings(await crashes.undisturbed(server))
+    states, shares = await crashes.lose_one_of_two_workers(server, RUNS)
     print(f"\nactivities finished by each worker: {sorted(shares.values())}")
-    assert [faults.findings(state) for state in states] == [expected] * RUNS
+    assert [crashes.findings(state) for state in states] == [expected] * RUNS
     assert len(shares) == 2
 
 

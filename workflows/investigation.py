@@ -15,10 +15,10 @@ with workflow.unsafe.imports_passed_through():
     from workflows import live
     from workflows.nodes.collectors import EXTRACT
     from workflows.nodes.node import In, Node, Out
+    from workflows.policy import PAYLOAD_LIMIT, activity_options
 
 from workflows.course import Course
 from workflows.details import details
-from workflows.policy import PAYLOAD_LIMIT, activity_options
 
 
 # By default Temporal retries an error in workflow code for ever, and the run looks stuck.

@@ -63,11 +63,11 @@ class _Session:
         self._settings = settings
         self._out = out
         self._as_json = as_json
-        self._console = Console(stderr=as_json)
+        self._console = Console(stderr=as_json, soft_wrap=True)
 
     async def one(self, held: Input) -> int:
         told = False
-        with RunProgress(Console(stderr=True)) as display:
+        with RunProgress(Console(stderr=True, soft_wrap=True)) as display:
 
             def watch(progress: Progress) -> None:
                 nonlocal told

@@ -3,6 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from datetime import timedelta
 
 from temporalio import activity
 from temporalio.worker import Worker
@@ -58,6 +59,8 @@ async def started(client, document, *replacements, files_queue="", **options):
             activities=list(activities.values()),
             activity_executor=threads,
             max_concurrent_activities=4,
+            max_heartbeat_throttle_interval=timedelta(seconds=0.2),
+            build_id="test",
             interceptors=[Guard()],
             workflow_runner=SANDBOX,
         ):

@@ -18,7 +18,7 @@ from rca.runs.client import dial
 from rca.runs.embedded import free_ports
 from rca.settings.temporal import TemporalSettings
 from rca.state import State
-from tests.support import faults
+from tests.support import crashes
 from tests.support.command import Command, read_until
 from tests.support.temporal import unique
 from worker import Workers
@@ -57,7 +57,7 @@ async def test_a_snapshot_stays_with_the_starter(temporal, tmp_path):
         state["workflow"]["workflow_id"]
     ).fetch_history()
     assert sum(event.ByteSize() for event in history.events) < len(LOG) / 5
-    ran = await faults.attempts(temporal, State.model_validate(state))
+    ran = await crashes.attempts(temporal, State.model_validate(state))
     by_worker = {name for name, who, _ in ran if who.startswith(f"{worker.pid}@")}
     assert "symptom_analyzer" in by_worker
     assert "evidence_extractor" not in by_worker
@@ -77,17 +77,17 @@ async def test_a_worker_finishes_its_node_before_it_stops(temporal, monkeypatch)
     with monkeypatch.context() as patch:
         patch.setattr(Transforms, "matrix", slow_matrix)
         async with Workers(settings).shared(temporal.client):
-            run = faults.investigate(temporal, settings)
+            run = crashes.investigate(temporal, settings)
             await reached.wait()
     async with Workers(settings).shared(temporal.client):
         state = await run
-    assert {attempt for _, _, attempt in await faults.attempts(temporal, state)} == {1}
+    assert {attempt for _, _, attempt in await crashes.attempts(temporal, state)} == {1}
 
 
 async def test_with_no_worker_the_starter_says_so(temporal, monkeypatch):
     monkeypatch.setattr(runner, "NO_WORKER_SECONDS", 0.1)
     with pytest.raises(RcaError, match="start `rca worker`"):
-        await faults.investigate(temporal, temporal.settings())
+        await crashes.investigate(temporal, temporal.settings())
 
 
 @pytest.mark.parametrize(

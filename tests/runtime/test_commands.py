@@ -15,7 +15,7 @@ VAGUE = "incident: {id: vague}\nlogs: [{entity: node-3, raw: all is well}]"
 
 SITE_CATALOG = """
 signals:
-  - {id: site_flux, title: Flux capacitor drained, category: hardware, logs: ["flux drained"]}
+  - {id: site_flux, title: No flux, category: hardware, entity: node, logs: [flux drained]}
 """
 
 
@@ -107,17 +107,8 @@ def test_the_command_ends_if_the_embedded_server_dies(rca):
     assert "embedded Temporal server stopped" in process.stderr.read()
 
 
-def test_help_loads_no_heavy_library():
-    program = f"""
-import sys
-from rca.cli import _parse
-for command in ([], *([name] for name in {list(COMMANDS)})):
-    try:
-        _parse([*command, "--help"])
-    except SystemExit as stop:
-        assert stop.code == 0
-    if heavy := {{"pydantic", "temporalio", "rich"}} & sys.modules.keys():
-        sys.exit(f"rca {{command}} --help imports {{heavy}}")
-"""
-    done = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+def test_help_names_every_command_and_loads_no_heavy_library():
+    program = [sys.executable, "-X", "importtime", ROOT / "starter.py", "--help"]
+    done = subprocess.run(program, capture_output=True, text=True, check=True)
+    assert [name for name in COMMANDS if name not in done.stdout] == []
+    assert [name for name in ("pydantic", "temporalio", "rich") if name in done.stderr] == []

@@ -1,6 +1,8 @@
 """However a node goes wrong, the run ends and keeps what it had learned."""
 
 import asyncio
+import time
+from datetime import timedelta
 
 import pytest
 from temporalio import activity
@@ -9,9 +11,11 @@ from temporalio.exceptions import CancelledError
 
 from rca.errors import InputError
 from rca.runs.request import STATE
-from rca.state import State, TimelineEntry
+from rca.state import Detected, State, TimelineEntry
 from tests.runtime.harness import fake, instead_of, real, scheduled, started, vague
 from workflows.nodes import agents, collectors, transforms
+
+PASSWORD = "hunter2hunter2"
 
 
 async def test_retry_then_success(time_skipping):
@@ -35,7 +39,7 @@ async def test_retries_used_up(time_skipping):
 
     async def broken(given):
         attempts.append(activity.info().attempt)
-        raise KeyError("https://admin:hunter2hunter2@db") from OSError("password=hunter2hunter2")
+        raise KeyError(f"https://admin:{PASSWORD}@db") from OSError(f"password={PASSWORD}")
 
     broken_chain = instead_of(agents.CHAIN, broken)
     async with started(time_skipping.client, fake("slow_drive"), broken_chain) as run:
@@ -46,7 +50,7 @@ async def test_retries_used_up(time_skipping):
     assert state.hypotheses[0].status == "SUPPORTED"
     assert state.rca.verdict == "inconclusive"
     events = (await run.fetch_history()).events
-    assert not any(b"hunter2" in event.SerializeToString() for event in events)
+    assert not any(PASSWORD.encode() in event.SerializeToString() for event in events)
 
 
 async def test_bad_input_is_not_tried_again(time_skipping):
@@ -64,27 +68,24 @@ async def test_bad_input_is_not_tried_again(time_skipping):
     assert (failure.error, failure.bad_input) == ("metrics.json: line 3: not JSON", True)
 
 
-async def test_a_node_that_never_answers_times_out(time_skipping):
-    async def vanish(given):
-        activity.raise_complete_async()
+# The server skips no time while an activity is open, so these two shorten the limit instead.
 
-    async with started(
-        time_skipping.client, vague(), instead_of(transforms.TIMELINE, vanish)
-    ) as run:
-        result = asyncio.create_task(run.result())
-        while not result.done():  # the server skips no time by itself while an activity is open
-            await time_skipping.sleep(30)
-        failure = (await result).workflow.failure
+
+async def test_a_node_that_never_answers_times_out(time_skipping, monkeypatch):
+    async def hang(given):
+        await asyncio.Future()
+
+    monkeypatch.setitem(vars(transforms.TIMELINE), "timeout", 0.2)
+    async with started(time_skipping.client, vague(), instead_of(transforms.TIMELINE, hang)) as run:
+        failure = (await run.result()).workflow.failure
     assert failure.node == "05 Timeline Analyzer"
-    assert "last attempt" in failure.error
+    assert failure.error == "it ran out of time on the last attempt"
 
 
-async def test_nobody_serves_the_files(time_skipping):
+async def test_nobody_serves_the_files(time_skipping, monkeypatch):
+    monkeypatch.setattr("workflows.policy.FILES_WAIT", timedelta(seconds=0.2))
     async with started(time_skipping.client, vague(), files_queue="gone") as run:
-        result = asyncio.create_task(run.result())
-        while not result.done():
-            await time_skipping.sleep(300)
-        failure = (await result).workflow.failure
+        failure = (await run.result()).workflow.failure
     assert failure.node == "01 Incident Input"
     assert "run it again" in failure.error
 
@@ -139,3 +140,19 @@ async def test_cancellation(time_skipping):
     assert state.workflow.status == "cancelled"
     assert state.symptoms
     assert (await scheduled(run))[-1] == "09"
+
+
+async def test_a_slow_node_in_a_thread_is_not_taken_for_dead(temporal, monkeypatch):
+    monkeypatch.setattr("activities.guard.BEAT_SECONDS", 0.1)
+    monkeypatch.setattr("workflows.policy.HEARTBEAT", timedelta(seconds=3))
+    attempts = []
+
+    @activity.defn(name=collectors.EXTRACT.activity)
+    def slow(given):
+        attempts.append(activity.info().attempt)
+        time.sleep(4.5)
+        return Detected()
+
+    async with started(temporal.client, vague(), slow) as run:
+        assert (await run.result()).workflow.status == "completed"
+    assert attempts == [1]

@@ -2,17 +2,17 @@
 
 import asyncio
 
-from tests.support import faults
+from tests.support import crashes
 from tests.support.temporal import DevServer
 from workflows.nodes import agents
 
 
 async def test_no_run_is_lost_with_a_worker_or_the_server(temporal, tmp_path):
     """At once, because each spends most of its time waiting for a timeout."""
-    expected = await faults.undisturbed(temporal)
+    expected = await crashes.undisturbed(temporal)
     async with DevServer(tmp_path) as restarted:
         _, after_restart = await asyncio.gather(
-            faults.kill_during(temporal, agents.VALIDATION, expected, asyncio.Lock()),
-            faults.restart_server_during(restarted, 4),
+            crashes.kill_during(temporal, agents.VALIDATION, expected, asyncio.Lock()),
+            crashes.restart_server_during(restarted, 4),
         )
-    assert [faults.findings(state) for state in after_restart] == [faults.findings(expected)] * 4
+    assert [crashes.findings(state) for state in after_restart] == [crashes.findings(expected)] * 4

@@ -29,7 +29,7 @@ def test_flags_beat_variables_which_beat_the_file(config, monkeypatch):
 
 
 def test_paths_are_relative_to_where_they_were_written(config, monkeypatch):
-    config.write_text('catalog = "modes"\ndata_dir = "~/rca"\n[temporal]\nca_cert = "ca.pem"\n')
+    config.write_text('catalog = "modes"\ndata_dir = "~/rca"\n[temporal]\nca_file = "ca.pem"\n')
     settings = load_settings()
     assert settings.catalog == [config.parent / "modes"]
     assert settings.temporal.ca_file == config.parent / "ca.pem"
@@ -53,7 +53,7 @@ def test_a_file_saved_on_windows(config):
         ("[llm]\nmodel = m", "not valid TOML: Invalid value (at line 2, column 9)"),
         ('timezone = "Seoul"', "timezone: not a zone name"),
         ('[temporal]\naddress = "https://me:hunter2@host"', "temporal.address: write HOST:PORT"),
-        ('[temporal]\nclient_cert = "a.pem"', "cert_file and key_file go together"),
+        ('[temporal]\ncert_file = "a.pem"', "cert_file and key_file go together"),
         ("llm = 3", "llm: "),
     ],
 )
