@@ -16,7 +16,7 @@ class Chart:
     line: str  # SVG points
     peers: str
     onset: int | None
-    flat: bool  # one value throughout, so the picture adds nothing to the sentence
+    flat: bool  # one value to the end, so the picture adds nothing to the sentence
     low: float
     high: float
     start: datetime
@@ -60,7 +60,7 @@ def _chart(
         points(trace),
         points(peers),
         x(began) if start < began <= end else None,
-        len({value for _, value in (*trace, *peers)}) == 1,
+        len({value for _, value in (*trace, *peers)}) == 1 and x(trace[-1][0]) > 0.9 * SIZE,
         low,
         high,
         datetime.fromtimestamp(start, UTC),

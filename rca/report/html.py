@@ -16,7 +16,6 @@ from rca.units import counted, quantity
 
 FEATURED_CHARTS = 3
 
-_ID = re.compile(r"\b(?:EV|SYM|RAG|HYP|CAUSE|ACTION)-\d+\b")
 _HYPHENATED = re.compile(r"(?<!\S)[^\s-]+-\S+")
 
 
@@ -39,6 +38,7 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        optimized=False,  # a command renders once, and folding constants costs more than it saves
     )
     environment.filters.update(
         anchor=_anchor, count=counted, duration=text.duration, quantity=quantity
@@ -89,7 +89,7 @@ class _Page:
 
     def prose(self, words: str) -> Markup:
         """Text in which each id is a link."""
-        return Markup(_ID.sub(lambda found: self._link(found[0]), str(escape(words))))
+        return Markup(text.ID.sub(lambda found: self._link(found[0]), str(escape(words))))
 
     @staticmethod
     def unbroken(words: str) -> Markup:

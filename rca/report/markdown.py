@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import indent
 
 from rca.report.notes import AUTHORS, MODEL_COMMAND
-from rca.report.text import excerpt, one_line, printable
+from rca.report.text import ID, excerpt, one_line, printable
 from rca.report.view import Report
 from rca.state import Action, Evidence, State
 
@@ -75,6 +75,14 @@ class _Ticket:
         self._cited: set[str] = set()
 
     def blocks(self) -> Iterator[str]:
+        for block in self._claims():
+            self._cited.update(ID.findall(block))
+            yield block
+        yield from _titled("## Evidence", self._evidence())
+        yield from _titled("## Documents", self._documents())
+        yield from _titled("## Coverage", _bullets(map(inline, self._coverage())))
+
+    def _claims(self) -> Iterator[str]:
         yield from self._answer()
         yield from _titled("## How it happened", *self._chains())
         yield from _titled("## Impact", *self._impact())
@@ -84,9 +92,6 @@ class _Ticket:
         yield from _titled("## Confidence", *self._confidence())
         yield from _titled("## Hypotheses", *self._hypotheses())
         yield from _titled(f"## Timeline ({self.report.zone})", *self._timeline())
-        yield from _titled("## Evidence", self._evidence())
-        yield from _titled("## Documents", self._documents())
-        yield from _titled("## Coverage", _bullets(map(inline, self._coverage())))
 
     def _cite(self, ids: Sequence[str]) -> str:
         shown = [id_ for id_ in ids if self.report.has(id_)][:IDS]
@@ -162,7 +167,12 @@ class _Ticket:
                 inline(h.description) + _by(h.author),
                 self.report.standing(h),
                 f"{h.support_score:.2f}",
-                inline(h.reason) + self._cite(h.contradicting_evidence or h.supporting_evidence),
+                inline(h.reason)
+                + (
+                    ""
+                    if ID.search(h.reason)
+                    else self._cite(h.contradicting_evidence or h.supporting_evidence)
+                ),
             )
             for h in self.report.contenders[:RIVALS]
         ]

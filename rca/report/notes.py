@@ -30,5 +30,5 @@ def remarks(state: State) -> list[str]:
     """Assumptions that were made, and what the checks took from the model's part."""
     found = list(state.coverage.notes)
     if dropped := sum(use.dropped_claims for use in state.llm.nodes):
-        found.append(f"Dropped {counted(dropped, 'claim')} by the model that failed the checks")
+        found.append(f"Dropped {counted(dropped, 'claim')} of the model's for failing the checks")
     return [sentence(text) for text in found]

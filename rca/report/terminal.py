@@ -58,7 +58,7 @@ def show(state: State, console: Console, folder: Path | None = None) -> None:
 
 
 def show_line(state: State, console: Console) -> None:
-    _print_line(_line(Report(state)), console)
+    console.print(_line(Report(state)), soft_wrap=True)
 
 
 def show_list(states: Iterable[State], console: Console) -> None:
@@ -66,7 +66,10 @@ def show_list(states: Iterable[State], console: Console) -> None:
     for state in states:
         began = state.workflow.started_at
         when = f"{began.astimezone():%Y-%m-%d %H:%M}" if began else ""
-        _print_line(Text.assemble((f"{when:16}  ", "dim"), _line(Report(state))), console)
+        line = Text.assemble((f"{when:16}  ", "dim"), _line(Report(state)))
+        if console.is_terminal:
+            line.truncate(console.width, overflow="ellipsis")
+        console.print(line, soft_wrap=True)
 
 
 def _line(report: Report) -> Text:
@@ -82,12 +85,6 @@ def _line(report: Report) -> Text:
         (one_line(report.state.incident.id), "bold"),
         f"  {one_line(' '.join(report.statements))}",
     )
-
-
-def _print_line(line: Text, console: Console) -> None:
-    if console.is_terminal:
-        line.truncate(console.width, overflow="ellipsis")
-    console.print(line, soft_wrap=True)
 
 
 def _answer(report: Report) -> Iterator[_Row]:
@@ -109,7 +106,8 @@ def _detail(report: Report) -> Iterator[_Row]:
     for warning in report.warnings:
         yield _Row("Warning", Text(one_line(warning), "yellow"), rank=2, most=3)
     if report.summary:
-        yield _Row("Summary", Text(one_line(report.summary)), rank=4, most=3)
+        label = "Model says" if report.state.rca.summary_author == "model" else "Summary"
+        yield _Row(label, Text(one_line(report.summary)), rank=4, most=3)
     for impact in filter(None, (report.state.impact.user_impact, report.reach_line)):
         yield _Row("Impact", Text(one_line(impact)), rank=3)
     for index, item in enumerate(report.key_evidence[:4]):

@@ -2,6 +2,8 @@
 
 import re
 
+ID = re.compile(r"\b(?:EV|SYM|RAG|HYP|CAUSE|ACTION)-\d+\b", re.ASCII)  # Korean adds particles
+
 # Control characters drive a terminal, direction marks reorder a command on the screen, and a lone
 # surrogate cannot be written to a file.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -82,9 +82,9 @@ class Report:
 
     @property
     def summary(self) -> str:
-        """The summary, unless it only retells the chain or the warning that is shown beside it."""
+        """The summary, unless it only retells what is shown beside it."""
         rca = self.state.rca
-        if rca.summary_author != "model" and self.outcome in ("identified", "unfinished"):
+        if rca.summary_author != "model" and self.outcome != "inconclusive":
             return ""
         return rca.summary.removeprefix(rca.root_cause).lstrip(". ")
 
@@ -131,15 +131,18 @@ class Report:
             ids += [id_ for s in state.symptoms if s.severity != "LOW" for id_ in s.evidence_ids]
         return [items[0] for items in self.alike(ids)]
 
+    def _items(self, ids: Iterable[str]) -> list[Evidence]:
+        """A run that stopped in mid-round may cite items that the round had replaced."""
+        return [self.evidence[id_] for id_ in dict.fromkeys(ids) if id_ in self.evidence]
+
     def in_order(self, ids: Iterable[str]) -> list[Evidence]:
         """The evidence among some ids: what is wrong first, then by id."""
-        items = (self.evidence[id_] for id_ in ids if id_ in self.evidence)
-        return sorted(items, key=lambda item: (not item.abnormal, item.id))
+        return sorted(self._items(ids), key=lambda item: (not item.abnormal, item.id))
 
     def alike(self, ids: Iterable[str]) -> list[list[Evidence]]:
         """The items grouped by what they show, as when four hosts report the same thing."""
         groups: dict[tuple[str, str], list[Evidence]] = {}
-        for item in (self.evidence[id_] for id_ in dict.fromkeys(ids)):
+        for item in self._items(ids):
             groups.setdefault((item.signal or item.id, item.standing), []).append(item)
         return list(groups.values())
 
@@ -180,8 +183,7 @@ class Report:
     @property
     def began(self) -> datetime | None:
         """When the evidence for the conclusion first showed anything wrong."""
-        cited = (self.evidence[id_] for id_ in self.state.rca.evidence)
-        wrong = (item.timestamp for item in cited if item.abnormal)
+        wrong = (item.timestamp for item in self._items(self.state.rca.evidence) if item.abnormal)
         return min(filter(None, wrong), default=None)
 
     @property

@@ -136,4 +136,10 @@ def unfinished():
     return State(incident={"id": "INC-7"}, workflow={"status": "failed", "failure": failure})
 
 
-ALL = [identified, two_faults, inconclusive, healthy, unfinished, State]
+def stopped_in_mid_round():
+    state = inconclusive()
+    state.metrics, state.workflow = [], unfinished().workflow
+    return state
+
+
+ALL = [identified, two_faults, inconclusive, healthy, unfinished, stopped_in_mid_round, State]

@@ -22,7 +22,7 @@ def test_every_link_leads_to_one_place_in_the_page_and_nothing_is_fetched(make):
 
 def test_an_id_in_prose_is_a_link_only_if_it_exists():
     state = states.identified()
-    state.rca.summary = "See EV-004 and EV-999."
+    state.rca.summary = "EV-004와 EV-999를 보세요."
     summary = Page(html.render(state).split('<p class="summary">')[1].split("</p>")[0])
     assert summary.values("href") == ["#EV-004"]
     assert "EV-999" in summary.text
