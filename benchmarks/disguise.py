@@ -55,6 +55,7 @@ def cut_off(folder, into, moment):
         data = json.loads(text)
         if path.name == "incident.json":
             data["incident"]["timestamp"] = f"{stamp}Z"
+            data["events"] = [e for e in data.get("events", []) if e["timestamp"] < stamp]
         elif path.name == "metrics.json":
             for series in data["data"]["result"]:
                 series["values"] = [sample for sample in series["values"] if sample[0] <= moment]

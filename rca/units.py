@@ -2,8 +2,8 @@
 
 
 def quantity(value: float, unit: str = "") -> str:
-    if unit == "ratio":
-        return f"{_number(value * 100)}%"
+    if unit.startswith("ratio"):
+        return f"{_number(value * 100)}%{unit.removeprefix('ratio')}"
     if unit == "s" and 0 < abs(value) < 1:
         return f"{_number(value * 1000)} ms"
     if unit == "bytes":

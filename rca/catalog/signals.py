@@ -59,6 +59,7 @@ class Test(Entry):
     differs: bool = False  # it is not the value that most of its peers share
     floor: float = 0  # `rises` must reach this, and `falls` must start from it
     ceiling: float | None = None  # past this it is another signal's business
+    holds: float = 0  # seconds that it must last, unless a long past shows it to be rare
     over_peers: float = 0  # it must also be this many times the median of its peers
     chronic: bool = True  # whether it counts when it was already so at the start of the data
 
@@ -73,6 +74,7 @@ class Signal(Entry):
 
     id: Name
     title: str  # what is seen when it is abnormal: an observation, never a cause
+    healthy: str = ""  # what is seen when it is not
     category: str
     entity: str  # the kind of entity that it attaches to
     severity: Level = "MEDIUM"
@@ -92,3 +94,7 @@ class Signal(Entry):
     # For a line about the link between its writer and `host`: the signal that it becomes, on the
     # writer, when the writer is the end that has lost more links.
     mirror: str = ""
+
+    @property
+    def absence(self) -> str:
+        return self.healthy or f"No sign of “{self.title}”"

@@ -14,7 +14,7 @@ from rca.state import Standing
 SUSTAINED = 3  # samples; fewer are a blip, unless samples are minutes apart
 GAP = 2  # normal samples that may lie inside one episode
 DENSE = 0.55  # the share of an episode's samples that must be abnormal
-SPELL, LINGERS = 60, 300  # seconds
+SPELL, LINGERS, LONG_PAST = 60, 300, 300  # seconds
 COUNTED_SECONDS = 600  # how far back a counter's growth is still news
 
 
@@ -83,6 +83,13 @@ def judge(trace: Trace, test: Test, peers: Sequence[float], now: float) -> Judge
     )
     # An alert trails its cause, so a spell that lasted a while and has only just ended still counts.
     began, ended = times[episode[0]], times[episode[-1]]
+    if (
+        ended - began <= test.holds
+        and began - times[0] < LONG_PAST
+        and _needed(trace) > 1
+        and test.holds
+    ):
+        return Judgement("normal", "steady", level(trace, now), baseline)
     lingers = not always and ended - began >= SPELL and ended >= min(now, times[-1]) - LINGERS
     over = ended < recent_from(trace, now) and not lingers
     return Judgement(

@@ -24,10 +24,12 @@ class Given:
         self._names = names
         self._groups: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         self._default = target.pod or target.node or target.service
-        if items and target.pod:
-            where = {"namespace": target.namespace, "node": target.node}
+        observed = not all(map(is_alert, items))
+        if observed and target.pod:
+            # With no API objects to name its owner, a pod is its own workload.
+            where = {"namespace": target.namespace, "node": target.node, "workload": target.pod}
             names.graph.add(Entity(kind="pod", name=target.pod, **where))
-        if items and target.node:
+        if observed and target.node:
             names.node(target.node)
             if target.drive:
                 names.drive(target.node, target.drive)
@@ -135,7 +137,7 @@ class Given:
 
 def is_alert(item: Evidence) -> bool:
     """An alert asks the question; its wording is not evidence for any answer."""
-    return item.type == "event" and item.value in ("firing", "resolved")
+    return item.type == "event" and ("alert" in item.source or item.value in ("firing", "resolved"))
 
 
 def unjudged(item: Evidence) -> bool:

@@ -9,7 +9,7 @@ from rca.detect.naming import Names
 from rca.detect.patterns import Facts, Hit, Patterns
 from rca.detect.series import moment
 from rca.sources.raw import LogLine, LogStream
-from rca.state import Entity, Evidence, Standing
+from rca.state import CLUSTER, Entity, Evidence, Standing
 from rca.units import counted
 
 MOST_GROUPS = 5000  # of each sort, so that the size of a log does not set the memory
@@ -110,7 +110,9 @@ class LogReducer:
         for group in (*self._known.values(), *self._unfamiliar.values()):
             standing, onset = self._judge(group, now)
             title = group.signal.title if group.signal else "Unfamiliar error"
-            about = "" if group.subject == group.writer else f" about {group.subject.label}"
+            about = (
+                "" if group.subject in (group.writer, CLUSTER) else f" about {group.subject.label}"
+            )
             own = group.subject.key in self._names.graph.holders(group.writer.key)
             said = f"{group.writer.label} logged {counted(group.count, 'line')}"
             yield Evidence(

@@ -10,6 +10,7 @@ from rca.units import counted
 
 MOST_GIVEN = 300
 MOST_OF_ONE_SIGNAL = 24
+MOST_MINOR = 12  # of one signal that is not by itself a sign of trouble
 MOST: dict[Standing, int] = {"abnormal": 150, "normal": 50, "stale": 12, "context": 30}
 MOST_ENTITIES = 600
 _SEVERITY = {"HIGH": 0, "MEDIUM": 1, "LOW": 2}
@@ -36,7 +37,7 @@ def healthy_totals(items: list[Evidence], catalog: Catalog) -> Iterator[Evidence
                 subject=CLUSTER.key,
                 name=signal,
                 origin=first.origin,
-                summary=f"No sign of “{catalog.signals[signal].title}” on {where}.",
+                summary=f"{catalog.signals[signal].absence} ({where}).",
                 signal=signal,
                 standing="normal",
                 count=len(found),
@@ -51,14 +52,7 @@ def select(
     A healthy reading is kept where it may rule out a rival: near something abnormal. One source
     cannot know what the others found, so it keeps `spare_normal` more.
     """
-    suspects = Counter[str]()
-    for item in items:
-        if item.abnormal and item.signal and (weight := 2 - _severity(item, catalog)):
-            suspects.update(dict.fromkeys({item.subject, *graph.own(item.subject)}, weight * 2))
-            suspects.update(dict.fromkeys(graph.holders(item.subject), weight))
-            if item.subject.startswith("drive/"):  # its neighbours share a controller with it
-                beside = (key for host in graph.hosts(item.subject) for key in graph.parts(host))
-                suspects.update(key for key in beside if key.startswith("drive/"))
+    suspects = _suspects(items, graph, catalog)
 
     def importance(item: Evidence) -> tuple[object, ...]:
         by_place = -suspects[item.subject]
@@ -75,7 +69,8 @@ def select(
         room = MOST[item.standing]
         if item.standing == "normal":
             room = spare_normal + (room if suspects[item.subject] else 0)
-        crowded = taken[item.standing, item.signal] >= MOST_OF_ONE_SIGNAL + spare_normal // 8
+        most = MOST_OF_ONE_SIGNAL if _severity(item, catalog) < 2 or not item.signal else MOST_MINOR
+        crowded = taken[item.standing, item.signal] >= most + spare_normal // 8
         if taken[item.standing] < room and not crowded:
             kept.append(item)
             taken.update((item.standing, (item.standing, item.signal)))
@@ -84,6 +79,24 @@ def select(
     return kept, [
         f"{counted(n, 'more abnormal item')} of {what}" for what, n in sorted(cut.items())
     ]
+
+
+def _suspects(items: list[Evidence], graph: Graph, catalog: Catalog) -> Counter[str]:
+    """How near each entity is to something abnormal."""
+    suspects = Counter[str]()
+    for item in items:
+        if item.abnormal and item.signal and (weight := 2 - _severity(item, catalog)):
+            suspects.update(dict.fromkeys({item.subject, *graph.own(item.subject)}, weight * 2))
+            suspects.update(dict.fromkeys(graph.holders(item.subject), weight))
+            if item.subject.startswith("drive/"):  # its neighbours share a controller with it
+                beside = (key for host in graph.hosts(item.subject) for key in graph.parts(host))
+                suspects.update(key for key in beside if key.startswith("drive/"))
+    for item in items:
+        if item.abnormal and item.signal and item.subject.startswith(("workload/", "pod/")):
+            # What a workload complains of may be a fault of something that it calls.
+            workloads = graph.workloads(item.subject)
+            suspects.update({callee for key in workloads for callee in graph.targets(key, "calls")})
+    return suspects
 
 
 def relevant_entities(items: list[Evidence], graph: Graph) -> list[str]:

@@ -3,16 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from math import isclose
 from statistics import median
 
 from rca.catalog import Catalog, Signal
 from rca.catalog.signals import Test
 from rca.detect.anomaly import Judgement, judge, level
 from rca.detect.traces import Metrics, Trace
-from rca.state import Evidence, Point, SeriesSummary
+from rca.state import CLUSTER, Evidence, Point, SeriesSummary
 from rca.units import quantity
 
-CHART_POINTS = 30
+CHART_POINTS = 24
+FLAT_POINTS = 8  # enough to show that a healthy series did nothing
 
 
 def moment(seconds: float | None) -> datetime | None:
@@ -49,10 +51,11 @@ def judge_traces(traces: list[Trace], signal: Signal, name: str, now: float) -> 
             if judgement.standing == "context":
                 continue
             item = _evidence(trace, judgement, signal, name, peers)
-            if item.abnormal and item.series:
-                peer_trace = peer_trace or _median_trace(group)
-                item.series.trace = _thinned(list(zip(trace.times, trace.values, strict=True)))
-                item.series.peer_trace = peer_trace if len(peers) > 1 else []
+            if item.series and (item.abnormal or signal.severity != "LOW"):
+                points = list(zip(trace.times, trace.values, strict=True))
+                item.series.trace = _thinned(points, CHART_POINTS if item.abnormal else FLAT_POINTS)
+                if item.abnormal and len(peers) > 1:
+                    item.series.peer_trace = peer_trace = peer_trace or _median_trace(group)
             yield item
 
 
@@ -63,8 +66,10 @@ def _evidence(
     peer_median = median(peers) if peers else None
     labels = ", ".join(f"{label}={value}" for label, value in trace.facts.items() if value)
     name = f"{name} {{{labels}}}" if labels else name
-    reading = _describe(judgement, signal.unit, peer_median, len(peers))
-    seen = f"No sign of “{signal.title}”" if normal else signal.title
+    where = ", ".join(filter(None, (trace.entity != CLUSTER and trace.entity.label, labels)))
+    summary = (signal.absence if normal else signal.title) + (f" ({where})" if where else "")
+    if reading := _describe(judgement, signal, peer_median, len(peers)):
+        summary += f": {reading}"
     return Evidence(
         type="metric",
         timestamp=moment(trace.times[-1] if normal else judgement.onset),
@@ -75,7 +80,7 @@ def _evidence(
         value=_rounded(judgement.value),
         unit=signal.unit,
         origin=trace.origin,
-        summary=f"{seen}{f' ({labels})' if labels else ''} on {trace.entity.label}: {reading}.",
+        summary=f"{summary}.",
         signal=signal.id,
         standing=judgement.standing,
         lag=signal.lag,
@@ -89,17 +94,23 @@ def _evidence(
     )
 
 
-def _describe(judgement: Judgement, unit: str, peer_median: float | None, peers: int) -> str:
-    value = quantity(judgement.value, unit)
+def _describe(judgement: Judgement, signal: Signal, peer_median: float | None, peers: int) -> str:
     if judgement.shape == "vanished":
         return "the series ended while its exporter went on answering"
-    if judgement.shape == "grew":
-        return f"{value} more"
+    if not signal.unit and not (signal.test.rises or signal.test.falls):
+        return ""  # a flag: its 0 or 1 tells a reader nothing
+    value = quantity(judgement.value, signal.unit)
+    if signal.test.increases:
+        return f"{value} more" if judgement.shape == "grew" else ""
     parts = [value]
     if judgement.baseline is not None and judgement.shape != "steady":
-        parts.append(f"from {quantity(judgement.baseline, unit)} before")
-    if peer_median is not None and peers > 1:
-        parts.append(f"against {quantity(peer_median, unit)} on {peers} peers")
+        parts.append(f"from {quantity(judgement.baseline, signal.unit)} before")
+    if (
+        peer_median is not None
+        and peers > 1
+        and not isclose(peer_median, judgement.value, rel_tol=0.5)
+    ):
+        parts.append(f"against {quantity(peer_median, signal.unit)} on {peers} peers")
     return ", ".join(parts)
 
 
@@ -115,6 +126,6 @@ def _median_trace(traces: list[Trace]) -> list[Point]:
     return _thinned([(time, median(values)) for time, values in sorted(at.items())])
 
 
-def _thinned(points: list[Point]) -> list[Point]:
-    stride = -(-len(points) // CHART_POINTS)
+def _thinned(points: list[Point], most: int = CHART_POINTS) -> list[Point]:
+    stride = -(-len(points) // most)
     return [(round(time), _rounded(value)) for time, value in points[::-stride][::-1]]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rca.knowledge.steps import steps_for
 from rca.reason.case import Case
-from rca.reason.wording import facts_of, fill, fill_command
+from rca.reason.wording import facts_of, fill, fill_command, is_complete
 from rca.state import (
     Action,
     Coverage,
@@ -20,6 +20,11 @@ from rca.units import counted
 
 MOST_CAUSES = 3
 MOST_PROBES = 3
+_DESCRIBE = {
+    "node": "kubectl describe node {name}",
+    "pod": "kubectl -n {namespace} describe pod {name}",
+    "workload": "kubectl -n {namespace} events --types=Warning",
+}
 
 
 def plan_actions(
@@ -54,7 +59,10 @@ def _advice(case: Case, hypothesis: Hypothesis, proven: bool) -> Iterator[Action
     mode = case.catalog.modes.get(hypothesis.cause)
     facts = facts_of(hypothesis.entity, case.items(hypothesis.supporting_evidence))
     seen = set()
-    for advice in mode.actions if mode else ():
+    # A command that can be run as it stands goes before one with a blank to fill in.
+    for advice in sorted(
+        mode.actions if mode else (), key=lambda a: not is_complete(a.command, facts)
+    ):
         if proven or advice.type == "verification":
             priority: Priority = "P2" if advice.type in seen else "P1"
             seen.add(advice.type)
@@ -114,4 +122,5 @@ def _last_resort(rca: Rca, hypotheses: list[Hypothesis]) -> Action:
         return Action(priority="P1", type="verification", action=text)
     best = hypotheses[0]
     text = f"Read the logs, events and recent changes of {best.entity.label}."
-    return Action(priority="P1", type="verification", action=text, cites=[best.id])
+    command = fill_command(_DESCRIBE.get(best.entity.kind, ""), facts_of(best.entity, []))
+    return Action(priority="P1", type="verification", action=text, command=command, cites=[best.id])

@@ -5,6 +5,7 @@ from typing import get_args
 from rca.catalog import Catalog
 from rca.reason.conclusion import verdict_of
 from rca.reason.ranking import causes_among, covers
+from rca.reason.wording import listed
 from rca.state import Confidence, Coverage, Hypothesis, Level, MatrixRow, Symptom
 from rca.units import counted
 
@@ -39,7 +40,9 @@ def judge_confidence(
         f"{counted(len(best.supporting_evidence), 'piece')} of evidence for it, none against."
     ]
     if explained := sum(symptom.id in best.explains for symptom in major):
-        reasons.append(f"It explains {explained} of {counted(len(major), 'symptom')}.")
+        rest = listed([symptom.id for symptom in major if symptom.id not in best.explains])
+        but = f", but not {rest}" if rest else ""
+        reasons.append(f"It explains {explained} of {counted(len(major), 'symptom')}{but}.")
     if ruled_out := len(hypotheses) - len(standing):
         reasons.append(f"The evidence rules out {counted(ruled_out, 'rival')}.")
     return Confidence(

@@ -7,7 +7,7 @@ from rca.catalog import FailureMode
 from rca.catalog.terms import terms
 from rca.reason.case import Case
 from rca.reason.wording import facts_of, fill
-from rca.state import OTHER, Entity, Hypothesis, fresh_ids
+from rca.state import CLUSTER, OTHER, Entity, Hypothesis, fresh_ids
 
 MOST_OF_ONE_MODE = 6
 MOST = 40
@@ -71,7 +71,8 @@ def _hypothesis(case: Case, mode: FailureMode, entity: Entity) -> Hypothesis:
     supporting = [case.matching(clause, entity) for clause in mode.supports]
     facts = facts_of(entity, (item for items in required + supporting for item in items))
     # The statement asserts what the evidence showed, and needs its facts.
-    stated = fill(mode.statement, facts) if all(required) else f"{mode.title}: {entity.label}."
+    named = f"{mode.title}." if entity == CLUSTER else f"{mode.title}: {entity.label}."
+    stated = fill(mode.statement, facts) if all(required) else named
     return Hypothesis(
         description=stated,
         layer=mode.layer,

@@ -7,6 +7,7 @@ from rca.reason.quorum import erasure_sets
 from rca.reason.ranking import causes_among
 from rca.reason.wording import listed
 from rca.state import CLUSTER, Coverage, Entity, Evidence, Hypothesis, Impact, ImpactItem
+from rca.units import counted, quantity
 
 MOST_ITEMS = 8
 MOST_CITED = 4
@@ -42,16 +43,40 @@ def assess_impact(case: Case, hypotheses: list[Hypothesis], coverage: Coverage) 
         impact.service = "down"
         impact.user_impact = "Writes fail: an erasure set has too few drives online."
     elif felt:
+        impact.service, impact.user_impact = "degraded", _felt(case, felt)
+    elif any(cause.entity.kind in ("workload", "namespace") for cause in causes):
+        # Healthy readings of other services say nothing of this one's users.
         impact.service = "degraded"
-        impact.user_impact = " ".join(f"{item.description}." for item in _affected(case, felt)[:3])
+        impact.user_impact = f"Requests that depend on {causes[0].entity.label} are at risk; no effect on them was measured."
     elif users_seen:
         impact.service = "degraded" if causes else "healthy"
-        impact.user_impact = "The request metrics show no effect on users."
+        thinner = ", but there is less redundancy" if any(s.online < s.drives for s in sets) else ""
+        impact.user_impact = f"The request metrics show no effect on users{thinner}."
     else:
         impact.service = "degraded" if causes else "unknown"
         impact.user_impact = "Not measured: no request metrics were read."
+    if not felt and not users_seen:
         impact.not_checked.append("Request latency and errors, as users see them")
     return impact
+
+
+def _felt(case: Case, felt: list[Evidence]) -> str:
+    """The two gravest things that users feel, each with where and how much."""
+    signals = case.catalog.signals
+    kinds = sorted(
+        {item.signal for item in felt}, key=lambda id_: (signals[id_].severity != "HIGH", id_)
+    )
+    sentences = []
+    for kind in kinds[:2]:
+        items = [item for item in felt if item.signal == kind]
+        names = case.names(items)
+        where = listed(names) if len(names) < 3 else counted(len(names), signals[kind].entity)
+        sizes = [(float(i.value or 0), i.unit) for i in items if i.series and i.unit]
+        size = f", up to {quantity(*max(sizes))}" if sizes else ""
+        sentences.append(
+            f"{signals[kind].title} ({where}{size})." if where else f"{signals[kind].title}."
+        )
+    return " ".join(sentences)
 
 
 def _struck(case: Case, causes: list[Hypothesis], harm: list[Evidence]) -> list[Entity]:

@@ -6,7 +6,7 @@ from rca.catalog import FailureMode
 from rca.catalog.terms import terms
 from rca.reason import proposed
 from rca.reason.case import Case
-from rca.state import Entity, Evidence, Hypothesis, MatrixRow, Probe
+from rca.state import CLUSTER, Entity, Evidence, Hypothesis, MatrixRow, Probe
 
 MOST_OF_ONE_CLAUSE = 4  # supporting items cited; the rest are among those it explains
 
@@ -85,8 +85,10 @@ def _unmeasured(case: Case, clause: str, entity: Entity) -> Iterator[Probe]:
 
 
 def _wanted(case: Case, clause: str, entity: Entity) -> str:
-    signal = case.catalog.signals.get(terms(clause)[0].signal)
-    return f"A check of {entity.label} for “{signal.title if signal else 'anything abnormal'}”"
+    term = terms(clause)[0]
+    signal = case.catalog.signals.get(term.signal)
+    seen = (signal.absence if term.normal else signal.title) if signal else "Anything abnormal"
+    return f"Evidence of “{seen}”" + ("" if entity == CLUSTER else f" for {entity.label}")
 
 
 def _fallout(case: Case, entity: Entity, followed: list[Evidence]) -> list[Evidence]:

@@ -70,18 +70,15 @@ def _by_catalog(
     corroborated = min(max(len(signals) - 1, 0) / ENOUGH_CORROBORATION, 1)
     score = REQUIRED * met + CORROBORATED * corroborated + EXPLAINED * explained
     if against := case.items(row.contradicting):
-        return (
-            "CONTRADICTED",
-            score * met / 5,
-            f"Ruled out by {against[0].id}. {against[0].summary}",
-        )
+        how = "points elsewhere" if against[0].abnormal else "rules it out"
+        return "CONTRADICTED", score * met / 5, f"{against[0].id} {how}. {against[0].summary}"
     if not row.critical_missing:
         return (
             "SUPPORTED",
             score,
             "Every signal that it requires is present, and none is against it.",
         )
-    wanting = f"Unproven without: {row.critical_missing[0]}."
+    wanting = f"Not seen: {row.critical_missing[0]}."
     if met:
         return "PARTIALLY_SUPPORTED", score * met, wanting
     return ("WEAK", score / 2, wanting) if row.supporting else ("UNKNOWN", 0, wanting)

@@ -23,9 +23,8 @@ def facts_of(entity: Entity, evidence: Iterable[Evidence]) -> dict[str, str]:
 
 
 def listed(names: list[str]) -> str:
-    shown = names[:MOST_NAMED]
-    if len(names) > MOST_NAMED:
-        shown.append(f"{len(names) - MOST_NAMED} more")
+    rest = names[MOST_NAMED:]
+    shown = names[:MOST_NAMED] + ([f"{len(rest)} more"] if len(rest) > 1 else rest)
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
@@ -37,3 +36,7 @@ def fill(text: str, facts: dict[str, str]) -> str:
 def fill_command(command: str, facts: dict[str, str]) -> str:
     """Values come from logs and labels, so each is quoted, and none may pass for a flag."""
     return fill(command, {k: shlex.quote(v) for k, v in facts.items() if v and v[0] != "-"})
+
+
+def is_complete(text: str, facts: dict[str, str]) -> bool:
+    return all(facts.get(name) for name in _PLACEHOLDER.findall(text))

@@ -2,6 +2,7 @@
 signals:
   - id: policy_drops
     title: Cilium drops packets that a policy denies
+    healthy: Policy drops are as usual
     category: network
     entity: node
     unit: /s
@@ -14,6 +15,7 @@ signals:
     how: hubble observe --verdict DROPPED --node-name {node} --last 50
   - id: bpf_map_full
     title: A BPF map is full
+    healthy: The BPF map has room
     category: network
     entity: node
     severity: HIGH
@@ -30,6 +32,7 @@ signals:
     lasts: 1800
   - id: datapath_table_drops
     title: Cilium drops packets because a connection or NAT table is full
+    healthy: No packets are dropped for a full table
     category: network
     entity: node
     severity: HIGH
@@ -68,6 +71,7 @@ signals:
     events: [{message: *no_agent}]
   - id: cilium_nodes_unreachable
     title: Cilium's health probes cannot reach other nodes
+    healthy: Cilium reaches every node
     category: network
     entity: node
     lag: 60
@@ -76,6 +80,7 @@ signals:
     test: {above: 1}
   - id: cilium_node_isolated
     title: One Cilium agent has lost more nodes than any other
+    healthy: Cilium has lost no more nodes than its peers
     category: network
     entity: node
     severity: HIGH

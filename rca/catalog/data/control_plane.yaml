@@ -17,6 +17,7 @@ signals:
     lasts: 86400
   - id: etcd_database_full
     title: etcd's database has reached its quota
+    healthy: etcd is within its quota
     category: control plane
     entity: workload
     severity: HIGH
@@ -25,6 +26,7 @@ signals:
     test: {above: 0.99}
   - id: etcd_disk_slow
     title: etcd waits for its disk
+    healthy: etcd syncs quickly
     category: control plane
     entity: workload
     severity: HIGH
@@ -41,6 +43,7 @@ signals:
     logs: ['apply request took too long|failed to send out heartbeat on time']
   - id: etcd_leader_changes
     title: etcd keeps changing its leader
+    healthy: etcd's leader is stable
     category: control plane
     entity: workload
     unit: changes
@@ -48,6 +51,7 @@ signals:
     test: {increases: 3}
   - id: etcd_no_leader
     title: An etcd member has no leader
+    healthy: etcd has a leader
     category: control plane
     entity: cluster
     severity: HIGH
@@ -82,6 +86,7 @@ signals:
     logs: ['x509: certificate (signed by unknown authority|is valid for .*, not )']
   - id: clock_offset
     title: A host's clock is off
+    healthy: The clock is right
     category: os
     entity: node
     severity: HIGH
@@ -91,6 +96,7 @@ signals:
     how: chronyc tracking
   - id: clock_unsynchronised
     title: A host's clock is not synchronised
+    healthy: The clock is synchronised
     category: os
     entity: node
     severity: LOW

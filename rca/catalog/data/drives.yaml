@@ -2,6 +2,7 @@
 signals:
   - id: disk_latency_high
     title: Disk I/O is slow
+    healthy: Disk latency is normal
     category: storage
     entity: drive
     severity: HIGH
@@ -14,6 +15,7 @@ signals:
     test: {rises: 5, floor: 0.015, over_peers: 3, chronic: false}
   - id: drive_latency_high
     title: MinIO's calls to a drive are slow
+    healthy: MinIO's drive latency is normal
     category: storage
     entity: drive
     severity: HIGH
@@ -25,6 +27,7 @@ signals:
     test: {rises: 4, floor: 0.025, over_peers: 4}
   - id: disk_busy
     title: A disk is busy
+    healthy: Disk load is normal
     category: storage
     entity: drive
     severity: LOW
@@ -33,6 +36,7 @@ signals:
     test: {rises: 3, floor: 0.3}
   - id: disk_stalled
     title: A disk is busy but completes no writes
+    healthy: Writes complete
     category: storage
     entity: drive
     severity: HIGH
@@ -42,10 +46,11 @@ signals:
     test: {above: 40, chronic: false}
   - id: disk_queue_long
     title: I/O is queueing at a disk
+    healthy: I/O is not queueing
     category: storage
     entity: drive
     severity: LOW
-    unit: operations
+    unit: waiting
     metrics:
       - {metric: node_disk_io_now}
       - {metric: minio_system_drive_waiting_io}
@@ -62,6 +67,7 @@ signals:
     lasts: 86400
   - id: drive_timeouts
     title: MinIO counts timeouts on a drive
+    healthy: MinIO counts no new timeouts
     category: storage
     entity: drive
     lag: 65
@@ -99,6 +105,7 @@ signals:
     lasts: 3600
   - id: smart_failing
     title: SMART reports a failing drive
+    healthy: SMART raises no warning
     category: hardware
     entity: drive
     severity: HIGH
@@ -112,6 +119,7 @@ signals:
     lasts: 86400
   - id: smart_status_failed
     title: A drive fails its SMART self-assessment
+    healthy: The SMART self-assessment passes
     category: hardware
     entity: drive
     severity: HIGH
@@ -120,6 +128,7 @@ signals:
     test: {below: 0}
   - id: media_errors
     title: A drive counts new media errors
+    healthy: There are no new media errors
     category: hardware
     entity: drive
     lag: 60
@@ -130,6 +139,7 @@ signals:
     lasts: 86400
   - id: drive_worn
     title: A drive has used up its rated endurance
+    healthy: Wear is within the rating
     category: hardware
     entity: drive
     unit: ratio
@@ -139,10 +149,11 @@ signals:
     lasts: 86400
   - id: filesystem_full
     title: A filesystem has almost no free space
+    healthy: There is free space
     category: storage
     entity: drive
     severity: HIGH
-    unit: ratio
+    unit: ratio free
     metrics:
       - metric: node_filesystem_avail_bytes
         per: node_filesystem_size_bytes
@@ -155,10 +166,11 @@ signals:
     test: {below: 0.01}
   - id: inodes_exhausted
     title: A filesystem has almost no free inodes
+    healthy: There are free inodes
     category: storage
     entity: drive
     severity: HIGH
-    unit: ratio
+    unit: ratio free
     metrics:
       - {metric: node_filesystem_files_free, per: node_filesystem_files, combine: min, exclude: *not_a_drive}
       - {metric: minio_system_drive_free_inodes, per: minio_system_drive_total_inodes}
@@ -178,6 +190,7 @@ signals:
     logs: ['(drive|disk) path full|Storage reached its minimum free (drive|disk) threshold']
   - id: filesystem_vanished
     title: A filesystem is no longer mounted
+    healthy: The filesystem is mounted
     category: storage
     entity: drive
     severity: HIGH
@@ -185,6 +198,7 @@ signals:
     test: {vanishes: true}
   - id: drive_unreported
     title: MinIO has stopped reporting a drive
+    healthy: MinIO reports the drive
     category: storage
     entity: drive
     severity: HIGH
@@ -213,6 +227,7 @@ signals:
     lasts: 86400
   - id: filesystem_unwritable
     title: A filesystem has turned read-only or unreadable
+    healthy: The filesystem is writable
     category: storage
     entity: drive
     severity: HIGH
@@ -238,7 +253,7 @@ failure_modes:
     layer: hardware
     entity: drive
     product: AIStor
-    statement: Drive {entity} is slow; it stays online, but its I/O takes many times longer than its peers'.
+    statement: Drive {entity} is slow; it stays online, but its I/O takes many times longer than on the other drives.
     requires:
       - disk_latency_high | drive_latency_high
     supports:
@@ -249,7 +264,7 @@ failure_modes:
       - s3_latency_high @any | s3_requests_piling_up @any
     contradicts:
       - disk_stalled | drive_timed_out
-    explains: [$s3_slow, $s3_failing, $drive_struggling, drive_timeouts, cpu_high @host, latency_high @any, etcd_disk_slow @any]
+    explains: [$s3_slow, $s3_failing, $drive_struggling, drive_timeouts, cpu_high @host, latency_high @any, call_failed @any, etcd_disk_slow @any]
     rivals: [hung_drive, drive_full, storage_controller_fault, packet_loss, minio_overload]
     chain:
       - {layer: storage, text: "MinIO's operations on that drive take longer.", shown_by: drive_latency_high}
@@ -259,7 +274,7 @@ failure_modes:
       - &smart {type: verification, text: "On {node}, read the drive's SMART data and error log.", command: "smartctl --all /dev/{device}"}
       - {type: verification, text: "On {node}, compare it with the other drives, and look for another process that loads it.", command: "iostat -xz 5 3"}
       - {type: mitigation, text: "If its erasure set has a drive to spare, take the drive out of service: MinIO is faster without it than waiting for it. Then replace it.", command: "kubectl directpv suspend drives --nodes={node} --drives={device} --dangerous"}
-      - {type: prevention, text: "Alert when one drive's latency is several times the median of its peers; MinIO's own health check only notices 30 s."}
+      - {type: prevention, text: "Alert when one drive's latency is several times the median of its peers; MinIO's own health check only notices a stall of 30 s."}
     meaning: >-
       One drive answers far more slowly than the others, yet within MinIO's 30 s deadline, so it stays
       online, logs nothing and counts no error. Worn flash, a failing disk, a bad cable or another process

@@ -2,6 +2,7 @@
 signals:
   - id: s3_latency_high
     title: S3 requests are slow
+    healthy: S3 latency is as usual
     category: service
     entity: node
     user_facing: true
@@ -12,10 +13,11 @@ signals:
     test: {rises: 4, floor: 0.25, chronic: false}
   - id: s3_requests_piling_up
     title: S3 requests pile up
+    healthy: S3 requests do not queue
     category: service
     entity: node
     user_facing: true
-    unit: requests
+    unit: in flight
     metrics:
       - {metric: minio_api_requests_inflight_total, combine: sum}
       - {metric: minio_s3_requests_inflight_total, by: [job], combine: sum}
@@ -24,17 +26,19 @@ signals:
     test: {rises: 5, floor: 8, chronic: false}
   - id: s3_requests_abandoned
     title: Clients give up on S3 requests
+    healthy: Clients are not giving up on requests
     category: service
     entity: node
     severity: HIGH
     user_facing: true
-    unit: requests
+    unit: ratio
     metrics:
       - {metric: minio_api_requests_canceled_total, per: minio_api_requests_total, rate: true, combine: sum, per_floor: 0.2}
       - {metric: minio_s3_requests_canceled_total, per: minio_s3_requests_total, rate: true, combine: sum, per_floor: 0.2}
     test: {rises: 5, floor: 0.05, chronic: false}
   - id: s3_errors
     title: S3 requests fail with 5xx
+    healthy: S3 errors are as rare as usual
     category: service
     entity: node
     severity: HIGH
@@ -52,6 +56,7 @@ signals:
     logs: ['SlowDown(Read|Write)?\b|[Pp]lease reduce your request rate|XMinioServerNotInitialized|XMinioStorageFull']
   - id: s3_traffic_high
     title: S3 traffic has risen
+    healthy: S3 traffic has not risen
     category: service
     entity: node
     severity: LOW
@@ -62,6 +67,7 @@ signals:
     test: {rises: 2, floor: 2, chronic: false}
   - id: s3_traffic_low
     title: Fewer S3 requests complete
+    healthy: S3 requests complete at the usual rate
     category: service
     entity: node
     severity: LOW
@@ -72,32 +78,35 @@ signals:
     test: {falls: 0.3, floor: 0.5}
   - id: drives_offline
     title: MinIO counts drives offline
+    healthy: MinIO counts no drive offline
     category: storage
     entity: cluster
     severity: HIGH
     lag: 65
-    unit: drives
+    unit: offline
     metrics:
       - {metric: minio_cluster_health_drives_offline_count}
       - {metric: minio_cluster_drive_offline_total}
     test: {above: 1}
   - id: own_drives_offline
     title: A MinIO server counts its own drives offline
+    healthy: MinIO counts its own drives online
     category: storage
     entity: node
     severity: HIGH
     lag: 65
-    unit: drives
+    unit: offline
     metrics:
       - {metric: minio_system_drive_offline_count}
       - {metric: minio_node_drive_offline_total}
     test: {above: 1}
   - id: servers_offline
     title: MinIO counts servers offline
+    healthy: MinIO counts no server offline
     category: storage
     entity: cluster
     lag: 65
-    unit: servers
+    unit: offline
     metrics:
       - {metric: minio_cluster_health_nodes_offline_count}
       - {metric: minio_cluster_nodes_offline_total}
@@ -130,6 +139,7 @@ signals:
     lasts: 300
   - id: heal_errors
     title: Healing objects fails
+    healthy: Healing counts no errors
     category: storage
     entity: cluster
     severity: LOW
@@ -138,6 +148,7 @@ signals:
     test: {increases: 10}
   - id: drive_healing
     title: A drive is being healed
+    healthy: No healing is under way
     category: storage
     entity: drive
     severity: LOW
@@ -149,6 +160,7 @@ signals:
     lasts: 604800
   - id: healing_busy
     title: Healing has picked up
+    healthy: Healing is as quiet as usual
     category: storage
     entity: cluster
     severity: LOW
@@ -157,6 +169,7 @@ signals:
     test: {rises: 10, floor: 20, chronic: false}
   - id: minio_unscraped
     title: None of the MinIO server's metrics endpoints answers
+    healthy: MinIO answers scrapes
     category: availability
     entity: node
     severity: HIGH
@@ -209,7 +222,7 @@ groups:
   drives_counted_offline: drives_offline @any | own_drives_offline @host | remote_drive_not_found @any
   storage_fallout: >-
     $s3_slow | $s3_failing | $quorum_lost | $drives_counted_offline | heal_errors @any
-    | healing_busy @any | latency_high @any | errors_high @any | success_low @any
+    | healing_busy @any | call_failed @any | latency_high @any | errors_high @any | success_low @any
 
 failure_modes:
   - id: minio_process_down

@@ -23,12 +23,14 @@ signals:
     how: ssh {node} ss -tin state syn-sent
   - id: host_unscraped
     title: No exporter on a host answers
+    healthy: The host answers scrapes
     category: availability
     entity: node
     severity: HIGH
     test: {below: 0}
   - id: tcp_retransmits
     title: TCP segments are being retransmitted
+    healthy: Retransmissions are rare
     category: network
     entity: node
     unit: ratio
@@ -37,6 +39,7 @@ signals:
     test: {rises: 5, floor: 0.02, chronic: false}
   - id: tcp_loss_partial
     title: One host retransmits far more than its peers
+    healthy: Retransmissions are no higher than on peers
     category: network
     entity: node
     severity: HIGH
@@ -46,6 +49,7 @@ signals:
     how: ssh {node} nstat -az TcpRetransSegs TcpOutSegs
   - id: tcp_retransmits_severe
     title: Most of what a host sends goes unanswered
+    healthy: Most TCP segments get through
     category: network
     entity: node
     severity: HIGH
@@ -54,6 +58,7 @@ signals:
     test: {above: 0.5}
   - id: tcp_connects_unanswered
     title: New connections from a host go unanswered
+    healthy: New connections are answered
     category: network
     entity: node
     severity: LOW
@@ -64,6 +69,7 @@ signals:
     test: {above: 2, chronic: false}
   - id: tcp_traffic_collapsed
     title: A host has all but stopped sending
+    healthy: The host keeps sending
     category: network
     entity: node
     severity: LOW
@@ -72,6 +78,7 @@ signals:
     test: {falls: 0.04, floor: 50}
   - id: tcp_resets_sent
     title: A host refuses connections
+    healthy: Resets are as rare as usual
     category: network
     entity: node
     severity: LOW
@@ -89,6 +96,7 @@ signals:
     lasts: 86400
   - id: link_flapping
     title: A network link keeps going down and up
+    healthy: The link is not flapping
     category: network
     entity: node
     severity: HIGH
@@ -99,6 +107,7 @@ signals:
     test: {increases: 4}
   - id: link_bounced
     title: A network link went down and came back
+    healthy: The link has stayed up
     category: network
     entity: node
     severity: LOW
@@ -107,6 +116,7 @@ signals:
     test: {increases: 1}
   - id: interface_errors
     title: A network interface counts damaged frames
+    healthy: The interface counts no errors
     category: network
     entity: node
     unit: /s
@@ -116,6 +126,7 @@ signals:
     test: {rises: 10, floor: 1, chronic: false}
   - id: mtu_differs
     title: An interface's MTU differs from its peers'
+    healthy: The MTU matches the peers'
     category: network
     entity: node
     severity: LOW
@@ -124,6 +135,7 @@ signals:
     test: {differs: true}
   - id: packets_too_big
     title: Packets are too big for the path
+    healthy: No packets are dropped for size
     category: network
     entity: node
     unit: /s
@@ -134,6 +146,7 @@ signals:
     how: ping -M do -s 1472 -c 3 {node}
   - id: conntrack_full
     title: The connection tracking table is full
+    healthy: The conntrack table has room
     category: network
     entity: node
     severity: HIGH

@@ -3,12 +3,14 @@
 signals:
   - id: latency_high
     title: Requests are slow
+    healthy: Latency is as usual
     category: service
     entity: workload
     user_facing: true
-    test: {rises: 2.5, chronic: false}
+    test: {rises: 2.5, holds: 60, chronic: false}
   - id: errors_high
     title: Requests fail
+    healthy: Errors are as rare as usual
     category: service
     entity: workload
     severity: HIGH
@@ -16,45 +18,52 @@ signals:
     test: {rises: 5, floor: 0.05, chronic: false}
   - id: success_low
     title: Fewer requests succeed
+    healthy: Requests succeed as usual
     category: service
     entity: workload
     user_facing: true
     test: {falls: 0.9, floor: 0.5}
   - id: traffic_low
     title: Traffic has fallen
+    healthy: Traffic has not fallen
     category: service
     entity: workload
     severity: LOW
     test: {falls: 0.4, floor: 0.5}
   - id: traffic_high
     title: Traffic has risen
+    healthy: Traffic has not risen
     category: service
     entity: workload
     severity: LOW
     test: {rises: 2.5, floor: 1, chronic: false}
   - id: cpu_high
     title: CPU use has risen
+    healthy: CPU use is as usual
     category: resources
     entity: workload
     severity: LOW
     metrics: [{metric: container_cpu_usage_seconds_total, rate: true, match: {container: '.+'}}]
-    test: {rises: 2.5, floor: 0.1, chronic: false}
+    test: {rises: 2.5, floor: 0.1, holds: 60, chronic: false}
   - id: cpu_throttled
     title: CPU is throttled
+    healthy: CPU is not throttled
     category: resources
     entity: workload
     severity: LOW
     metrics:
       - {metric: container_cpu_cfs_throttled_periods_total, per: container_cpu_cfs_periods_total, rate: true}
-    test: {rises: 3, floor: 0.25, chronic: false}
+    test: {rises: 3, floor: 0.25, holds: 60, chronic: false}
   - id: memory_high
     title: Memory use has risen
+    healthy: Memory use is as usual
     category: resources
     entity: workload
     severity: LOW
     test: {rises: 2, chronic: false}
   - id: retransmits_high
     title: TCP retransmissions have risen
+    healthy: Retransmissions are as usual
     category: network
     entity: node
     severity: LOW
@@ -64,7 +73,8 @@ signals:
   - {id: node_latency_origin, title: A slowdown begins at one node, category: service, entity: node}
 
 groups:
-  slowdown_fallout: latency_high @any | errors_high @any | success_low @any | traffic_low @any | traffic_high @any
+  slowdown_fallout: latency_high @any | errors_high @any | success_low @any | traffic_low @any | traffic_high @any | call_failed @any
+  too_slow_for_probes: readiness_failing | liveness_failing | liveness_before_start | $workload_down
 
 failure_modes:
   - id: workload_cpu_saturated
@@ -79,7 +89,7 @@ failure_modes:
       - cpu_throttled | latency_high
       - cpu_high | latency_high
     supports: [latency_origin, latency_high @callers, normal traffic_high]
-    explains: [$slowdown_fallout, latency_origin @any | node_latency_origin @any, cpu_high @host, memory_high]
+    explains: [$slowdown_fallout, latency_origin @any | node_latency_origin @any, cpu_high @host, memory_high, $too_slow_for_probes]
     rivals: [workload_network_delay, node_packet_loss]
     chain:
       - {layer: os, text: "The kernel throttles it at its CPU limit.", shown_by: cpu_throttled}
@@ -103,7 +113,7 @@ failure_modes:
     requires: [latency_origin]
     supports: [latency_high, latency_high @callers, normal cpu_high, normal cpu_throttled]
     contradicts: [cpu_throttled | cpu_high]
-    explains: [$slowdown_fallout, memory_high @any]
+    explains: [$slowdown_fallout, memory_high @any, $too_slow_for_probes]
     rivals: [workload_cpu_saturated, node_packet_loss]
     chain:
       - {layer: application, text: "Its own requests take far longer than before.", shown_by: latency_high}
@@ -124,7 +134,7 @@ failure_modes:
     statement: Traffic to and from node {name} is delayed; the slow calls are those that enter or leave it.
     requires: [node_latency_origin]
     supports: [latency_high @parts, normal retransmits_high, normal cpu_high]
-    explains: [$slowdown_fallout, memory_high @any]
+    explains: [$slowdown_fallout, memory_high @any, $cluster_suffers]
     rivals: [node_packet_loss]
     chain:
       - {layer: service, text: "The workloads on it, and all that call them, slow down.", shown_by: latency_high @any}
@@ -146,7 +156,7 @@ failure_modes:
       - retransmits_high
       - node_latency_origin | latency_high @parts | success_low @parts | errors_high @parts
     supports: [2+ latency_high @parts]
-    explains: [$slowdown_fallout, latency_origin @any | node_latency_origin @any, retransmits_high @others, memory_high @any]
+    explains: [$slowdown_fallout, latency_origin @any | node_latency_origin @any, retransmits_high @others, memory_high @any, $cluster_suffers]
     rivals: [node_network_delay]
     chain:
       - {layer: service, text: "Requests that cross its link wait for retransmissions, or fail.", shown_by: $slowdown_fallout}
