@@ -14,6 +14,7 @@ with workflow.unsafe.imports_passed_through():
     from rca.server import contract
     from rca.server.contract import Alerts, Group, Post, Posted, Result, Subject, alert_key
     from rca.state import Incident, NodeFailure, Progress, State
+    from workflows.policy import HEARTBEAT
 
 # Each run waits this many times longer for more alerts than the one before, and the run after the
 # early ones waits for the window to close. That bounds history, and what a long storm costs.
@@ -47,6 +48,7 @@ class _Runs:
             result_type=list[contract.Channel],
             task_queue=queue,
             start_to_close_timeout=ATTEMPT,
+            heartbeat_timeout=HEARTBEAT,
             summary="Keep the result",
         )
         # Not awaited here, so that a dead channel holds up neither the other nor the next run.
@@ -116,6 +118,7 @@ async def _investigate(subject: Subject, workflow_id: str) -> State:
             subject,
             result_type=Request,
             start_to_close_timeout=ATTEMPT,
+            heartbeat_timeout=HEARTBEAT,
             retry_policy=RetryPolicy(maximum_attempts=3),
             summary="Prepare the investigation",
         )
@@ -148,6 +151,7 @@ async def _deliver(post: Post, queue: str) -> None:
             post,
             task_queue=queue,
             start_to_close_timeout=ATTEMPT,
+            heartbeat_timeout=HEARTBEAT,
             retry_policy=DELIVERY_RETRIES,
             summary=f"Deliver to {post.channel}",
         )

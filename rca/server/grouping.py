@@ -6,13 +6,15 @@ a pod that joins its node's incident does not pull in the rest of its workload.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from rca.state import Model
 
+Key = TypeVar("Key")
+
 
 class Place(NamedTuple):
-    """What an alert is about, and where that runs. Both are keys such as `node/prod/worker-1`."""
+    """What an alert is about, and where that runs. Both are phrases such as `node worker-1`."""
 
     subject: str
     node: str  # empty where the alert does not say
@@ -38,6 +40,11 @@ class Reach(Model):
             last_start=place.start,
         )
 
+    @property
+    def about(self) -> str:
+        """Several things failing on one node are about that node."""
+        return self.node if self.node and len(self.subjects) > 1 else self.subject
+
     def affinity(self, place: Place, window: float) -> int:
         """How well an alert belongs here; 0 if it does not."""
         if not self.first_start - window <= place.start <= self.last_start + window:
@@ -54,6 +61,32 @@ class Reach(Model):
             self.node = ""
         self.first_start = min(self.first_start, place.start)
         self.last_start = max(self.last_start, place.start)
+
+
+class OpenIncidents(Generic[Key]):
+    """Indexed by what they are about, since an outage can open a thousand at once."""
+
+    def __init__(self, window: float) -> None:
+        self.reaches: dict[Key, Reach] = {}
+        self._window = window
+        self._about: dict[str, list[Key]] = defaultdict(list)
+
+    def open(self, key: Key, reach: Reach) -> None:
+        self.reaches[key] = reach
+        for thing in {*reach.subjects, reach.node} - {""}:
+            self._about[thing].append(key)
+
+    def join(self, place: Place) -> Key | None:
+        """Add an alert to the incident where it belongs best, if there is one."""
+        near = [*self._about[place.subject], *self._about[place.node]]
+        affinities = {key: self.reaches[key].affinity(place, self._window) for key in near}
+        best = max(affinities, key=affinities.__getitem__, default=None)
+        if best is None or not affinities[best]:
+            return None
+        if place.subject not in self.reaches[best].subjects:
+            self._about[place.subject].append(best)
+        self.reaches[best].add(place)
+        return best
 
 
 def untie_from_nodes(places: Sequence[Place]) -> list[Place]:

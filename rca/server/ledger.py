@@ -13,7 +13,7 @@ from rca.inputs import Document, safe_name
 from rca.inputs.alerts import Alert, to_document
 from rca.inputs.document import digest
 from rca.server.contract import alert_key
-from rca.server.grouping import Place, Reach, untie_from_nodes
+from rca.server.grouping import OpenIncidents, Reach, untie_from_nodes
 from rca.server.places import place_of
 
 # What one workflow is sent, which keeps it within Temporal's limits. Further alerts are listed
@@ -59,13 +59,14 @@ class Ledger:
         return routing
 
     def _place(self, alerts: Sequence[Alert], routing: Routing) -> None:
+        incidents: OpenIncidents[Ref] = OpenIncidents(self._window)
         # The `+` keeps SQLite from walking the whole index of `opened`.
-        rows = self._db.execute(
-            """SELECT id, workflow_id, reach FROM investigations
-            WHERE (closes IS NULL OR closes > ?) AND reach IS NOT NULL ORDER BY +opened""",
-            (time.time(),),
-        )
-        reaches = {Ref(id_, wid): Reach.model_validate_json(reach) for id_, wid, reach in rows}
+        for id_, workflow_id, reach in self._db.execute(
+            """SELECT id, workflow_id, reach FROM investigations WHERE reach IS NOT NULL
+            AND (closes > :now OR (closes IS NULL AND opened > :now - :window)) ORDER BY +opened""",
+            {"now": time.time(), "window": self._window},
+        ):
+            incidents.open(Ref(id_, workflow_id), Reach.model_validate_json(reach))
         places = untie_from_nodes([place_of(alert) for alert in alerts])
         # A node's own alert goes first, so that its pods find its incident.
         ordered = sorted(
@@ -73,11 +74,9 @@ class Ledger:
         )
         touched, overflowed = set(), set()
         for alert, place in ordered:
-            ref = self._closest(reaches, place)
-            if ref is None:
+            if not (ref := incidents.join(place)):
                 ref = self._open(to_document([alert]))
-                reaches[ref] = Reach.of(place)
-            reaches[ref].add(place)
+                incidents.open(ref, Reach.of(place))
             touched.add(ref)
             routing.accepted += 1
             if self._add(ref, alert):
@@ -88,15 +87,10 @@ class Ledger:
             routing.investigations.add(ref.id)
             self._db.execute(
                 "UPDATE investigations SET reach = ? WHERE id = ?",
-                (reaches[ref].model_dump_json(), ref.id),
+                (incidents.reaches[ref].model_dump_json(), ref.id),
             )
         # An alert that is only listed still needs Temporal to have its investigation.
         routing.offers |= {ref: unsent for ref in overflowed if (unsent := self._unstarted(ref))}
-
-    def _closest(self, reaches: dict[Ref, Reach], place: Place) -> Ref | None:
-        affinities = {ref: reach.affinity(place, self._window) for ref, reach in reaches.items()}
-        best = max(affinities, key=affinities.__getitem__, default=None)
-        return best if best and affinities[best] else None
 
     def _open(self, document: Document, content: str | None = None) -> Ref:
         incident = document.incident

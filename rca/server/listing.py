@@ -10,7 +10,7 @@ from pydantic import AwareDatetime, Field
 from rca.inputs.alerts import Alert
 from rca.report.notes import warnings
 from rca.server.ledger import Ref
-from rca.server.results import report_path
+from rca.server.results import about, report_path
 from rca.state import Level, Model, State, Verdict
 
 _RUNNING = """id IN (SELECT id FROM investigations WHERE result IS NULL AND problem = ''
@@ -26,6 +26,7 @@ class Entry(Model):
     id: str
     time: AwareDatetime = Field(description="When its first alert arrived")
     alert: str
+    about: str = Field(description="The workload, node or storage cluster that its alerts share")
     alert_count: int
     resolved_count: int
     status: Literal["running", "done", "failed"] = Field(
@@ -70,6 +71,7 @@ class Listing:
             id=row["id"],
             time=datetime.fromtimestamp(row["opened"], UTC),
             alert=row["title"],
+            about=about(row["reach"]),
             alert_count=row["alert_count"],
             resolved_count=row["resolved"],
             status="running" if row["running"] else "failed",

@@ -40,6 +40,7 @@ class Message(Model):
     revision: int = Field(description="1, then one more each time later alerts change the cause")
     status: Literal["completed", "failed"]
     alert: str
+    about: str = Field(description="The workload, node or storage cluster that its alerts share")
     headline: str
     verdict: Verdict
     cause: str
@@ -59,7 +60,7 @@ def conclusion(state: State) -> str:
     return "; ".join([state.workflow.status, state.rca.verdict, *named])
 
 
-def compose(state: State, *, investigation: str, revision: int, link: str) -> Message:
+def compose(state: State, *, investigation: str, revision: int, about: str, link: str) -> Message:
     report = Report(state)
     cause, first = report.faults[0].hypothesis, report.first_action
     return Message(
@@ -67,6 +68,7 @@ def compose(state: State, *, investigation: str, revision: int, link: str) -> Me
         revision=revision,
         status="completed" if state.workflow.status == "completed" else "failed",
         alert=inert(state.incident.alert_name or state.incident.id, 100),
+        about=inert(about, 100),
         headline=report.headline,
         verdict=state.rca.verdict,
         cause=inert(" ".join(report.statements)),
@@ -85,6 +87,8 @@ def compose(state: State, *, investigation: str, revision: int, link: str) -> Me
 def for_slack(message: Message) -> dict[str, Any]:
     """Only the link is `mrkdwn`: Slack looks for no mention, address or format in `plain_text`."""
     title = f"{'Update: ' if message.revision > 1 else ''}{message.headline}: {message.alert}"
+    if message.about:
+        title += f" ({message.about})"
     lines = [message.cause, f"Confidence: {message.confidence}", *message.warnings]
     if message.impact:
         lines.append(f"Impact: {message.impact}")

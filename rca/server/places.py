@@ -18,24 +18,26 @@ _SUFFIX = re.compile(
 
 
 def place_of(alert: Alert) -> Place:
-    target, cluster = alert.target, alert.environment.cluster
-    node = f"node/{cluster}/{target.node}" if target.node else ""
+    target, cluster, job = alert.target, alert.environment.cluster, alert.labels.get("job", "")
+
+    def phrase(kind: str, *names: str) -> str:
+        return f"{kind} {'/'.join(filter(None, (cluster, *names)))}".strip()
+
+    node = phrase("node", target.node) if target.node else ""
     workload = _workload(alert.labels, target)
-    hints = (alert.name, alert.labels.get("job", ""), workload)
-    if any(map(_STORAGE.search, hints)) or _TENANT_POOL.search(workload):
+    if any(map(_STORAGE.search, (alert.name, job, workload))) or _TENANT_POOL.search(workload):
         # The operator allows one tenant in a namespace.
-        name = target.namespace or alert.labels.get("tenant") or alert.labels.get("job", "")
-        subject = f"storage/{cluster}/{name}"
+        subject = phrase("storage cluster", target.namespace or alert.labels.get("tenant") or job)
     elif workload:
-        subject = f"workload/{cluster}/{target.namespace}/{workload}"
+        subject = phrase("workload", target.namespace, workload)
     elif target.namespace and target.resource:
-        subject = f"resource/{cluster}/{target.namespace}/{target.resource}"
+        subject = phrase("resource", target.namespace, target.resource)
     elif node:
         subject = node
     elif host := target.ip or target.resource:
-        subject = node = f"node/{cluster}/{host}"
+        subject = node = phrase("node", host)
     else:
-        subject = f"alert/{cluster}/{target.namespace}/{alert.name}/{alert.labels.get('job', '')}"
+        subject = phrase("alert", target.namespace, job, alert.name)
     return Place(subject, node, alert.starts_at.timestamp() if alert.starts_at else 0)
 
 

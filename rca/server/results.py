@@ -10,7 +10,8 @@ from rca.errors import RcaError
 from rca.runs.store import Store
 from rca.server import channels
 from rca.server.contract import Channel, DeliveryError, Post, Result
-from rca.server.messages import compose, conclusion
+from rca.server.grouping import Reach
+from rca.server.messages import Message, compose, conclusion
 from rca.server.metrics import Metrics
 from rca.settings import Settings
 from rca.state import State
@@ -20,6 +21,11 @@ log = logging.getLogger(__name__)
 
 def report_path(id_: str) -> str:
     return f"investigations/{quote(id_, safe='')}/report.html"
+
+
+def about(reach: str | None) -> str:
+    """What an investigation's alerts share; nothing for a posted incident."""
+    return Reach.model_validate_json(reach).about if reach else ""
 
 
 class Results:
@@ -80,8 +86,7 @@ class Results:
             if heard == conclusion(state):
                 self._note(post, revision, heard)
                 return
-            link = f"{self._settings.url}/{report_path(post.id)}"
-            message = compose(state, investigation=post.id, revision=revision + 1, link=link)
+            message = self._compose(post.id, state, revision + 1)
             try:
                 await channels.post(self._settings, post.channel, message)
             except DeliveryError as error:
@@ -92,6 +97,12 @@ class Results:
             self._note(post, message.revision, conclusion(state))
         self._metrics.deliveries.labels(post.channel, "sent").inc()
         log.info("delivered", extra=facts)
+
+    def _compose(self, id_: str, state: State, revision: int) -> Message:
+        query = "SELECT reach FROM investigations WHERE id = ?"
+        (reach,) = self._db.execute(query, (id_,)).fetchone()
+        link = f"{self._settings.url}/{report_path(id_)}"
+        return compose(state, investigation=id_, revision=revision, about=about(reach), link=link)
 
     def _note(self, post: Post, revision: int, heard: str, error: str = "") -> None:
         with self._db:

@@ -57,7 +57,9 @@ def test_ordinary_text_is_left_alone():
 
 def test_slack_gets_one_link_no_mention_and_nothing_over_its_limits():
     text = "<!channel> @here <https://elsewhere.example|click> *now* & " * 200
-    message = compose(result(text=text), investigation="one", revision=1, link="http://rca/one")
+    message = compose(
+        result(text=text), investigation="one", revision=1, about=text, link="http://rca/one"
+    )
     slack = for_slack(message)
     *told, link = [block["text"] for block in slack["blocks"]]
     assert link == {"type": "mrkdwn", "text": "<http://rca/one|Open the report>"}

@@ -44,6 +44,13 @@ async def test_five_investigations_five_messages_and_no_alert_lost(tmp_path):
                     await until(lambda: len(slack.received) >= 5)
 
     assert [each["status"] for each in found] == ["done"] * 5
+    assert sorted(each["about"] for each in found) == [
+        "node 10.0.0.7",
+        "node worker-3",
+        "storage cluster tenant-a",
+        "workload shop/checkout",
+        "workload shop/orders-db",
+    ]
     members = [[a["labels"]["incident"] for a in each["alerts"]] for each in found]
     assert sorted(members) == [[str(n)] * 200 for n in range(5)]
     for each in found:
