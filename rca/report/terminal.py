@@ -110,11 +110,13 @@ def _detail(report: Report) -> Iterator[_Row]:
         yield _Row(label, Text(one_line(report.summary)), rank=4, most=3)
     for impact in filter(None, (report.state.impact.user_impact, report.reach_line)):
         yield _Row("Impact", Text(one_line(impact)), rank=3)
+    first_log = next((item for item in report.key_evidence if item.type == "log"), None)
     for index, item in enumerate(report.key_evidence[:4]):
         text = Text.assemble((one_line(item.id), "dim"), f" {one_line(report.seen(item))}")
-        yield _Row("Evidence", text, rank=5 if index < 2 else 7, most=3)
-        if index == 0 and (words := report.quoted(item)):
-            yield _Row("Evidence", Text(excerpt(words, QUOTE), "dim"), rank=5, most=3)
+        rank = 5 if index < 2 else 7
+        yield _Row("Evidence", text, rank=rank, most=3)
+        if item is first_log and (words := report.quoted(item)):
+            yield _Row("Evidence", Text(excerpt(words, QUOTE), "dim"), rank=rank, most=3)
     if report.outcome == "no_fault_found":
         yield from (_Row("Not checked", Text(one_line(gap)), rank=4) for gap in report.not_checked)
     else:

@@ -21,7 +21,9 @@ def one_line(text: str) -> str:
 def excerpt(text: str, most: int) -> str:
     """One line with its middle cut out: an error begins with what failed and ends with why."""
     line = one_line(text)
-    return line if len(line) <= most else f"{line[: most // 3]} … {line[-(most * 2 // 3) :]}"
+    if len(line) <= most:
+        return line
+    return f"{line[: most // 3].rsplit(' ', 1)[0]} … {line[-(most * 2 // 3) :].split(' ', 1)[-1]}"
 
 
 def sentence(text: str) -> str:

@@ -26,6 +26,12 @@ def test_a_command_too_long_for_the_screen_is_not_shown_in_part():
     assert "The command is in the report" in screen(state)
 
 
+def test_a_long_log_line_keeps_what_failed_and_why():
+    state = states.identified()
+    state.logs[0].raw = f"Upload failed: {'path/' * 60} no route to host"
+    assert "Upload failed: … no route to host" in screen(state)
+
+
 @pytest.mark.parametrize("width", [20, 40, 200])
 def test_any_width_shows_the_answer(width):
     assert "HIGH" in screen(states.identified(), width=width)
