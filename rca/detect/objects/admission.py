@@ -66,7 +66,7 @@ def _refusals(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
         if signal in _QUOTA_SIGNALS.values():
             if not cluster.lacks("resourcequotas", resource.namespace, facts["quota"]):
                 summary = f"Quota {facts['quota']} refuses what {workload.name} asks for"
-                here = _namespace(resource)
+                here, facts = _namespace(resource), facts | {"refused": f"of {workload.name}"}
                 yield Finding(signal, here, summary, message, origin, time, facts=facts)
         elif signal == "service_account_missing":
             if (resource.namespace, facts["account"]) not in cluster.all("serviceaccounts"):
@@ -113,6 +113,7 @@ def _headroom(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
                     f"{_usage(quota, name, used, hard)}, and a pod of {workload.name} needs "
                     + amount(name, needed),
                     quota=quota.name,
+                    refused=f"of {workload.name}",
                 )
 
 
@@ -140,7 +141,7 @@ def _needs(cluster: Inspection, workload: Workload, name: str) -> float:
 
 
 def _object_limits(cluster: Inspection, quota: Resource) -> Iterator[Finding]:
-    """A refused Service or claim leaves no event: only the limit, and the gap where it should be."""
+    """A refused Service or claim leaves no event: only the limit, and a gap where it belongs."""
     free = (
         quantity(volume.text("spec.capacity.storage"))
         for volume in cluster.all("persistentvolumes").values()

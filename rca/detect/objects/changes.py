@@ -64,7 +64,7 @@ def _changed(old: Fields, new: Fields) -> list[str]:
 
 
 def _configuration(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
-    read = {}
+    read: dict[str, Resource] = {}
     for container in workload.containers:
         read |= {config.name: config for config in mounted_configs(cluster, workload, container)}
         names = [source.text("configMapRef.name") for source in container.spec.each("envFrom")]

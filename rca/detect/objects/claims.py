@@ -6,6 +6,7 @@ from rca.detect.finding import Finding
 from rca.detect.objects.cluster import GRACE, Inspection
 from rca.detect.objects.fields import pairs, quantity, selects, spell
 from rca.detect.objects.resources import Pod, Resource
+from rca.detect.objects.scheduling import rejection
 
 # How far a volume is from being the one that a claim was meant for. One that differs only in size
 # or access mode is nearest. One of another class or label is likelier to be meant for something
@@ -27,11 +28,19 @@ def check(cluster: Inspection) -> Iterator[Finding]:
     }
     for (namespace, name), pod in sorted(users.items()):
         claim = cluster.all("persistentvolumeclaims").get((namespace, name))
-        if cluster.lacks("persistentvolumeclaims", namespace, name):
+        if not claim and (
+            cluster.collected("persistentvolumeclaims", namespace) or _missed(cluster, pod, name)
+        ):
             summary = f"Pod {pod.name} mounts claim {name}, which does not exist"
             yield pod.shows("claim_missing", summary, time=pod.created, claim=name)
         elif claim and claim.text("status.phase") != "Bound" and cluster.age(claim.created) > GRACE:
             yield from _unbound(cluster, claim, pod)
+
+
+def _missed(cluster: Inspection, pod: Pod, name: str) -> bool:
+    """The scheduler's word, for when claims could not be listed."""
+    said = cluster.signals("FailedScheduling", rejection(cluster, pod))
+    return said.get("claim_missing", {}).get("claim") == name
 
 
 def _unbound(cluster: Inspection, claim: Resource, pod: Pod) -> Iterator[Finding]:

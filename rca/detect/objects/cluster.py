@@ -58,12 +58,13 @@ class Cluster:
                 self._groups[plural][resource.namespace].append(resource)
         return self._groups[plural][namespace]
 
-    def directory(self, namespace: str) -> Directory:
-        """The names of a namespace's Services."""
-        if namespace not in self._directories:
-            names = (service.name for service in self.within("services", namespace))
-            self._directories[namespace] = Directory(names)
-        return self._directories[namespace]
+    def service_named(self, namespace: str, hint: str) -> Service | None:
+        """The Service that a variable, path or route id stands for."""
+        return self.services.get((namespace, self._directory(namespace).named_by(hint)))
+
+    def service_near(self, namespace: str, name: str) -> Service | None:
+        """The Service that a name which does not exist could be a slip for."""
+        return self.services.get((namespace, self._directory(namespace).near(name)))
 
     def matching(self, namespace: str, selector: Mapping[str, str]) -> list[Workload]:
         """The workloads whose template, or one of whose pods, has all of these labels."""
@@ -86,10 +87,25 @@ class Cluster:
         return found
 
     @cached_property
+    def requested(self) -> defaultdict[tuple[str, str], float]:
+        """What the listed pods request, by node and resource."""
+        total = defaultdict[tuple[str, str], float](float)
+        for pod in self.live_pods:
+            for resource, value in pod.requests.items():
+                total[pod.node, resource] += value
+        return total
+
+    @cached_property
     def service_at(self) -> dict[str, Service]:
         """Services by cluster address."""
         found = {s.text("spec.clusterIP"): s for s in self.services.values()}
         return {ip: service for ip, service in found.items() if ip not in ("", "None")}
+
+    def _directory(self, namespace: str) -> Directory:
+        if namespace not in self._directories:
+            names = (service.name for service in self.within("services", namespace))
+            self._directories[namespace] = Directory(names)
+        return self._directories[namespace]
 
     def _index(self, plural: str, make: type[R]) -> dict[Key, R]:
         kind = plural.replace("sses", "sss").replace("cies", "cys").removesuffix("s")

@@ -62,7 +62,7 @@ def _memory(cluster: Inspection, pod: Pod, container: Container) -> Iterator[Fin
     if container.ended.text("reason") == "OOMKilled" and (stuck or cluster.age(finished) < CURRENT):
         signal = "container_oom_killed" if limit else "container_oom_killed_unlimited"
         summary = f"{subject} was OOM-killed; its memory limit is {limit or 'not set'}"
-        yield pod.shows(signal, summary, time=finished, container=container.name)
+        yield pod.shows(signal, summary, time=finished, container=container.name, limit=limit)
     elif stuck and limit:
         events = cluster.events(pod, "Failed", "FailedCreatePodSandBox")
         texts = [container.ended.text("message"), *(event.message for event in events)]
@@ -74,6 +74,7 @@ def _memory(cluster: Inspection, pod: Pod, container: Container) -> Iterator[Fin
                 raw=killed[0] if killed else "",
                 time=pod.created,
                 container=container.name,
+                limit=limit,
             )
 
 

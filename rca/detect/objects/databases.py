@@ -30,12 +30,12 @@ _LOCATES = re.compile(r"(?i)(host|addr(ess)?|ur[il]|dsn)$")
 
 
 def engine(workload: Workload) -> Engine | None:
-    """By its port, or else by its image. An exporter or client has the name but not the port."""
+    """By its port, or else by its image. A proxy has the port but holds no data."""
     for known in ENGINES:
         for container in workload.containers:
             image = container.spec.text("image").rpartition("/")[2].partition(":")[0]
             serves = image in known.words and workload.services and not container.init
-            if container.port(known.port) or serves:
+            if serves or (container.port(known.port) and "proxy" not in image):
                 return known
     return None
 
@@ -43,7 +43,7 @@ def engine(workload: Workload) -> Engine | None:
 def hidden_clients(cluster: Cluster) -> Iterator[tuple[Workload, Workload]]:
     """Each workload that takes a database's address from a Secret, and that database.
 
-    The value is never read, but the key says which engine it is for.
+    The value is never read, but its key or the Secret's name says which engine it is for.
     """
     servers: defaultdict[tuple[str, Engine], list[Workload]] = defaultdict(list)
     for workload in cluster.workloads.values():
@@ -55,7 +55,8 @@ def hidden_clients(cluster: Cluster) -> Iterator[tuple[Workload, Workload]]:
             named = [known for known in ENGINES if said.intersection(known.words)]
             if not named and said & {"db", "database", "datasource"}:
                 named = [known for known in ENGINES if not known.cache]
-            if found := [s for known in named for s in servers.get((client.namespace, known), ())]:
+            found = [s for known in named for s in servers.get((client.namespace, known), ())]
+            if found and client not in found:
                 yield client, _likeliest(found, client, secret)
 
 
@@ -67,7 +68,9 @@ def _secret_keys(cluster: Cluster, workload: Workload) -> Iterator[tuple[Resourc
     for container in workload.containers:
         for source in container.spec.each("envFrom"):
             whole = secret(source.text("secretRef.name"))
-            yield from ((whole, key) for key in whole.table("data") if _LOCATES.search(key))
+            keys = whole.table("data")
+            if whole.name and (not keys or any(map(_LOCATES.search, keys))):
+                yield whole, " ".join(filter(_LOCATES.search, keys))
         for variable in container.spec.each("env"):
             name = variable.text("valueFrom.secretKeyRef.name")
             if name and _LOCATES.search(variable.text("name")):

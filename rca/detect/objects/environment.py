@@ -22,8 +22,8 @@ from rca.detect.objects.addresses import (
 from rca.detect.objects.changes import revisions
 from rca.detect.objects.cluster import RECENT, Inspection
 from rca.detect.objects.databases import engine
-from rca.detect.objects.gateways import is_gateway
-from rca.detect.objects.names import alike, gist
+from rca.detect.objects.gateways import fronts, is_gateway, routes_of
+from rca.detect.objects.names import gist, words
 from rca.detect.objects.resources import Service, Workload, containers_of
 
 
@@ -32,6 +32,8 @@ class Setting(NamedTuple):
     variable: str
     address: Address
     service: Service | None  # where it leads
+    named: Service | None  # the Service that the variable is named after
+    settled: bool  # the workload has been running well with it for a long time
 
     @property
     def works(self) -> bool:
@@ -39,9 +41,8 @@ class Setting(NamedTuple):
 
     def shows(self, signal: str, problem: str) -> Finding:
         return self.workload.shows(
-            signal,
+            "address_doubtful" if self.settled and signal.endswith("_wrong") else signal,
             f"{self.workload.name} has {self.variable}={self.address}, {problem}",
-            time=self.workload.pods[0].created if self.workload.pods else None,
             variable=self.variable,
             address=str(self.address),
         )
@@ -49,10 +50,10 @@ class Setting(NamedTuple):
 
 def check(cluster: Inspection) -> Iterator[Finding]:
     found = [
-        Setting(workload, variable, address, resolve(cluster, workload.namespace, address.host))
+        setting
         for workload in cluster.workloads.values()
         if workload.desired and cluster.collected("services", workload.namespace)
-        for variable, address in configured(cluster, workload)
+        for setting in _settings(cluster, workload)
     ]
     callers = defaultdict(list)
     agreed = defaultdict(set)
@@ -62,22 +63,28 @@ def check(cluster: Inspection) -> Iterator[Finding]:
             agreed[setting.workload.namespace, setting.variable].add(setting.service)
     for setting in found:
         workload, service = setting.workload, setting.service
-        if is_gateway(workload) and _named(cluster, setting):
-            continue  # it is a route
+        elsewhere = agreed[workload.namespace, setting.variable]
         if service is None:
-            yield from _dead(cluster, setting, agreed[workload.namespace, setting.variable])
+            yield from _dead(cluster, setting, elsewhere)
         elif setting.works:
-            yield from _misdirected(cluster, setting, service)
+            yield from _misdirected(cluster, setting, service, elsewhere)
         else:
             yield _wrong_port(setting, service, callers[service])
 
 
-def _named(cluster: Inspection, setting: Setting) -> Service | None:
-    """The Service that the variable is named after."""
-    namespace = setting.workload.namespace
-    return cluster.services.get(
-        (namespace, cluster.directory(namespace).named_by(setting.variable))
+def _settings(cluster: Inspection, workload: Workload) -> Iterator[Setting]:
+    """Its addresses, except those of routes: a wrong route is blamed on what loses its requests."""
+    pairs, namespace = configured(cluster, workload), workload.namespace
+    routed = {route.backend.host for route in routes_of(cluster, workload)} if pairs else ()
+    times = (workload.resource.changed, *(pod.created for pod in workload.pods))
+    settled = min(map(cluster.age, times)) > RECENT and not any(
+        map(cluster.troubled, workload.pods)
     )
+    for variable, address in pairs:
+        if address.host not in routed:
+            service = resolve(cluster, namespace, address.host)
+            named = cluster.service_named(namespace, variable)
+            yield Setting(workload, variable, address, service, named, settled)
 
 
 def _previous(cluster: Inspection, setting: Setting) -> Service | None:
@@ -107,9 +114,11 @@ def _wrong_port(setting: Setting, service: Service, callers: list[Setting]) -> F
     return setting.shows("database_port_wrong" if database else "address_wrong", offers)
 
 
-def _misdirected(cluster: Inspection, setting: Setting, service: Service) -> Iterator[Finding]:
+def _misdirected(
+    cluster: Inspection, setting: Setting, service: Service, elsewhere: set[Service]
+) -> Iterator[Finding]:
     """It works, but the variable is named after one Service and leads to another's pods."""
-    named = _named(cluster, setting)
+    named = setting.named
     if not named or not service.backends or set(named.backends) & set(service.backends):
         return
     if service.namespace != named.namespace or any(map(is_gateway, service.backends)):
@@ -117,8 +126,7 @@ def _misdirected(cluster: Inspection, setting: Setting, service: Service) -> Ite
     if gist(setting.variable) in gist(service.name) or setting.workload in named.backends:
         return
     # A proxy in front of the named Service is the right place to go.
-    onward = (cluster.graph.targets(w.entity.key, "calls") for w in service.backends)
-    if not {w.entity.key for w in named.backends}.isdisjoint(t for ts in onward for t in ts):
+    if named not in elsewhere and fronts(cluster, service, named):
         yield setting.shows("address_doubtful", f"though it is named after {named.name}")
     else:
         yield setting.shows("address_wrong", f"which is not {named.name}, the Service it names")
@@ -128,11 +136,7 @@ def _dead(cluster: Inspection, setting: Setting, elsewhere: set[Service]) -> Ite
     workload, (host, port) = setting.workload, setting.address
     place = locate(cluster, workload.namespace, host)
     if host in LOOPBACK:
-        if (
-            not port
-            or workload.port(port)
-            or len(workload.pods[0].containers if workload.pods else ()) > 1
-        ):
+        if not port or workload.port(port) or len(workload.containers) > 1:
             return
         certain, problem = True, "where nothing in its pod listens"
     elif place and (cluster.lacks("services", *place) or cluster.lacks("namespaces", "", place[0])):
@@ -148,16 +152,27 @@ def _dead(cluster: Inspection, setting: Setting, elsewhere: set[Service]) -> Ite
         return
     else:
         certain, problem = False, "which is not known in the cluster"
-    meant = _named(cluster, setting) or _previous(cluster, setting)
-    meant = meant or min(elsewhere, key=lambda service: service.name, default=None)
-    if not meant and not setting.address.numeric:
-        first = host.partition(".")[0]
-        near = [s for s in cluster.within("services", workload.namespace) if alike(s.name, first)]
-        meant = cluster.services[workload.namespace, near[0].name] if near else None
+    meant = _meant(cluster, setting, elsewhere)
     if meant and workload not in meant.backends:
         # An outside address may be a managed service that has replaced the one in the cluster.
-        sure = certain or meant in elsewhere
+        managed = any(map(engine, meant.backends))
+        sure = certain or (not managed and (meant in elsewhere or port in meant.ports))
         problem += f"; Service {meant.name} serves port {', '.join(meant.ports)}"
         yield setting.shows("address_wrong" if sure else "address_doubtful", problem)
     elif certain and host not in LOOPBACK:
         yield setting.shows("address_dead", problem)
+
+
+def _meant(cluster: Inspection, setting: Setting, elsewhere: set[Service]) -> Service | None:
+    """Where a dead address should lead."""
+    namespace, (host, port) = setting.workload.namespace, setting.address
+    meant = setting.named or _previous(cluster, setting)
+    meant = meant or min(elsewhere, key=lambda service: service.name, default=None)
+    if meant:
+        return meant
+    # A mere resemblance counts only if a second one, or the port, agrees.
+    by_host = cluster.service_near(namespace, host.partition(".")[0])
+    by_variable = cluster.service_near(namespace, "".join(words(setting.variable)[:1]))
+    if by_host and (by_host is by_variable or not port):
+        return by_host
+    return next((near for near in (by_host, by_variable) if near and port in near.ports), None)

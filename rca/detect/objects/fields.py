@@ -106,7 +106,9 @@ def selects(selector: Fields, labels: Mapping[str, str]) -> bool:
 def spell(selector: Fields) -> str:
     """A label selector or node selector term in kubectl's words."""
     expressions = (
-        f"{e.text('key')} {e.text('operator')} {','.join(e.texts('values'))}".strip()
+        f"{e.text('key')} {e.text('operator')} {','.join(e.texts('values'))}".strip().replace(
+            " In ", "="
+        )
         for e in (*selector.each("matchExpressions"), *selector.each("matchFields"))
     )
     return " and ".join(filter(None, (pairs(selector.table("matchLabels")), *expressions)))

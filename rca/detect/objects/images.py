@@ -50,6 +50,7 @@ def _pull(cluster: Inspection, pod: Pod, container: Container) -> Iterator[Findi
             time=pod.created,
             image=image,
             registry=registry,
+            gap=f"pull secret {absent[0]} does not exist" if absent else "",
             container=container.name,
         )
 

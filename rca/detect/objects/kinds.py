@@ -29,6 +29,11 @@ KINDS = (
     *_kinds("/apis/autoscaling/v2", namespaced="horizontalpodautoscalers"),
     *_kinds("/apis/policy/v1", namespaced="poddisruptionbudgets"),
     *_kinds("/apis/networking.k8s.io/v1", namespaced="ingresses networkpolicies"),
+    *_kinds(
+        "/apis/cilium.io/v2",
+        namespaced="ciliumnetworkpolicies",
+        cluster="ciliumclusterwidenetworkpolicies",
+    ),
     *_kinds("/apis/gateway.networking.k8s.io/v1", namespaced="httproutes"),
     *_kinds("/apis/networking.istio.io/v1", namespaced="virtualservices"),
     *_kinds("/apis/storage.k8s.io/v1", cluster="storageclasses"),

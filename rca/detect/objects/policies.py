@@ -3,9 +3,11 @@
 Not every network plugin enforces them, so these findings say only what the policies would do.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from rca.detect.finding import Finding
+from rca.detect.objects.cilium import restated
 from rca.detect.objects.cluster import Inspection
 from rca.detect.objects.fields import Fields, selects
 from rca.detect.objects.resources import Resource, Workload
@@ -14,15 +16,17 @@ _PEERS = {"ingress": "from", "egress": "to"}
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:
-    if not cluster.all("networkpolicies"):
-        return
+    placed: defaultdict[str, list[Resource]] = defaultdict(list)
+    for policy in _policies(cluster):
+        placed[policy.namespace].append(policy)
     by_key = {workload.entity.key: workload for workload in cluster.workloads.values()}
-    for key, workload in by_key.items():
-        if not workload.serving and not any(pod.phase == "Running" for pod in workload.pods):
+    for key, workload in by_key.items() if placed else ():
+        around = placed[workload.namespace] + placed[""]
+        if not any(pod.phase == "Running" for pod in workload.pods):
             continue
         callers = [by_key[k] for k in sorted(cluster.graph.sources(key, "calls")) if k in by_key]
         callees = [by_key[k] for k in sorted(cluster.graph.targets(key, "calls")) if k in by_key]
-        if policies := _applying(cluster, workload, "ingress"):
+        if policies := _applying(around, workload, "ingress"):
             rules = [rule for policy in policies for rule in policy.each("spec.ingress")]
             shut = [
                 c.name for c in callers if not _allows(cluster, policies, "ingress", c, workload)
@@ -30,7 +34,7 @@ def check(cluster: Inspection) -> Iterator[Finding]:
             if shut or (workload.services and not rules and not _open(policies, "ingress")):
                 what = f"traffic from {', '.join(shut[:5]) or 'anywhere'} to {workload.name}"
                 yield _finding("ingress_denied", policies, workload, what)
-        if policies := _applying(cluster, workload, "egress"):
+        if policies := _applying(around, workload, "egress"):
             shut = [c.name for c in callees if not _allows(cluster, policies, "egress", c, c)]
             rules = [rule for policy in policies for rule in policy.each("spec.egress")]
             if not _open(policies, "egress") and not any(_covers(rule, {"53"}) for rule in rules):
@@ -40,17 +44,25 @@ def check(cluster: Inspection) -> Iterator[Finding]:
                 yield _finding("egress_denied", policies, workload, what)
 
 
+def _policies(cluster: Inspection) -> Iterator[Resource]:
+    yield from cluster.all("networkpolicies").values()
+    for plural in ("ciliumnetworkpolicies", "ciliumclusterwidenetworkpolicies"):
+        for policy in cluster.all(plural).values():
+            yield from restated(policy)
+
+
 def _finding(signal: str, policies: list[Resource], workload: Workload, what: str) -> Finding:
     policy = policies[0]
-    summary = f"NetworkPolicy {', '.join(p.name for p in policies)} allows no {what}"
-    return policy.finding(signal, workload.entity, summary, time=policy.changed, policy=policy.name)
+    summary = f"Network policy {', '.join(p.name for p in policies[:5])} allows no {what}"
+    name = f"{policy.kind}/{policy.name}"
+    return policy.finding(signal, workload.entity, summary, time=policy.changed, policy=name)
 
 
 def _labels(workload: Workload) -> dict[str, str]:
     return workload.pods[0].labels if workload.pods else workload.template.table("metadata.labels")
 
 
-def _applying(cluster: Inspection, workload: Workload, direction: str) -> list[Resource]:
+def _applying(policies: list[Resource], workload: Workload, direction: str) -> list[Resource]:
     def governs(policy: Resource) -> bool:
         if types := policy.texts("spec.policyTypes"):
             return direction.title() in types
@@ -58,7 +70,7 @@ def _applying(cluster: Inspection, workload: Workload, direction: str) -> list[R
 
     return [
         policy
-        for policy in cluster.within("networkpolicies", workload.namespace)
+        for policy in policies
         if governs(policy) and selects(policy["spec.podSelector"], _labels(workload))
     ]
 

@@ -66,7 +66,7 @@ def _container(cluster: Inspection, pod: Pod, container: Container) -> Iterator[
             if not _killed_by(cluster, pod, container, probe, failures, bool(fault)):
                 continue
             if fault or cluster.failing(container):
-                fault = fault or _mistimed(pod, container, probe, failures)
+                fault = fault or _mistimed(cluster, pod, container, probe)
                 yield from _report(pod, container, probe, failures, fault)
                 return
     elif container.started and "readiness" in probes and cluster.troubled(pod):
@@ -168,13 +168,15 @@ def _spoken(pod: Pod, container: Container, number: str) -> set[str]:
 
 
 def _mistimed(
-    pod: Pod, container: Container, probe: Probe, failures: list[Event]
+    cluster: Inspection, pod: Pod, container: Container, probe: Probe
 ) -> tuple[str, str] | None:
     if probe.patience > _PATIENT or not _never_passed(pod, container, probe):
         return None
-    firsts = [event.first for event in failures if event.first]
-    began = pod.time("status.startTime")
-    if firsts and began and (min(firsts) - began).total_seconds() > probe.patience + 2 * GRACE:
+    began, killed = (
+        max((cluster.age(event.first) for event in cluster.events(pod, reason)), default=None)
+        for reason in ("Started", "Killing")
+    )
+    if killed is not None and (began or cluster.age(pod.created)) - killed > probe.patience + GRACE:
         return None  # it passed with these very settings for a while
     clause = (
         f"it gives up {probe.patience} s after the start (initialDelaySeconds "
@@ -197,7 +199,7 @@ def _report(
     subject = f"The {probe.role} probe of container {container.name} in pod {pod.name}"
     summaries = {f"{group}_failing": f"{subject} fails"}
     if fault:
-        summaries[f"{group}_{fault[0]}"] = f"{subject} cannot pass: {fault[1]}"
+        summaries[f"{group}_{fault[0]}"] = f"{subject} cannot succeed: {fault[1]}"
     for signal, summary in summaries.items():
         yield pod.shows(
             signal,

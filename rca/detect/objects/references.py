@@ -34,7 +34,13 @@ def _listed(cluster: Inspection, pod: Pod) -> Iterator[Finding]:
         else:
             continue
         summary = f"Pod {pod.name} needs {_TITLES[kind]} {name}, which {problem}"
-        yield pod.shows(_SIGNALS[kind], summary, time=pod.created, source=name)
+        yield pod.shows(
+            _SIGNALS[kind],
+            summary,
+            time=pod.created,
+            source=name,
+            gap=f"key {key}" if source else "",
+        )
 
 
 def _references(pod: Pod) -> Iterator[tuple[str, str, str]]:
@@ -63,10 +69,10 @@ def _reported(cluster: Inspection, pod: Pod) -> Iterator[Finding]:
         container.status["state.terminated"] or container.started for container in pod.containers
     ):
         messages += (event.message for event in cluster.events(pod, "FailedMount")[:2])
+    kinds = {signal: kind for kind, signal in _SIGNALS.items()}
     for message in dict.fromkeys(messages):
         for signal, facts in cluster.signals("Failed", message).items():
-            if signal in _SIGNALS.values():
-                summary = f"The kubelet cannot read {facts['source']} for pod {pod.name}"
-                yield pod.shows(
-                    signal, summary, raw=message, time=pod.created, source=facts["source"]
-                )
+            if signal in kinds:
+                source = facts["source"]
+                summary = f"Pod {pod.name} cannot read {_TITLES[kinds[signal]]} {source}"
+                yield pod.shows(signal, summary, raw=message, time=pod.created, source=source)

@@ -127,7 +127,7 @@ def _structured(source: Resource, text: str, variables: dict[str, str]) -> Itera
     for mapping in mappings:
         if mapping.text("uri") and (mapping.get("predicates") or mapping.text("id")):
             yield from _spring(source, mapping, variables)
-        elif socket := clusters.get(mapping.text("route.cluster") or None):
+        elif mapping["route"] and (socket := clusters.get(mapping.text("route.cluster"))):
             path = mapping.text("match.prefix") or mapping.text("match.path")
             backend = Address(socket.text("address"), socket.text("port_value"))
             yield Route(source, mapping.text("name"), path, backend, mapping.text("route.cluster"))

@@ -15,7 +15,7 @@ from rca.detect.objects.resources import Pod, Resource
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _CORDON = "node.kubernetes.io/unschedulable"
-_BY_LABEL_OR_TAINT = {"nodes_cordoned", "taint_not_tolerated", "node_selector_unmatched"}
+_BY_LABEL_OR_TAINT = {"nodes_cordoned", "taint_not_tolerated", "node_labels_unmatched"}
 
 Reasons = dict[str, tuple[str, dict[str, str]]]  # by signal: a clause for the summary, and facts
 
@@ -29,14 +29,18 @@ def check(cluster: Inspection) -> Iterator[Finding]:
     }
     ignored = []
     for pod in reversed(waiting.values()):
-        condition = pod.condition("PodScheduled")
-        events = cluster.events(pod, "FailedScheduling")
-        if condition or events:
-            message = condition.text("message") or (events[0].message if events else "")
+        message = rejection(cluster, pod)
+        if message or pod.condition("PodScheduled"):
             yield from _rejected(cluster, pod, message)
         elif cluster.age(pod.created) > GRACE:
             ignored.append(pod)
     yield from _ignored(cluster, ignored)
+
+
+def rejection(cluster: Inspection, pod: Pod) -> str:
+    """The scheduler's latest word on a pod that has no node."""
+    events = [] if pod.node else cluster.events(pod, "FailedScheduling")
+    return pod.condition("PodScheduled").text("message") or (events[0].message if events else "")
 
 
 def _ignored(cluster: Inspection, pods: list[Pod]) -> Iterator[Finding]:
@@ -84,15 +88,14 @@ def _reasons(cluster: Inspection, pod: Pod, said: set[str]) -> Reasons:
     if everywhere and not left and not late:
         return reasons
     computed = _crowding(cluster, pod, left) if left else {}
-    if late or not computed:
-        # With no nodes to look at, the scheduler's word is all there is.
-        told = late or said - {"nodes_cordoned"} or said
-        if "node_selector_unmatched" in told and _affinity(pod):
-            told = told | {"node_affinity_unmatched"}
-        if not pod.table("spec.nodeSelector"):
-            told = told - {"node_selector_unmatched"}
-        return {s: computed.get(s, (cluster.title(s), {})) for s in sorted(told)}
-    return computed
+    if computed and not late:
+        return computed
+    # With no nodes to look at, the scheduler's word is all there is.
+    told = set(late or said)
+    if "node_labels_unmatched" in told:
+        told |= {"node_selector_unmatched"} if pod["spec.nodeSelector"] else set()
+        told |= {"node_affinity_unmatched"} if _affinity(pod) else set()
+    return {signal: computed.get(signal, (cluster.title(signal), {})) for signal in sorted(told)}
 
 
 def _eligible(pod: Pod, candidates: list[Resource]) -> tuple[list[Resource], Reasons]:
@@ -100,7 +103,8 @@ def _eligible(pod: Pod, candidates: list[Resource]) -> tuple[list[Resource], Rea
     selector, terms = pod.table("spec.nodeSelector"), _affinity(pod)
     labelled = [node for node in candidates if selector.items() <= _labels(node).items()]
     if not labelled:
-        return [], {"node_selector_unmatched": (f"no node is labelled {pairs(selector)}", {})}
+        rule = pairs(selector)
+        return [], {"node_selector_unmatched": (f"no node is labelled {rule}", {"rule": rule})}
     wanted = [n for n in labelled if not terms or any(_meets(term, n) for term in terms)]
     open_ = [node for node in wanted if not _repelled_by(pod, node)]
     if open_:
@@ -112,7 +116,7 @@ def _eligible(pod: Pod, candidates: list[Resource]) -> tuple[list[Resource], Rea
         not workers and any(_meets(t, n, wishes=True) for n in passed_over for t in terms)
     ):
         rule = " or ".join(map(spell, terms))
-        return [], {"node_affinity_unmatched": (f"no schedulable node has {rule}", {})}
+        return [], {"node_affinity_unmatched": (f"no schedulable node has {rule}", {"rule": rule})}
     return [], _closed(pod, workers or wanted)
 
 
@@ -139,12 +143,12 @@ def _closed(pod: Pod, wanted: list[Resource]) -> Reasons:
         names = ", ".join(list(closed)[:5]) + (" and others" if len(closed) > 5 else "")
         state = "cordoned" if signal == "nodes_cordoned" else f"tainted {taint}"
         clause = f"the nodes that it could run on ({names}) are {state}"
-        reasons[signal] = clause, {"closed_node": first, "taint": taint}
+        reasons[signal] = clause, {"closed_node": first, "closed_nodes": names, "taint": taint}
     return reasons
 
 
 def _crowding(cluster: Inspection, pod: Pod, left: list[Resource]) -> Reasons:
-    """What the pods already there rule out. Some may be unlisted, so this can only miss a reason."""
+    """What the pods already there rule out. Unlisted pods can only hide a reason."""
     reasons: Reasons = {}
     for term in pod.each(f"spec.affinity.podAntiAffinity.{_REQUIRED}"):
         key, scope = term.text("topologyKey"), term.texts("namespaces") or [pod.namespace]
@@ -157,7 +161,7 @@ def _crowding(cluster: Inspection, pod: Pod, left: list[Resource]) -> Reasons:
         if all(_labels(node).get(key) in taken - {None} for node in left):
             rule = spell(term["labelSelector"])
             clause = f"it must avoid pods with {rule}, and every {key} that it could use has one"
-            reasons["anti_affinity_unsatisfied"] = clause, {}
+            reasons["anti_affinity_unsatisfied"] = clause, {"rule": rule}
     for resource in ("cpu", "memory"):
         needed = pod.requests[resource]
         sizes = [n for n in left if n.text(f"status.allocatable.{resource}")]
@@ -167,13 +171,13 @@ def _crowding(cluster: Inspection, pod: Pod, left: list[Resource]) -> Reasons:
                 f"it requests {amount(resource, needed)} {resource}, and no eligible node has "
                 f"more than {amount(resource, max(free, 0))} free"
             )
-            reasons[f"{resource}_insufficient"] = clause, {}
+            reasons[f"{resource}_insufficient"] = clause, {"request": amount(resource, needed)}
     return reasons
 
 
 def _free(cluster: Inspection, node: Resource, resource: str) -> float:
-    taken = sum(pod.requests[resource] for pod in cluster.pods_on[node.name])
-    return quantity(node.text(f"status.allocatable.{resource}")) - taken
+    size = quantity(node.text(f"status.allocatable.{resource}"))
+    return size - cluster.requested[node.name, resource]
 
 
 def _labels(node: Resource) -> dict[str, str]:

@@ -1,12 +1,11 @@
 """Services that do not lead to the pods that they are for."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from rca.detect.finding import Finding
 from rca.detect.objects.cluster import Cluster, Inspection
 from rca.detect.objects.fields import Fields, pairs
-from rca.detect.objects.names import alike
+from rca.detect.objects.names import Directory
 from rca.detect.objects.resources import Service, Workload
 
 
@@ -19,17 +18,19 @@ def check(cluster: Inspection) -> Iterator[Finding]:
         for port, target in service.targets:
             # In a rollout, or behind one Service with several kinds of pod, any may have the port.
             serving = [w for w in service.backends if w.port(target)]
-            for workload in (serving or service.backends)[:1]:
-                judge = _protocol if serving else _target
-                yield from judge(cluster, service, port, target, workload)
+            if serving:
+                yield from _protocol(service, port, target, serving[0])
+            elif service.backends:
+                yield from _target(cluster, service, port, target, service.backends[0])
 
 
 def meant_for(cluster: Cluster) -> dict[Service, Workload]:
     """Each Service that misses its pods, and whose they are. One left over has no entry."""
-    unexposed = defaultdict(list)
+    unexposed: dict[str, list[str]] = {namespace: [] for namespace, _ in cluster.services}
     for workload in cluster.workloads.values():
         if workload.pods and not workload.services:
-            unexposed[workload.namespace].append(workload)
+            unexposed.setdefault(workload.namespace, []).append(workload.name)
+    directories = {namespace: Directory(names) for namespace, names in unexposed.items()}
     found = {}
     for service in cluster.services.values():
         namesake = cluster.workloads.get((service.namespace, service.name))
@@ -38,23 +39,21 @@ def meant_for(cluster: Cluster) -> dict[Service, Workload]:
         if service.backends:
             # It has taken the selector of a Service that is named after those pods.
             borrowed = all(w.name in {s.name for s in w.services} for w in service.backends)
-            candidates = [namesake] if borrowed and namesake and not namesake.services else []
-        elif namesake:
-            candidates = [namesake]
+            meant = namesake if borrowed and namesake and not namesake.services else None
         else:
-            candidates = [w for w in unexposed[service.namespace] if _resembles(service, w)]
-        if len(candidates) == 1 and not _by_role(service, candidates[0]):
-            found[service] = candidates[0]
+            meant = namesake or _resembled(cluster, service, directories[service.namespace])
+        if meant and not _by_role(service, meant):
+            found[service] = meant
     return found
 
 
-def _resembles(service: Service, workload: Workload) -> bool:
-    labels = workload.template.table("metadata.labels")
-    named = alike(service.name, workload.name) or any(
-        alike(value, workload.name) or (value == labels.get(key) and key.endswith(("app", "name")))
-        for key, value in service.selector.items()
-    )
-    return named and any(workload.port(target) for _, target in service.targets)
+def _resembled(cluster: Cluster, service: Service, unexposed: Directory) -> Workload | None:
+    """The workload with no Service that it nearly names, if that has its port."""
+    for hint in (service.name, *sorted(service.selector.values())):
+        workload = cluster.workloads.get((service.namespace, unexposed.near(hint)))
+        if workload and any(workload.port(target) for _, target in service.targets):
+            return workload
+    return None
 
 
 def _by_role(service: Service, workload: Workload) -> bool:
@@ -114,9 +113,7 @@ def _target(
     )
 
 
-def _protocol(
-    cluster: Inspection, service: Service, port: Fields, target: str, workload: Workload
-) -> Iterator[Finding]:
+def _protocol(service: Service, port: Fields, target: str, workload: Workload) -> Iterator[Finding]:
     number = workload.port(target).text("containerPort")
     served = {
         declared.text("protocol") or "TCP"

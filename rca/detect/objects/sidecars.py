@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 
 from rca.detect.finding import Finding
-from rca.detect.objects.addresses import mounted_configs, settings
+from rca.detect.objects.addresses import mounted_configs
 from rca.detect.objects.cluster import Inspection
 from rca.detect.objects.resources import Container, Pod
 
@@ -23,6 +23,7 @@ _LISTENS = re.compile(
     r"| \(\( [\"'](?:0\.0\.0\.0)?[\"'],\s?"
     r")(\d{2,5})\b(?!\.)"
 )
+_BARE_NUMBER = re.compile(r"(?<![\w.]:)\b\d{2,5}\b")
 _PORT_VARIABLE = re.compile(
     r"(?i)((server|http|grpc|listen|app|nginx)_)?port|aspnetcore_http_ports"
 )
@@ -36,48 +37,75 @@ _MESH_PORTS = {
 
 def check(cluster: Inspection) -> Iterator[Finding]:
     for workload in cluster.workloads.values():
-        troubled = [pod for pod in workload.pods if _fails(cluster, pod)]
-        for pod in (troubled or workload.pods)[:1]:
-            together = [container for container in pod.containers if not container.init]
-            if len(together) > 1:
-                yield from _conflicts(cluster, pod, together, bool(troubled))
+        pod = max(workload.pods, key=lambda pod: bool(_failing(cluster, pod)), default=None)
+        if pod and sum(not container.init for container in pod.containers) > 1:
+            yield from _conflicts(cluster, pod)
 
 
 def listening_ports(cluster: Inspection, pod: Pod, container: Container) -> set[str]:
-    """The TCP ports that a container declares, or is told to listen on."""
+    """The TCP ports that a container declares, or is told to listen on.
+
+    Settings that it shares with another container do not say which of them listens.
+    """
     declared = (p for p in container.spec.each("ports") if p.text("protocol") in ("", "TCP"))
     ports = {port.text("containerPort") for port in declared}
-    variables = settings(cluster, pod.namespace, container)
-    ports |= {value for name, value in variables.items() if _PORT_VARIABLE.fullmatch(name)}
-    texts = [" ".join((*container.spec.texts("command"), *container.spec.texts("args")))]
+    variables = container.spec.each("env")
+    ports |= {v.text("value") for v in variables if _PORT_VARIABLE.fullmatch(v.text("name"))}
+    others = (other for other in pod.containers if other is not container and not other.init)
+    shared = {c.name for other in others for c in mounted_configs(cluster, pod.workload, other)}
+    texts = [_command(container)]
     for config in mounted_configs(cluster, pod.workload, container):
-        texts += config.table("data").values()
+        texts += () if config.name in shared else config.table("data").values()
     for text in texts:
         ports.update(_LISTENS.findall(text))
     return {port for port in ports if port.isdecimal()} | _MESH_PORTS.get(container.name, set())
 
 
-def _fails(cluster: Inspection, pod: Pod) -> bool:
+def _command(container: Container) -> str:
+    return " ".join((*container.spec.texts("command"), *container.spec.texts("args")))
+
+
+def _failing(cluster: Inspection, pod: Pod) -> set[str]:
     """Only a container that has run can have lost a port."""
-    return pod.phase == "Running" and any(
-        cluster.failing(container) or (not container.ready and cluster.troubled(pod))
+    return {
+        container.name
         for container in pod.containers
         if not container.init
-    )
+        and (
+            cluster.failing(container)
+            or (container.started and not container.ready and cluster.troubled(pod))
+        )
+    }
 
 
-def _conflicts(
-    cluster: Inspection, pod: Pod, together: list[Container], troubled: bool
-) -> Iterator[Finding]:
+def _conflicts(cluster: Inspection, pod: Pod) -> Iterator[Finding]:
+    together = [container for container in pod.containers if not container.init]
     ports = {container.name: listening_ports(cluster, pod, container) for container in together}
+    failing = _failing(cluster, pod)
     for one, other in combinations(ports, 2):
         if shared := ports[one] & ports[other]:
             yield pod.shows(
-                "port_contested" if troubled else "port_declared_twice",
+                "port_contested" if failing & {one, other} else "port_declared_twice",
                 f"Containers {one} and {other} of pod {pod.name} both claim port {min(shared)}",
-                time=pod.created,
                 port=min(shared),
+                time=pod.created,
             )
-    if troubled:
+    for loser, holder in permutations(together, 2):
+        if cluster.failing(loser) and holder.name not in failing:
+            yield from _suspect(pod, loser, holder, ports[holder.name])
+    if failing:
         summary = f"Failing pod {pod.name} runs {' and '.join(ports)} in one network namespace"
         yield pod.shows("fails_with_sidecar", summary)
+
+
+def _suspect(pod: Pod, loser: Container, holder: Container, held: set[str]) -> Iterator[Finding]:
+    """A container that exits while another holds a port that it may want."""
+    same = all(loser.spec.get(key) == holder.spec.get(key) for key in ("image", "command", "args"))
+    if wanted := held if same else held.intersection(_BARE_NUMBER.findall(_command(loser))):
+        clue = "runs the same program" if same else "has that number in its command"
+        yield pod.shows(
+            "port_maybe_contested",
+            f"Container {holder.name} of pod {pod.name} holds port {min(wanted)}, and "
+            f"{loser.name}, which keeps exiting, {clue}",
+            time=pod.created,
+        )

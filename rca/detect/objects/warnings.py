@@ -68,6 +68,10 @@ def _recurring(cluster: Inspection, event: Event) -> bool:
 
 
 def _overcome(resource: Resource, event: Event) -> bool:
+    if resource.kind == "node":
+        ready = resource.condition("Ready")
+        since = ready.time("lastTransitionTime") if ready.text("status") == "True" else None
+        return bool(since and event.last and since >= event.last)
     if not isinstance(resource, Pod) or event.reason not in _SETUP:
         return False
     return any(c.started or c.ended or "Image" in c.waiting for c in resource.containers)

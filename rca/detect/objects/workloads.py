@@ -108,7 +108,7 @@ def _autoscaler(cluster: Inspection, autoscaler: Resource) -> Iterator[Finding]:
 
 
 def _budget(cluster: Inspection, budget: Resource) -> Iterator[Finding]:
-    """A budget that allows nothing matters only while one of its pods is on a node being drained."""
+    """A budget that allows nothing matters only while one of its pods is being drained."""
     if budget.get("status.disruptionsAllowed") != 0 or budget.get("spec.selector") is None:
         return
     for node in cluster.all("nodes").values():

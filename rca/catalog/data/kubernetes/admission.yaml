@@ -29,7 +29,7 @@ groups:
     pod_creation_refused @parts | replicas_unavailable @parts | rollout_stalled @parts | rolled_out @parts |
     database_down @parts | $namespace_suffers
   namespace_suffers: >-
-    service_unreachable @parts | call_failed @parts | lookup_failed @parts | database_connect_failed @parts |
+    service_unreachable @parts | call_failed @parts | lookup_failed @parts | name_unknown @parts | database_connect_failed @parts |
     container_crashing @parts | pod_not_ready @parts | replicas_unavailable @parts | readiness_failing @parts |
     $callers_suffer | traffic_low @any
   claim_withheld: $pods_withheld | claim_missing @parts | pod_unscheduled @parts | storage_quota_full | storage_quota_set
@@ -59,7 +59,7 @@ failure_modes:
     layer: configuration
     entity: namespace
     product: Kubernetes
-    statement: The CPU quota {quota} of namespace {name} does not admit a new pod.
+    statement: The CPU quota {quota} of namespace {name} does not admit a new pod ({refused}).
     requires: [cpu_quota_hit]
     supports: [pod_creation_refused @parts, replicas_unavailable @parts]
     explains: [$pods_withheld]
@@ -78,7 +78,7 @@ failure_modes:
     layer: configuration
     entity: namespace
     product: Kubernetes
-    statement: The memory quota {quota} of namespace {name} does not admit a new pod.
+    statement: The memory quota {quota} of namespace {name} does not admit a new pod ({refused}).
     requires: [memory_quota_hit]
     supports: [pod_creation_refused @parts, replicas_unavailable @parts]
     explains: [$pods_withheld]
@@ -92,7 +92,7 @@ failure_modes:
     layer: configuration
     entity: namespace
     product: Kubernetes
-    statement: Namespace {name} already has as many pods as its quota {quota} allows.
+    statement: Namespace {name} already has as many pods as its quota {quota} allows, and a new one ({refused}) is refused.
     requires: [pod_quota_hit]
     supports: [pod_creation_refused @parts, replicas_unavailable @parts]
     explains: [$pods_withheld]

@@ -23,6 +23,7 @@ signals:
       - {reason: *config_errors, message: 'couldn.t find key \S+ in ConfigMap \S+/(?P<source>\S+)'}
   - {id: port_contested, title: Two containers of a failing pod claim one port, category: configuration, entity: pod, severity: HIGH}
   - {id: port_declared_twice, title: Two containers of a pod claim one port, category: configuration, entity: pod, severity: LOW}
+  - {id: port_maybe_contested, title: A failing container may want a port that another holds, category: configuration, entity: pod, severity: LOW}
   - {id: fails_with_sidecar, title: A failing pod has several containers, category: kubernetes, entity: pod, severity: LOW}
   - id: address_in_use
     title: A process cannot listen on a port that is in use
@@ -37,7 +38,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: A container of {entity} is OOM-killed, because it needs more memory than its limit allows.
+    statement: A container of {entity} is OOM-killed, because it needs more memory than its limit ({limit}) allows.
     requires: [container_oom_killed]
     supports: [container_crashing | $workload_down, memory_high]
     explains: [$workload_fallout, sandbox_failed | liveness_too_early]
@@ -45,7 +46,7 @@ failure_modes:
       - &unwell {layer: kubernetes, text: "Its pods do not stay ready.", shown_by: $workload_unwell}
       - &requests {layer: service, text: "Requests to it fail.", shown_by: $requests_fail}
     actions:
-      - &describe {type: verification, text: "Read the pod's state and events.", command: "kubectl -n {namespace} describe pod {pod}"}
+      - {type: verification, text: "See whether its last run ended at the start or under load.", command: "kubectl -n {namespace} logs {pod} -c {container} --previous --tail=30"}
       - {type: mitigation, text: "Raise the memory limit of container {container}. If its use only ever grows, that buys time for fixing a leak.", command: "kubectl -n {namespace} edit {controller}"}
       - {type: prevention, text: "Set the limit from the measured peak, keep any heap setting below it, and alert at 90%."}
     meaning: The kernel kills a container that passes its cgroup's limit (exit code 137). Below about 12 MiB the runtime itself is killed, and the container never starts.
@@ -56,7 +57,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: Pods of {entity} cannot start, because Secret {source} or a key that they take from it does not exist.
+    statement: Pods of {entity} cannot start, because Secret {source} ({gap}) does not exist.
     requires: [secret_missing]
     supports: [$workload_down]
     explains: [$workload_fallout, mount_failed]
@@ -74,7 +75,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: Pods of {entity} cannot start, because ConfigMap {source} or a key that they take from it does not exist.
+    statement: Pods of {entity} cannot start, because ConfigMap {source} ({gap}) does not exist.
     requires: [configmap_missing]
     supports: [$workload_down]
     explains: [$workload_fallout, mount_failed]
@@ -91,7 +92,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: Two containers in the pods of {entity} try to listen on the same port, and the later one fails.
+    statement: Two containers in the pods of {entity} try to listen on the same port ({port}), and the later one fails.
     requires:
       - port_contested | port_declared_twice | address_in_use
       - port_contested | port_declared_twice | fails_with_sidecar
@@ -99,12 +100,26 @@ failure_modes:
     supports: [address_in_use, container_crashing]
     explains: [$workload_fallout, $probe_faults]
     chain: [*unwell, *requests]
-    actions:
+    actions: &port_actions
       - {type: verification, text: "See which container lost the port.", command: "kubectl -n {namespace} logs {pod} --all-containers --prefix --tail=30"}
       - {type: mitigation, text: "Move the sidecar to a free port, or remove it.", command: "kubectl -n {namespace} edit {controller}"}
       - {type: prevention, text: "Declare every port that a container listens on, and reject duplicates at admission."}
     meaning: The containers of a pod share one network namespace. The second to bind gets "address already in use".
     impact: The pod is never ready, or the sidecar answers in the application's place.
+
+  - id: sidecar_port_suspected
+    title: Likely port conflict with a sidecar
+    layer: configuration
+    entity: workload
+    product: Kubernetes
+    at_most: MEDIUM
+    statement: A container of {entity} keeps exiting, probably because another in its pod holds the port that it wants.
+    requires: [port_maybe_contested, container_crashing]
+    explains: [$workload_fallout]
+    chain: [*unwell, *requests]
+    actions: *port_actions
+    meaning: The failing container names the other's port or runs the same program, but no log says "address already in use".
+    impact: The pod is never ready.
 
   - id: init_container_crash
     title: Failing init container
@@ -134,7 +149,7 @@ failure_modes:
     explains: [$outage_effects, container_crashing | init_container_failing | database_down]
     chain: [*unwell, *requests]
     actions:
-      - *describe
+      - {type: verification, text: "Read the runtime's message.", command: "kubectl -n {namespace} describe pod {pod}"}
       - {type: mitigation, text: "Correct the command, user or mount that the runtime's message names.", command: "kubectl -n {namespace} edit {controller}"}
       - {type: prevention, text: "Start each image with its real pod spec before it is released."}
     meaning: The process never ran, so there is no log. The usual reasons are a command that is not in the image, and runAsNonRoot with an image that runs as root.

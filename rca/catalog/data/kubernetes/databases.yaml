@@ -1,6 +1,6 @@
 # Databases and their clients. The patterns are those of the servers and of their usual drivers.
 signals:
-  - {id: database_down, title: A database has no ready pod, category: database, entity: workload, severity: HIGH}
+  - {id: database_down, title: A database has no ready pod, healthy: The database has ready pods, category: database, entity: workload, severity: HIGH}
   - {id: database_port_wrong, title: A client's port is not its database's, category: configuration, entity: workload, severity: HIGH}
   - id: database_connect_failed
     title: A client cannot connect to its database
@@ -57,7 +57,7 @@ failure_modes:
       - {layer: kubernetes, text: "Without its database, it does not stay ready.", shown_by: $workload_unwell}
       - &requests {layer: service, text: "Requests to it fail.", shown_by: $requests_fail}
     actions:
-      - &sources {type: verification, text: "See where it takes its database settings from.", command: "kubectl -n {namespace} set env {controller} --list"}
+      - &sources {type: verification, text: "See where it takes its database settings from. A password written in the spec itself is printed too.", command: "kubectl -n {namespace} set env {controller} --list"}
       - {type: mitigation, text: "Put the database's current user and password in its Secret, then restart it.", command: "kubectl -n {namespace} rollout restart {controller}"}
       - {type: prevention, text: "Rotate a password by adding the new one, moving the clients, and only then removing the old."}
     meaning: The server is reached, and answers "Access denied" or "password authentication failed".

@@ -47,7 +47,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: "{entity} names an image or tag that the registry does not hold."
+    statement: "{entity} names an image ({image}) that the registry does not hold."
     requires: [image_not_found]
     supports: [image_pull_failing, rolled_out]
     explains: [$pull_fallout, image_unauthorized]
@@ -67,7 +67,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: "{entity} has no working credentials for the registry of its private image."
+    statement: "{entity} has no working credentials for the registry of its private image ({gap})."
     requires:
       - image_unauthorized | pull_secret_missing
       - image_pull_failing
@@ -87,7 +87,7 @@ failure_modes:
     layer: network
     entity: workload
     product: Kubernetes
-    statement: The host name of the registry in the image of {entity} does not resolve.
+    statement: The host name of the registry ({registry}) in the image of {entity} does not resolve.
     requires: [registry_unresolved]
     supports: [image_pull_failing]
     explains: [$pull_fallout]

@@ -9,6 +9,16 @@ signals:
     logs:
       - 'lookup \S+( on \S+)?: (no such host|server misbehaving|read udp|dial udp|i/o timeout)'
       - 'UnknownHostException|getaddrinfo (ENOTFOUND|EAI_AGAIN)|Name or service not known|failure in name resolution|DNS resolution failed|name resolver error|[Cc]ould not (resolve|translate) host|host not found in upstream'
+  # It attaches to the service that the line names if that exists, as in a race at start-up.
+  - id: name_unknown
+    title: DNS does not know a name
+    category: network
+    entity: workload
+    severity: LOW
+    lasts: 900
+    logs:
+      - 'lookup (?P<service>[\w.-]+)( on \S+)?: no such host'
+      - '(UnknownHostException:|ENOTFOUND|DNS resolution failed for|[Cc]ould not resolve host:) (?P<service>[\w.-]+)'
   - id: resolver_silent
     title: A DNS server does not answer
     category: network
@@ -24,7 +34,7 @@ signals:
   - {id: egress_denied, title: A NetworkPolicy allows no traffic to what a workload calls, category: network, entity: workload, severity: LOW}
 
 groups:
-  lookups_fail: lookup_failed @any | resolver_silent @any
+  lookups_fail: lookup_failed @any | resolver_silent @any | name_unknown @any
   dns_fallout: $lookups_fail | $cluster_suffers | address_dead @any | resolver_customised @any
 
 failure_modes:
@@ -58,7 +68,7 @@ failure_modes:
     product: Kubernetes
     at_most: MEDIUM
     statement: "{entity} cannot resolve names, because its DNS queries get no answer."
-    requires: [resolver_silent, $workload_unwell | $requests_fail]
+    requires: [resolver_silent, $workload_unwell | $requests_fail | call_failed]
     explains: [$client_fallout]
     chain: *lookups
     actions:
@@ -126,15 +136,15 @@ failure_modes:
     entity: workload
     product: Kubernetes
     at_most: MEDIUM
-    statement: NetworkPolicy {policy} does not allow the callers of {entity} to reach it.
+    statement: The {policy} does not allow the callers of {entity} to reach it.
     requires: [ingress_denied, service_unreachable | call_failed | policy_drops @host]
     supports: [normal replicas_unavailable]
     contradicts: [$workload_down]
     explains: [$unreachable_fallout, policy_drops @any]
     chain: [*requests]
     actions: &policy_actions
-      - {type: verification, text: "Read what the policy allows.", command: "kubectl -n {namespace} describe networkpolicy {policy}"}
-      - {type: mitigation, text: "Add a rule for that traffic. Policies only add up, so a new one does as well.", command: "kubectl -n {namespace} edit networkpolicy {policy}"}
+      - {type: verification, text: "Read what the policy allows.", command: "kubectl -n {namespace} describe {policy}"}
+      - {type: mitigation, text: "Add a rule for that traffic. Policies only add up, so a new one does as well.", command: "kubectl -n {namespace} edit {policy}"}
       - {type: prevention, text: "Derive policies from observed flows, and always allow port 53 to the cluster's DNS."}
     meaning: Once a policy selects a pod, only the traffic that some policy lists gets through. The kubelet's probes still do.
     impact: Calls time out, while the pods stay ready.
@@ -145,7 +155,7 @@ failure_modes:
     entity: workload
     product: Kubernetes
     at_most: MEDIUM
-    statement: NetworkPolicy {policy} does not allow {entity} to reach what it calls.
+    statement: The {policy} does not allow {entity} to reach what it calls.
     requires: [egress_denied, resolver_silent | call_failed | call_failed @callees | database_connect_failed | policy_drops @host]
     contradicts: [replicas_unavailable @callees]
     explains: [$client_fallout, resolver_silent | policy_drops @any]

@@ -1,9 +1,10 @@
 # Nodes, and the Kubernetes programs that run on them.
 signals:
-  - {id: node_not_ready, title: A node is not Ready, category: kubernetes, entity: node, severity: HIGH, lag: 50, lasts: 1800, events: [{reason: NodeNotReady}]}
+  - {id: node_not_ready, title: A node is not Ready, healthy: The node is Ready, category: kubernetes, entity: node, severity: HIGH, lag: 50, lasts: 1800, events: [{reason: NodeNotReady}]}
   - {id: node_silent, title: A node's kubelet has stopped reporting, category: kubernetes, entity: node, severity: HIGH, events: [{message: Kubelet stopped posting node status}]}
   - id: kubelet_stopped
     title: The kubelet service is not active
+    healthy: The kubelet service is active
     category: kubernetes
     entity: node
     severity: HIGH
@@ -12,6 +13,7 @@ signals:
     how: systemctl status kubelet
   - id: runtime_stopped
     title: The container runtime's service is not active
+    healthy: The container runtime's service is active
     category: kubernetes
     entity: node
     severity: HIGH
@@ -20,6 +22,7 @@ signals:
     how: systemctl status containerd
   - id: kube_proxy_stopped
     title: kube-proxy is not running
+    healthy: kube-proxy is running
     category: kubernetes
     entity: node
     severity: HIGH
@@ -27,6 +30,7 @@ signals:
     test: {below: 0}
   - id: scheduler_stopped
     title: kube-scheduler is not running
+    healthy: kube-scheduler is running
     category: control plane
     entity: node
     severity: HIGH
@@ -79,7 +83,7 @@ failure_modes:
     chain: &node_down
       - {layer: kubernetes, text: "The node is marked NotReady.", shown_by: node_not_ready}
       - {layer: kubernetes, text: "Its pods are not ready, and drop out of their Services.", shown_by: pod_not_ready @parts}
-      - &requests {layer: service, text: "Requests to them fail.", shown_by: service_unreachable @any | call_failed @any | errors_high @any}
+      - &requests {layer: service, text: "Requests to them fail.", shown_by: service_unreachable @any | errors_high @any}
     actions:
       - &kubelet_log {type: verification, text: "On {name}, read the kubelet's last lines.", command: "journalctl -u kubelet -n 50 --no-pager"}
       - {type: mitigation, text: "On {name}, start it.", command: "systemctl restart kubelet"}
@@ -95,6 +99,7 @@ failure_modes:
     statement: The container runtime on {name} is not running.
     requires: [runtime_stopped | runtime_unreachable]
     supports: [node_not_ready, sandbox_failed @parts]
+    contradicts: [normal runtime_stopped]
     # The kubelet exits at its start if it finds no runtime.
     explains: [$node_fallout, kubelet_stopped | node_silent]
     rivals: [kubelet_down]
@@ -132,6 +137,7 @@ failure_modes:
     statement: kube-scheduler on {name} is not running, so no new pod is placed.
     requires: [scheduler_stopped | scheduler_silent]
     supports: [pod_unscheduled @any]
+    confirmed_by: scheduler_stopped
     contradicts: [normal scheduler_stopped]
     explains: [$cluster_suffers, scheduler_silent @any | rolled_out @any | rollout_stalled @any | database_down @any]
     chain:

@@ -1,6 +1,8 @@
 # Pods that have no node.
 signals:
   - {id: pod_unscheduled, title: A pod has no node, category: kubernetes, entity: pod, events: [{reason: FailedScheduling}]}
+  # A message lists each node's first objection. It tells a cause only if no node got further.
+  - {id: node_labels_unmatched, title: No schedulable node has the labels that a pod needs, category: scheduling, entity: pod, events: [{reason: FailedScheduling, message: 'available: (\d+ node\(s\) (were unschedulable|had untolerated taint \{node-role[^}]*\}), )*\d+ node\(s\) didn.t match Pod.s node affinity/selector(, \d+ node\(s\) (were unschedulable|had untolerated taint \{node-role[^}]*\}))*\.'}]}
   - {id: node_selector_unmatched, title: No node has the labels that a pod selects, category: scheduling, entity: pod, severity: HIGH}
   - {id: node_affinity_unmatched, title: No node meets a pod's required affinity, category: scheduling, entity: pod, severity: HIGH}
   - {id: nodes_cordoned, title: The nodes that a pod could run on are cordoned, category: scheduling, entity: pod, severity: HIGH, events: [{reason: FailedScheduling, message: 'available: \d+ node\(s\) were unschedulable\.'}]}
@@ -19,7 +21,7 @@ signals:
   - {id: named_scheduler_silent, title: The scheduler that a pod names ignores it, category: scheduling, entity: pod, severity: HIGH}
 
 groups:
-  pending_fallout: $workload_fallout | pod_unscheduled
+  pending_fallout: $workload_fallout | pod_unscheduled | node_labels_unmatched
 
 failure_modes:
   - id: node_selector_mismatch
@@ -27,7 +29,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: Pods of {entity} cannot be scheduled, because no node has the labels in their nodeSelector.
+    statement: Pods of {entity} cannot be scheduled, because no node has the labels in their nodeSelector ({rule}).
     requires: [node_selector_unmatched]
     supports: [pod_unscheduled]
     explains: [$pending_fallout, node_affinity_unmatched]
@@ -47,7 +49,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: Pods of {entity} cannot be scheduled, because no schedulable node meets their required node affinity.
+    statement: Pods of {entity} cannot be scheduled, because no schedulable node meets their required node affinity ({rule}).
     requires: [node_affinity_unmatched]
     supports: [pod_unscheduled]
     explains: [$pending_fallout, node_selector_unmatched]
@@ -65,7 +67,7 @@ failure_modes:
     layer: kubernetes
     entity: workload
     product: Kubernetes
-    statement: Pods of {entity} cannot be scheduled, because the nodes that they could run on are cordoned.
+    statement: Pods of {entity} cannot be scheduled, because the nodes that they could run on ({closed_nodes}) are cordoned.
     requires: [nodes_cordoned]
     supports: [pod_unscheduled]
     explains: [$pending_fallout]
@@ -83,7 +85,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: Pods of {entity} cannot be scheduled, because they do not tolerate the taints of the nodes that they could run on.
+    statement: Pods of {entity} cannot be scheduled, because they do not tolerate the taint ({taint}) of the nodes that they could run on.
     requires: [taint_not_tolerated]
     supports: [pod_unscheduled]
     explains: [$pending_fallout]
@@ -101,7 +103,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: Pods of {entity} cannot be scheduled, because required pod anti-affinity rules out every eligible node.
+    statement: Pods of {entity} cannot be scheduled, because required pod anti-affinity ({rule}) rules out every eligible node.
     requires: [anti_affinity_unsatisfied]
     supports: [pod_unscheduled]
     explains: [$pending_fallout]
@@ -118,7 +120,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: Pods of {entity} cannot be scheduled, because no eligible node has as much free CPU as they request.
+    statement: Pods of {entity} cannot be scheduled, because no eligible node has as much free CPU as they request ({request}).
     requires: [cpu_insufficient]
     supports: [pod_unscheduled]
     explains: [$pending_fallout]
@@ -136,7 +138,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: Pods of {entity} cannot be scheduled, because no eligible node has as much free memory as they request.
+    statement: Pods of {entity} cannot be scheduled, because no eligible node has as much free memory as they request ({request}).
     requires: [memory_insufficient]
     supports: [pod_unscheduled]
     explains: [$pending_fallout]
@@ -171,7 +173,7 @@ failure_modes:
     at_most: MEDIUM
     statement: No node can take the pods of {entity}; the scheduler's message gives each node's reason.
     requires: [pod_unscheduled]
-    supports: [placement_constrained | eligible_nodes_unhealthy]
+    supports: [placement_constrained | node_labels_unmatched | eligible_nodes_unhealthy]
     explains: [$workload_fallout]
     chain: *chain
     actions:

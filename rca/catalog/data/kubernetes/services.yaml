@@ -2,6 +2,7 @@
 signals:
   - id: service_unreachable
     title: A connection check on a service fails
+    healthy: Connection checks succeed
     category: service
     entity: workload
     severity: HIGH
@@ -38,7 +39,7 @@ signals:
 groups:
   service_misconfigured: selector_misses_pods @parts | target_port_unserved @parts | target_port_undeclared @parts | service_protocol_wrong @parts | service_protocol_differs @parts
   unreachable_fallout: $requests_fail | $callers_fail | $callers_suffer | traffic_low @any
-  client_fallout: $workload_fallout | lookup_failed | database_connect_failed | call_failed @callees | address_dead | address_doubtful | address_unset
+  client_fallout: $workload_fallout | lookup_failed | name_unknown | database_connect_failed | call_failed @callees | address_dead | address_doubtful | address_unset
 
 failure_modes:
   - id: service_selector_mismatch
@@ -52,7 +53,7 @@ failure_modes:
     explains: [$unreachable_fallout]
     rivals: [service_wrong_port, workload_unavailable]
     chain: &chain
-      - {layer: service, text: "Connections to the Service fail, though its pods are healthy.", shown_by: $requests_fail}
+      - {layer: service, text: "Connections to the Service fail, though its pods are healthy.", shown_by: $requests_fail | call_failed}
     actions:
       - {type: verification, text: "Compare the selector with the pods' labels.", command: "kubectl -n {namespace} describe service {service}; kubectl -n {namespace} get pods --show-labels"}
       - {type: mitigation, text: "Make the selector match the pod template's labels.", command: "kubectl -n {namespace} edit service {service}"}
@@ -108,7 +109,7 @@ failure_modes:
     statement: "{entity} has no Service, so the name {service} that its callers use does not resolve."
     requires: [service_missing]
     supports: [service_unreachable, lookup_failed @any]
-    explains: [$unreachable_fallout, call_failed @any | address_dead @any]
+    explains: [$unreachable_fallout, call_failed @any | name_unknown]
     chain: *chain
     actions:
       - {type: verification, text: "List the Services.", command: "kubectl -n {namespace} get services"}
@@ -143,10 +144,10 @@ failure_modes:
     at_most: MEDIUM
     statement: "{entity} cannot reach a service that it calls, and the address in its environment looks wrong or unset."
     requires:
+      - address_unset | address_doubtful | name_unknown
       - address_unset | address_doubtful | address_dead
-      - address_unset | address_doubtful | lookup_failed
-      - address_unset | lookup_failed | call_failed | container_crashing
-    contradicts: [cluster_dns_bypassed | resolver_silent | cluster_dns_down @any | replicas_unavailable @callees | service_unreachable @callees]
+      - address_unset | name_unknown | call_failed | container_crashing | database_connect_failed | errors_high | success_low
+    contradicts: [cluster_dns_bypassed | resolver_silent | cluster_dns_down @any]
     explains: [$client_fallout]
     chain: *client
     actions: *address_actions
@@ -163,6 +164,7 @@ failure_modes:
       - route_misdirected | route_doubtful
       - route_misdirected | traffic_low | errors_high @callers | success_low @callers
     supports: [traffic_low]
+    confirmed_by: route_misdirected
     explains: [$callers_suffer, call_failed @any | lookup_failed @callers | traffic_low @any | rolled_out @callers | config_edited @callers]
     chain:
       - {layer: service, text: "Those requests fail at the gateway, and the application gets none.", shown_by: traffic_low | errors_high @callers | call_failed @any}

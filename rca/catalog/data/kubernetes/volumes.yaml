@@ -57,7 +57,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: A volume claim of {entity} asks for a storage class that no free volume or provisioner serves.
+    statement: A volume claim ({claim}) of {entity} asks for a storage class that no free volume or provisioner serves.
     requires: [claim_class_unmatched]
     supports: [claim_unbound, pod_unscheduled]
     explains: [$claim_fallout]
@@ -74,7 +74,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: A volume claim of {entity} asks for more storage than any free volume has.
+    statement: A volume claim ({claim}) of {entity} asks for more storage than any free volume has.
     requires: [claim_too_large]
     supports: [claim_unbound, pod_unscheduled]
     explains: [$claim_fallout]
@@ -91,7 +91,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: A volume claim of {entity} asks for an access mode that no free volume offers.
+    statement: A volume claim ({claim}) of {entity} asks for an access mode that no free volume offers.
     requires: [claim_access_mode_unmatched]
     supports: [claim_unbound, pod_unscheduled]
     explains: [$claim_fallout]
@@ -108,7 +108,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: The label selector of a volume claim of {entity} matches no free volume.
+    statement: The label selector of a volume claim ({claim}) of {entity} matches no free volume.
     requires: [claim_selector_unmatched]
     supports: [claim_unbound, pod_unscheduled]
     explains: [$claim_fallout]
@@ -125,7 +125,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: The volume that a claim of {entity} needs is held by another claim.
+    statement: The volume that a claim ({claim}) of {entity} needs is held by another claim.
     requires: [claim_volume_taken]
     supports: [claim_unbound, pod_unscheduled]
     explains: [$claim_fallout]
@@ -143,7 +143,7 @@ failure_modes:
     entity: workload
     product: Kubernetes
     at_most: MEDIUM
-    statement: No volume has been provisioned for a claim of {entity}.
+    statement: No volume has been provisioned for a claim ({claim}) of {entity}.
     requires: [claim_unbound]
     explains: [$pending_fallout]
     chain: *pending

@@ -1,7 +1,7 @@
 # What every broken workload shows, and the modes that say no more than that.
 signals:
   - {id: pod_not_ready, title: A pod is not ready, category: kubernetes, entity: pod}
-  - {id: replicas_unavailable, title: A workload has fewer ready pods than it wants, category: kubernetes, entity: workload}
+  - {id: replicas_unavailable, title: A workload has fewer ready pods than it wants, healthy: All pods are ready, category: kubernetes, entity: workload}
   - {id: rollout_stalled, title: A rollout has passed its deadline, category: kubernetes, entity: workload, events: [{reason: ProgressDeadlineExceeded}]}
   - {id: rolled_out, title: A new revision was rolled out, category: change, entity: workload, severity: LOW}
   - {id: config_edited, title: A ConfigMap in use was edited, category: change, entity: workload, severity: LOW}
@@ -20,8 +20,9 @@ signals:
 groups:
   workload_down: pod_not_ready | replicas_unavailable
   workload_unwell: container_crashing | init_container_failing | $workload_down | rollout_stalled
-  requests_fail: service_unreachable | call_failed | call_failed @callers | errors_high | errors_high @callers | success_low | success_low @callers
+  requests_fail: service_unreachable | errors_high | errors_high @callers | success_low | success_low @callers
   callers_fail: >-
+    call_failed | call_failed @callers |
     pod_not_ready @callers | replicas_unavailable @callers | container_crashing @callers |
     init_container_failing @callers | readiness_failing @callers | liveness_failing @callers |
     liveness_before_start @callers | service_unreachable @callers | database_connect_failed @callers |
@@ -32,7 +33,7 @@ groups:
   workload_symptoms: >-
     $outage_effects | container_crashing | init_container_failing | container_cannot_start |
     readiness_failing | liveness_failing | liveness_before_start | job_failed | fails_with_volume |
-    fails_with_read_only_volume | fails_with_sidecar | database_down | cluster_dns_down | webhook_backend_down
+    fails_with_read_only_volume | fails_with_sidecar | port_maybe_contested | database_down | cluster_dns_down | webhook_backend_down
   workload_fallout: $workload_symptoms | rolled_out | config_edited
 
 failure_modes:
