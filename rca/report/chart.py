@@ -15,7 +15,7 @@ class Chart:
     item: Evidence
     line: str  # SVG points
     peers: str
-    onset: int | None
+    shaded: tuple[int, int] | None  # from the onset until it was last seen
     flat: bool  # one value to the end, so the picture adds nothing to the sentence
     low: float
     high: float
@@ -55,11 +55,12 @@ def _chart(
         )
 
     began = item.timestamp.timestamp() if item.abnormal and item.timestamp else start
+    last = item.last_seen.timestamp() if item.last_seen else end
     return Chart(
         item,
         points(trace),
         points(peers),
-        x(began) if start < began <= end else None,
+        (x(began), x(last if began < last < end else end)) if start < began <= end else None,
         len({value for _, value in (*trace, *peers)}) == 1 and x(trace[-1][0]) > 0.9 * SIZE,
         low,
         high,

@@ -79,11 +79,12 @@ def test_charts_share_a_time_axis_and_start_from_zero():
     slow, steady, _ = states.identified().metrics
     steady.series.trace = steady.series.trace[:2]
     steady.series.peer_trace = []
+    slow.last_seen = states.at(250)
     drawn = chart.charts([slow, steady])
     assert drawn[slow.id].line.startswith("0,993 ")
     assert drawn[slow.id].line.endswith(" 1000,0")
-    assert drawn[slow.id].onset == round(200 / 290 * 1000)
-    assert (drawn[steady.id].line, drawn[steady.id].onset) == ("0,0 34,0", None)
+    assert drawn[slow.id].shaded == (690, 862)
+    assert (drawn[steady.id].line, drawn[steady.id].shaded) == ("0,0 34,0", None)
 
 
 @pytest.mark.parametrize("values", [[0, 0, 0], [-2, math.nan, 3], [math.inf, 1, 1]])
