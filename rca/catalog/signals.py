@@ -43,6 +43,7 @@ class Reading(Entry):
     exclude: dict[str, Pattern] = {}
     by: list[str] = []  # labels that keep series apart, besides the entity; they become facts
     combine: Literal["sum", "max", "min"] = "max"
+    omits_zero: bool = False  # the exporter leaves the series out while it is zero
     scale: float = 1
     quantile: float | None = None  # the metric holds cumulative buckets, labelled `le`
 

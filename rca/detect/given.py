@@ -1,5 +1,6 @@
 """Evidence items that the user wrote. They keep their ids and words, and gain a judgement."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,6 +16,7 @@ from rca.state import Entity, Evidence, Target
 
 _HOST_PROGRAMS = ("kernel", "kubelet", "systemd", "containerd", "sshd", "chronyd", "smartd")
 _JUDGED = ("summary", "subject", "observer", "signal", "standing", "lag", "facts", "series")
+_LABEL = re.compile(r'[{,] ?(\w+)="?([^",}]*)')  # of a name such as `drops{reason="denied"}`
 _PLACE = "given item "  # the origin that ties a judgement back to the user's item
 
 
@@ -48,7 +50,11 @@ class Given:
                         samples[item.timestamp.timestamp() if item.timestamp else now] = value
             if times := sorted(samples):
                 values = [samples[time] for time in times]
-                yield Series(name, {GIVEN_LABEL: entity}, times, values, f"{_PLACE}{places[0]}")
+                labels = dict(_LABEL.findall(name)) | {GIVEN_LABEL: entity}
+                if ":/" in entity:
+                    labels["drive"] = entity.partition(":")[2]
+                metric = name.partition("{")[0].strip()
+                yield Series(metric, labels, times, values, f"{_PLACE}{places[0]}")
 
     def read_logs(self, reducer: LogReducer) -> None:
         for place, item in enumerate(self._items):

@@ -17,6 +17,7 @@ from rca.state import Entity
 Samples = dict[float, float]
 Group = tuple[str, tuple[str, ...]]  # entity key, values of the `by` labels
 
+MOST_FILLED = 1000  # samples of zero put before a series that appears late
 _COMBINE: dict[str, Callable[[float, float], float]] = {"sum": operator.add, "max": max, "min": min}
 
 
@@ -86,12 +87,19 @@ class Metrics:
         for group, found in members.items():
             merged: Samples = {}
             for series in found:
-                samples = self._samples(series, reading.rate and not rated)
+                whole = self._from_zero(series) if reading.omits_zero else series
+                samples = self._samples(whole, reading.rate and not rated)
                 for time in samples.keys() & merged.keys():
                     samples[time] = combine(samples[time], merged[time])
                 merged |= samples
             groups[group] = merged
         return groups, members
+
+    def _from_zero(self, series: Series) -> Series:
+        first, _ = self.spans[scrape_target(series.labels)]
+        absent = min(round((series.times[0] - first) / self.step), MOST_FILLED)
+        times = [series.times[0] - back * self.step for back in range(absent, 0, -1)]
+        return series._replace(times=times + series.times, values=[0.0] * absent + series.values)
 
     def _samples(self, series: Series, rate: bool) -> Samples:
         """On a common grid, because each exporter is scraped at its own moment."""

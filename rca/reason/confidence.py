@@ -71,6 +71,10 @@ def _doubts(
         )
     elif mode.at_most != "HIGH":
         doubts.append((mode.at_most, "The evidence shows what failed, but does not prove why."))
+    if row.precursors:
+        doubts.append(
+            ("MEDIUM", f"{listed(row.precursors)} came first, and may show a deeper cause.")
+        )
     if row.unconfirmed:
         doubts.append(("MEDIUM", f"It is not confirmed. Wanted: {row.unconfirmed}."))
     if len({*row.supporting, *row.explained}) < 2:

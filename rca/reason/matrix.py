@@ -1,13 +1,16 @@
 """Node 10: for each hypothesis, the evidence for it, against it and still wanted."""
 
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 
 from rca.catalog import FailureMode
 from rca.catalog.terms import terms
 from rca.reason import proposed
 from rca.reason.case import Case
+from rca.reason.citations import names
 from rca.state import CLUSTER, Entity, Evidence, Hypothesis, MatrixRow, Probe
 
+CLOCK_SLACK = timedelta(seconds=30)
 MOST_OF_ONE_CLAUSE = 4  # supporting items cited; the rest are among those it explains
 
 
@@ -54,28 +57,35 @@ def _weigh(case: Case, hypothesis: Hypothesis, mode: FailureMode) -> MatrixRow:
     wanted = [*critical, unconfirmed, *(_wanted(case, probe.signal, entity) for probe in extra)]
     followed = matching([*mode.requires, *mode.supports, *mode.effects])
     supporting = matching([*mode.requires, *mode.supports], MOST_OF_ONE_CLAUSE)
+    nearby = _unfamiliar_nearby(case, entity, followed)
+    before = _earlier(nearby, than=matching(mode.requires))
+    around = case.graph.own(entity.key) | case.graph.hosts(entity.key)
     return MatrixRow(
         hypothesis_id=hypothesis.id,
+        precursors=_ids(i for i in before if i.subject in around and proposed.alarming(case, i)),
         required=_ids(matching(mode.requires)),
         supporting=_ids(matching(mode.requires) + supporting),
         contradicting=_ids(against),
         critical_missing=critical,
         unconfirmed=unconfirmed,
         missing=list(dict.fromkeys(filter(None, wanted))),
-        explained=_ids([i for i in followed if i.abnormal] + _fallout(case, entity, followed)),
+        explained=_ids(item for item in followed + nearby if item.abnormal and item not in before),
         probes=[probe for clause in unmet for probe in _unmeasured(case, clause, entity)] + extra,
     )
 
 
 def _refuting(case: Case, clause: str, entity: Entity) -> list[Evidence]:
     """Readings that show a required signal to be otherwise. Missing data refutes nothing."""
-    readings = [
+    readings = [(term, case.readings(term, entity)) for term in terms(clause)]
+    # Where one drive is slow and two must be, the telling readings are the other drives' latency.
+    readings.sort(key=lambda pair: not any(item.abnormal for item in pair[1]))
+    refuting = [
         item
-        for term in terms(clause)
-        for item in case.readings(term, entity)
+        for term, items in readings
+        for item in items
         if item.standing == ("abnormal" if term.normal else "normal")
     ]
-    return readings[:MOST_OF_ONE_CLAUSE]
+    return refuting[:MOST_OF_ONE_CLAUSE]
 
 
 def _unmeasured(case: Case, clause: str, entity: Entity) -> Iterator[Probe]:
@@ -91,16 +101,27 @@ def _wanted(case: Case, clause: str, entity: Entity) -> str:
     return f"Evidence of “{seen}”" + ("" if entity == CLUSTER else f" for {entity.label}")
 
 
-def _fallout(case: Case, entity: Entity, followed: list[Evidence]) -> list[Evidence]:
-    """Unfamiliar errors and changes on the things that it is already known to affect."""
+def _unfamiliar_nearby(case: Case, entity: Entity, followed: list[Evidence]) -> list[Evidence]:
+    """Unfamiliar errors and changes on the things that it affects, or that name them."""
     graph = case.graph
+    served = {own for workload in graph.workloads(entity.key) for own in graph.own(workload)}
+    named = [graph.entities[key] for key in {entity.key, *served} if key in graph.entities]
     affected = {key for item in followed if item.abnormal for key in (item.subject, item.observer)}
     affected |= graph.neighbours(entity.key) | graph.callers(entity.key)
     return [
         item
         for item in case.abnormal
-        if not item.signal and not affected.isdisjoint((item.subject, *graph.holders(item.subject)))
+        if not item.signal
+        and (
+            not affected.isdisjoint((item.subject, *graph.holders(item.subject)))
+            or any(names(item.raw, one) for one in named)
+        )
     ]
+
+
+def _earlier(items: list[Evidence], than: list[Evidence]) -> list[Evidence]:
+    began = [i.timestamp - timedelta(seconds=i.lag) for i in than if i.abnormal and i.timestamp]
+    return [i for i in items if began and i.timestamp and i.timestamp < min(began) - CLOCK_SLACK]
 
 
 def _ids(items: Iterable[Evidence]) -> list[str]:

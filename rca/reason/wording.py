@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from rca.state import Entity, Evidence
 
 _PLACEHOLDER = re.compile(r"(?<![{$])\{([a-z_]+)\}")
+_ASIDE = re.compile(r" \(\{([a-z_]+)\}\)")
 MOST_NAMED = 3
 
 
@@ -29,7 +30,11 @@ def listed(names: list[str]) -> str:
 
 
 def fill(text: str, facts: dict[str, str]) -> str:
-    """A value that the evidence did not give is left as `<name>` for the reader."""
+    """A value that the evidence did not give is left as `<name>` for the reader.
+
+    In brackets of its own it is an aside, and is left out.
+    """
+    text = _ASIDE.sub(lambda found: found[0] if facts.get(found[1]) else "", text)
     return _PLACEHOLDER.sub(lambda found: facts.get(found[1]) or f"<{found[1]}>", text)
 
 

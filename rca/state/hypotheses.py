@@ -72,4 +72,5 @@ class MatrixRow(Model):
     critical_missing: list[str] = []  # the part of `missing` that is required
     unconfirmed: str = ""  # the part of `missing` without which a look-alike remains possible
     explained: list[str] = []  # abnormal evidence that would follow from it
+    precursors: list[str] = []  # unfamiliar trouble in the same place that began before it
     probes: list[Probe] = []

@@ -132,6 +132,16 @@ FAULTS = {
         PATH,
         "slow_drive",
     ),
+    "nvme_unresponsive": (
+        says("nvme nvme3: I/O 77 QID 4 timeout, reset controller"),
+        VICTIM,
+        "hung_drive",
+    ),
+    "drive_permissions": (
+        says(f"unable to rename ({PATH}/.minio.sys/tmp -> old) file access denied"),
+        PATH,
+        "drive_full",
+    ),
     "drive_worn_out": (
         lambda: slow().gauge("smartctl_device_percentage_used", 112, **SMART),
         PATH,

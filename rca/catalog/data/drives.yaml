@@ -164,6 +164,22 @@ signals:
       - {metric: minio_system_drive_free_bytes, per: minio_system_drive_total_bytes}
       - {metric: minio_node_drive_free_bytes, per: minio_node_drive_total_bytes, match: {drive: '.+'}}
     test: {below: 0.01}
+  - id: free_space_gone
+    title: A filesystem's free space has all but gone
+    category: storage
+    entity: drive
+    severity: LOW
+    unit: bytes
+    metrics: [{metric: node_filesystem_avail_bytes, combine: min, exclude: *not_a_drive}]
+    test: {falls: 0.001, floor: 1.0e+8}
+  - id: drive_access_denied
+    title: MinIO is not permitted to use a drive
+    category: storage
+    entity: drive
+    severity: HIGH
+    logs:
+      - '(https?://(?P<host>[^/\s]+))?(?P<drive>/[^\s:`'',)]+)\S* .*(drive|disk|file) access denied'
+    cleared_by: ['All MinIO sub-systems initialized successfully']
   - id: inodes_exhausted
     title: A filesystem has almost no free inodes
     healthy: There are free inodes
@@ -315,10 +331,12 @@ failure_modes:
     product: AIStor
     statement: Drive {entity} is full.
     requires:
-      - filesystem_full | drive_full_logged
-    supports: [storage_full_logged @any, heal_errors @any]
+      - filesystem_full | drive_full_logged | free_space_gone
+    supports: [storage_full_logged @any, heal_errors @any, normal inodes_exhausted]
     contradicts: [normal filesystem_full]
-    explains: [$storage_fallout, inodes_exhausted, $storage_pod_trouble]
+    # Running out of inodes gives the same line in the log.
+    confirmed_by: filesystem_full | free_space_gone
+    explains: [$storage_fallout, $storage_pod_trouble]
     rivals: [drive_inodes_exhausted, hung_drive, drive_missing]
     takes_offline: true
     chain:
@@ -344,7 +362,7 @@ failure_modes:
     statement: Drive {entity} has run out of inodes, though it has free space.
     requires: [inodes_exhausted]
     supports: [drive_full_logged | storage_full_logged @any, normal filesystem_full]
-    contradicts: [filesystem_full]
+    contradicts: [filesystem_full | free_space_gone]
     explains: [$storage_fallout, $storage_pod_trouble]
     rivals: [drive_full]
     takes_offline: true
@@ -425,6 +443,42 @@ failure_modes:
       - {type: prevention, text: "Export SMART data with smartctl_exporter, and replace a drive at its first media errors."}
     meaning: The drive cannot read or write some blocks, or its own self-assessment says that it is about to fail.
     impact: Requests that touch bad blocks are slow while the drive retries. Its erasure set is about to lose a drive.
+
+  - id: nvme_unresponsive
+    title: NVMe drive not responding
+    layer: hardware
+    entity: node
+    product: AIStor
+    statement: An NVMe drive on {name} ({controller}) stops responding, so its commands time out and the kernel resets its controller.
+    requires: [nvme_timeouts]
+    supports: [task_hung, own_drives_offline, drive_io_errors @parts]
+    explains: [$storage_fallout, drive_io_errors @parts | filesystem_shut_down @parts, cpu_high]
+    chain:
+      - {layer: os, text: "I/O to it waits out the timeout, or fails.", shown_by: task_hung | drive_io_errors @parts}
+      - {layer: service, text: "S3 requests wait for it or fail.", shown_by: $s3_slow | $s3_failing}
+    actions:
+      - {type: verification, text: "On {name}, read the drive's error log and firmware revision.", command: "nvme error-log /dev/{controller}; nvme list"}
+      - {type: mitigation, text: "Update its firmware, and turn off deep power states (nvme_core.default_ps_max_latency_us=0). If it goes on, replace it."}
+      - {type: prevention, text: "Ship the kernel log, and alert on NVMe timeouts."}
+    meaning: The kernel waits 30 s for each command, then aborts it and resets the controller. Firmware, power saving and a failing drive all cause it.
+    impact: Requests to its erasure set stall for the length of each timeout, and the drive may drop off the bus.
+
+  - id: drive_permissions
+    title: Drive not writable by MinIO
+    layer: configuration
+    entity: drive
+    product: AIStor
+    statement: MinIO has no permission to use drive {entity}; its files belong to another user.
+    requires: [drive_access_denied]
+    supports: [$drives_counted_offline]
+    contradicts: [filesystem_shut_down | filesystem_unwritable | filesystem_vanished]
+    explains: [$storage_fallout, drive_unreported]
+    actions:
+      - {type: verification, text: "On {node}, compare the owner with the user that MinIO runs as.", command: "ls -lan {name}"}
+      - {type: mitigation, text: "Give the drive's files to that user, or run MinIO as their owner again."}
+      - {type: prevention, text: "Pin runAsUser, and never start MinIO as root on drives that another user will take over."}
+    meaning: MinIO logs "file access denied" or "drive access denied", usually after a change of user or a restore as root.
+    impact: The drive counts as offline. If all of them do, the server does not start.
 
   - id: drive_worn_out
     title: Worn-out drive

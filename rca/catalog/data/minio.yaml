@@ -19,9 +19,9 @@ signals:
     user_facing: true
     unit: in flight
     metrics:
-      - {metric: minio_api_requests_inflight_total, combine: sum}
+      - {metric: minio_api_requests_inflight_total, combine: sum, omits_zero: true}
       - {metric: minio_s3_requests_inflight_total, by: [job], combine: sum}
-      - {metric: minio_api_requests_waiting_total}
+      - {metric: minio_api_requests_waiting_total, omits_zero: true}
       - {metric: minio_s3_requests_waiting_total}
     test: {rises: 5, floor: 8, chronic: false}
   - id: s3_requests_abandoned
@@ -33,7 +33,7 @@ signals:
     user_facing: true
     unit: ratio
     metrics:
-      - {metric: minio_api_requests_canceled_total, per: minio_api_requests_total, rate: true, combine: sum, per_floor: 0.2}
+      - {metric: minio_api_requests_canceled_total, per: minio_api_requests_total, rate: true, combine: sum, per_floor: 0.2, omits_zero: true}
       - {metric: minio_s3_requests_canceled_total, per: minio_s3_requests_total, rate: true, combine: sum, per_floor: 0.2}
     test: {rises: 5, floor: 0.05, chronic: false}
   - id: s3_errors
@@ -45,7 +45,7 @@ signals:
     user_facing: true
     unit: /s
     metrics:
-      - {metric: minio_api_requests_5xx_errors_total, rate: true, combine: sum}
+      - {metric: minio_api_requests_5xx_errors_total, rate: true, combine: sum, omits_zero: true}
       - {metric: minio_s3_requests_5xx_errors_total, rate: true}
     test: {rises: 5, floor: 0.15, chronic: false}
   - id: s3_client_errors
