@@ -41,7 +41,10 @@ def run(args: argparse.Namespace, settings: "Settings") -> int:
             complain(redact(f"{source.name} ({source.status}): {source.detail}"))
     if all(source.status == "failed" for source in sources):
         raise RcaError("no source answered, so nothing was saved; try `rca doctor`")
-    save_snapshot(folder, document, parts)
+    try:
+        save_snapshot(folder, document, parts)
+    except OSError as error:
+        raise RcaError(f"cannot write {error.filename or folder}: {error.strerror}") from None
 
     objects = sum(
         len(items) for p in parts for kind in p.objects.values() for items in kind.values()

@@ -181,4 +181,4 @@ def test_pod_logs_include_the_previous_run_and_no_secret_of_the_spec(cluster, so
     ]
     assert not any(PASSWORD in line.text for line in raw.logs)
     assert status(raw)[0] == "partial"  # the other nodes have no kubelet
-    assert status(raw)[1].startswith("minio-0, minio-1: ")
+    assert status(raw)[1].startswith("minio-0: ")

@@ -39,19 +39,22 @@ def headers(connection: Connection) -> dict[str, str]:
         # The HTTP libraries refuse these too, but with the secret in their message.
         if not (value.isascii() and value.isprintable()):
             raise SourceError(f"the {name} header holds a line break or a non-ASCII character")
-    _check_tls_files(connection)
+    if connection.ca_file or connection.cert_file:
+        _tls_context(connection)
     return found
 
 
-def _check_tls_files(connection: Connection) -> None:
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+def _tls_context(connection: Connection) -> ssl.SSLContext:
+    path = connection.ca_file
     try:
-        if path := connection.ca_file:
-            context.load_verify_locations(path)
+        context = ssl.create_default_context(cafile=path)
         if path := connection.cert_file:
             context.load_cert_chain(path, connection.key_file, password="")
     except OSError as error:
         raise SourceError(f"cannot use the certificate {path}: {error.strerror}") from None
+    if not connection.verify_tls:
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    return context
 
 
 def opensearch_client(connection: Connection) -> "OpenSearch":
@@ -63,11 +66,8 @@ def opensearch_client(connection: Connection) -> "OpenSearch":
         headers=headers(connection),
         timeout=connection.timeout,
         max_retries=0,
-        verify_certs=connection.verify_tls,
-        ssl_show_warn=False,
-        ca_certs=connection.ca_file and str(connection.ca_file),
-        client_cert=connection.cert_file and str(connection.cert_file),
-        client_key=connection.key_file and str(connection.key_file),
+        # The client's own options drop a client certificate when the server's is not verified.
+        ssl_context=_tls_context(connection) if connection.url.startswith("https") else None,
     )
 
 

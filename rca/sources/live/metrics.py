@@ -40,7 +40,7 @@ def read_metrics(request: Request, visit: Visit) -> Raw:
     # Detection takes its grid from the first series, so the finest go first.
     fetched.sort(key=lambda pair: reader.step(pair[0]))
     series = [one for _, found in fetched for one in found] + list(distinct_ups.values())
-    if not series:
+    if not series and not request.probing:
         visit.gap("it has no series for the target in this window")
     return Raw(visit.source, series=series)
 
@@ -51,7 +51,7 @@ def _targets(fetched: list[tuple[Fetch, list[Series]]], in_namespaces: list[str]
     for fetch, series in fetched:
         jobs[fetch.scope].update(one.labels["job"] for one in series if "job" in one.labels)
     # A target that was down throughout gave no series.
-    whole = in_namespaces if fetched else [EVERYWHERE]
+    whole = in_namespaces or ([] if fetched else [EVERYWHERE])
     return [Fetch(Need("up"), scope, 0, frozenset(jobs.pop(scope, ()))) for scope in whole] + [
         Fetch(Need("up", matchers=(one_of("job", sorted(names)),)), scope, 0, frozenset(names))
         for scope, names in jobs.items()

@@ -72,6 +72,8 @@ class LogStore:
         except exceptions.ConnectionError as error:
             raise unreachable(url, error) from None
         except exceptions.TransportError as error:
+            if error.status_code == 404 and error.error == "{}":  # the mappings of no index
+                return {}
             reason = str(error.error) if isinstance(error.info, dict) else ""
             raise refused(url, int(error.status_code), reason) from None
         except exceptions.SerializationError:

@@ -62,7 +62,7 @@ def needs(signals: Iterable[Signal]) -> dict[str, Need]:
 
 def _need(metric: str, uses: list[tuple[Signal, Reading]]) -> Need:
     readings = [reading for _, reading in uses]
-    rates = {reading.rate or reading.quantile is not None for reading in readings}
+    rates = {reading.rate for reading in readings}
     ways = {"sum" if r.quantile is not None else r.combine for r in readings}
     labels = [label for r in readings for label in (*r.by, *r.match, *r.exclude)]
     labels += ["le" for r in readings if r.quantile is not None]

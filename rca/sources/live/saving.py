@@ -17,7 +17,9 @@ from rca.sources.snapshot_logs import HOSTS_FOLDER
 
 
 def save_snapshot(folder: Path, document: Document, parts: list[Raw]) -> None:
-    scrub = scrubber({secret for raw in parts for secret in known_secrets(raw.objects)})
+    secrets = {secret for raw in parts for secret in known_secrets(raw.objects)}
+    scrub = scrubber(secrets | {orjson.dumps(secret).decode()[1:-1] for secret in secrets})
+    folder.mkdir(0o700, parents=True, exist_ok=True)
 
     def write(path: str, text: str) -> None:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -34,6 +36,9 @@ def save_snapshot(folder: Path, document: Document, parts: list[Raw]) -> None:
                 place = f"{safe_name(namespace)}/" if namespace else ""
                 listed = {"apiVersion": "v1", "kind": "List", "items": list(map(_clean, items))}
                 write_json(f"{place}{plural}.json", listed)
+        for gap in raw.coverage.gaps:
+            # An empty file is a gap to the reader, so a replay does not vouch for what is missing.
+            write(f"{gap.name.replace(' ', '-')}-{gap.status}.json", "")
         if raw.series:
             write_json("metrics.json", _matrix(raw))
     files = defaultdict(list)
@@ -59,11 +64,7 @@ def _matrix(raw: Raw) -> Object:
         }
         for series in raw.series
     ]
-    return {
-        "status": "success",
-        "warnings": [redact(gap.detail) for gap in raw.coverage.gaps],
-        "data": {"resultType": "matrix", "result": result},
-    }
+    return {"status": "success", "data": {"resultType": "matrix", "result": result}}
 
 
 def _place(line: LogLine) -> str:

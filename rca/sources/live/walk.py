@@ -54,17 +54,17 @@ def walk_scope(request: Request, visit: Visit) -> tuple[Reach, Topology]:
     near = set(nodes[:MOST_HOSTS])
     pods = [pod for pod in pods if _in(pod, namespaces) or _node(pod) in near or not _ready(pod)]
     addresses = [a for a, key in graph.aliases.items() if key.removeprefix("node//") in near]
-    left_out = {"Namespaces": found[MOST_NAMESPACES:], "Hosts": nodes[MOST_HOSTS:]}
+    left_out = {
+        "Namespaces furthest from the target": found[MOST_NAMESPACES:],
+        "Hosts furthest from the target": nodes[MOST_HOSTS:],
+        "The scope walk was incomplete": [gap.detail for gap in visit.coverage().gaps],
+    }
     reach = Reach(
         namespaces=namespaces,
         hosts=distinct([*request.reach.hosts, *nodes[:MOST_HOSTS], *addresses]),
         pods=distinct([*request.reach.pods, *map(_name, pods[:MOST_PODS])]),
         walked=bool(pods and nodes),
-        cut=[
-            f"{what} furthest from the target: {some(rest)}"
-            for what, rest in left_out.items()
-            if rest
-        ],
+        cut=[f"{what}: {some(rest)}" for what, rest in left_out.items() if rest],
     )
     return reach, _bounded(graph, nodes, pods)
 
