@@ -101,7 +101,7 @@ def _describe(judgement: Judgement, signal: Signal, peer_median: float | None, p
         return ""  # a flag: its 0 or 1 tells a reader nothing
     value = quantity(judgement.value, signal.unit)
     if signal.test.increases:
-        return f"{value} more" if judgement.shape == "grew" else ""
+        return f"{value} lately" if judgement.shape == "grew" else ""
     parts = [value]
     if judgement.baseline is not None and judgement.shape != "steady":
         parts.append(f"from {quantity(judgement.baseline, signal.unit)} before")

@@ -23,7 +23,7 @@ def judge_confidence(
     verdict = verdict_of(coverage, symptoms, hypotheses)
     if verdict == "no_fault_found":
         reason = "The target was measured at the time of the incident, and nothing was abnormal."
-        limit = "A fault that none of the data read would show cannot be ruled out."
+        limit = "A fault outside this data cannot be ruled out."
         return Confidence(level="MEDIUM", reason=[reason, limit], missing=coverage.not_checked)
     standing = [h for h in hypotheses if h.status != "CONTRADICTED"]
     if verdict == "inconclusive":

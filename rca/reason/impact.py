@@ -51,7 +51,7 @@ def assess_impact(case: Case, hypotheses: list[Hypothesis], coverage: Coverage) 
     elif users_seen:
         impact.service = "degraded" if causes else "healthy"
         thinner = ", but there is less redundancy" if any(s.online < s.drives for s in sets) else ""
-        impact.user_impact = f"The request metrics show no effect on users{thinner}."
+        impact.user_impact = f"The request metrics that were read show no effect on users{thinner}."
     else:
         impact.service = "degraded" if causes else "unknown"
         impact.user_impact = "Not measured: no request metrics were read."

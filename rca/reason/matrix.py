@@ -8,6 +8,7 @@ from rca.catalog.terms import terms
 from rca.reason import proposed
 from rca.reason.case import Case
 from rca.reason.citations import names
+from rca.reason.wording import facts_of, fill_command
 from rca.state import CLUSTER, Entity, Evidence, Hypothesis, MatrixRow, Probe
 
 CLOCK_SLACK = timedelta(seconds=30)
@@ -97,6 +98,8 @@ def _unmeasured(case: Case, clause: str, entity: Entity) -> Iterator[Probe]:
 def _wanted(case: Case, clause: str, entity: Entity) -> str:
     term = terms(clause)[0]
     signal = case.catalog.signals.get(term.signal)
+    if signal and signal.on_demand and signal.how:
+        return f"The output of `{fill_command(signal.how, facts_of(entity, []))}` for {entity.label}"
     seen = (signal.absence if term.normal else signal.title) if signal else "Anything abnormal"
     return f"Evidence of “{seen}”" + ("" if entity == CLUSTER else f" for {entity.label}")
 

@@ -175,7 +175,7 @@ failure_modes:
       - cilium_agent_down | cilium_agent_unreachable
     supports: [sandbox_failed @near, cilium_nodes_unreachable @others]
     contradicts: [host_unscraped]
-    explains: [sandbox_failed @any, $callers_suffer]
+    explains: [sandbox_failed @any, $cluster_suffers]
     chain:
       - {layer: kubernetes, text: "New pods on the node cannot be given a network.", shown_by: sandbox_failed @near}
     actions:

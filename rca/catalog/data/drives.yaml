@@ -40,7 +40,7 @@ signals:
     category: storage
     entity: drive
     severity: HIGH
-    unit: s busy per write
+    unit: s  # of busy time for each write
     metrics:
       - {metric: node_disk_io_time_seconds_total, per: node_disk_writes_completed_total, rate: true, per_floor: 0.02}
     test: {above: 40, chronic: false}
