@@ -10,7 +10,7 @@ from rca.settings import Settings
 
 
 class Alerts:
-    """Runs on the workers, for it is their settings that name the model."""
+    """Runs on the workers, for it is their settings that name the model and the sources."""
 
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
         self._settings = settings
@@ -21,4 +21,8 @@ class Alerts:
         if document is None:
             document = to_document(subject.alerts)
             document.incident.id = subject.id  # the same for each run, whichever alert leads
-        return Request(document=document, options=options_from(self._settings, live=subject.live))
+        # Nobody asked for `--live` here, so having no source is not a source that failed.
+        sources = self._settings.sources
+        has_source = sources.kubernetes.in_use or sources.prometheus.url or sources.opensearch.url
+        options = options_from(self._settings, live=subject.live and bool(has_source))
+        return Request(document=document, options=options)

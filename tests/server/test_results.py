@@ -4,6 +4,7 @@ import asyncio
 import json
 import socket
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.alerts import alert, webhook
@@ -34,7 +35,6 @@ async def test_a_posted_incident_is_diagnosed_and_delivered_despite_refusals(sit
     assert (found["status"], found["verdict"]) == ("done", "identified")
     assert found["cause"] == found["state"]["rca"]["root_cause"]
     assert found["state"]["hypotheses"][0]["entity"]["name"] in found["report"]
-    assert not found["state"]["options"]["live"]
 
     (message,) = await until(lambda: told(site, "INC-1"))
     assert (message["version"], message["revision"], message["verdict"]) == (1, 1, "identified")
@@ -60,7 +60,7 @@ async def test_a_late_alert_becomes_evidence_with_no_second_message(site):
     first, late = (alert(name, namespace="late", pod="db-0") for name in ("First", "Late"))
     (id_,) = (await site.api.fire(first))["investigations"]
     before = await site.api.ended(id_)
-    assert before["state"]["options"]["live"]
+    assert before["problems"] == []
     await until(lambda: told(site, id_))
 
     receipt = await site.api.fire(alert("First", namespace="late", pod="db-0", resolved=True), late)
@@ -172,3 +172,24 @@ async def test_the_same_incident_posted_twice_at_once_runs_once(temporal, tmp_pa
         first, again, other = [r.json()["investigations"][0] for r in await asyncio.gather(*posts)]
         assert first == again != other
         assert "is running" in (await api.get(f"/investigations/{first}/report.html")).text
+
+
+@pytest.mark.parametrize(
+    ("incident", "query", "live"),
+    [
+        ({"target": {"namespace": "shop"}}, "", True),
+        ({"target": {"namespace": "shop"}}, "?live=false", False),
+        ({"incident": {"scenario": "slow_drive"}}, "", False),
+        ({"logs": [{"raw": "disk full"}]}, "", False),
+        ({"logs": [{"raw": "disk full"}]}, "?live=true", True),
+    ],
+)
+async def test_which_posted_incidents_read_the_sources(temporal, tmp_path, incident, query, live):
+    settings = server_settings(temporal, tmp_path)
+    settings.temporal.ui_url = "http://temporal.example"
+    async with serving(settings) as api:
+        await api.post(f"/incidents{query}", json=incident)
+        (entry,) = await api.read()
+    handle = temporal.client.get_workflow_handle(entry["temporal_url"].rpartition("/")[2])
+    started = (await handle.fetch_history()).events[0].workflow_execution_started_event_attributes
+    assert json.loads(started.input.payloads[0].data)["live"] == live
