@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rca.catalog import Catalog
 from rca.knowledge.matching import calls_harmless, describes, is_about, words
-from rca.knowledge.queries import own_words
-from rca.knowledge.roles import Role, section_role
+from rca.knowledge.queries import own_words, unjudged
+from rca.knowledge.roles import Role, action_type, section_role
 from rca.knowledge.shipped import required_signals
 from rca.knowledge.signs import recurring
 from rca.state import Evidence, Incident, Level, Passage, RagEvidence, Symptom
@@ -30,9 +30,10 @@ def classify(
 ) -> list[RagEvidence]:
     cited = {id_ for symptom in symptoms for id_ in symptom.evidence_ids}
     seen = [item for item in evidence if item.id in cited]
+    others = [item for item in evidence if unjudged(item) and item.id not in cited]
     judged = []
     for passage in passages:
-        matched, relevance = _matched(catalog, passage, seen)
+        matched, relevance = _matched(catalog, passage, seen, others)
         ids = {item.id for item in matched}
         judged.append(
             RagEvidence(
@@ -46,8 +47,17 @@ def classify(
     return judged
 
 
+def described_by(passage: Passage, items: Sequence[Evidence]) -> list[tuple[Evidence, set[str]]]:
+    """Each item that it describes, and by which terms.
+
+    Steps also quote what a healthy system prints, so they count only for what is abnormal.
+    """
+    told = (item for item in items if item.abnormal or not action_type(passage.section))
+    return [(item, shared) for item in told if (shared := describes(passage, own_words(item)))]
+
+
 def _matched(
-    catalog: Catalog, passage: Passage, seen: Sequence[Evidence]
+    catalog: Catalog, passage: Passage, seen: Sequence[Evidence], others: Sequence[Evidence]
 ) -> tuple[list[Evidence], Level]:
     if passage.source == SHIPPED:
         mode = catalog.modes.get(passage.cause)
@@ -56,8 +66,8 @@ def _matched(
     # A confirmed incident quotes its effects and its noise too, so one quotation proves nothing.
     if passage.signals:
         return recurring(catalog, passage.signals, seen), "HIGH"
-    if described := [item for item in seen if describes(passage, own_words(item))]:
-        return described, "HIGH"
+    if described := described_by(passage, [*seen, *others]):
+        return [item for item, _ in described], "HIGH"
     signals = {item.signal for item in seen} & catalog.signals.keys()
     named = {signal for signal in signals if is_about(passage, catalog.signals[signal].title)}
     return [item for item in seen if item.signal in named], "MEDIUM"

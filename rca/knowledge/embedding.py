@@ -91,10 +91,12 @@ def embedder(settings: EmbeddingSettings, patience: float | None = None) -> Embe
 
 def _load(settings: EmbeddingSettings, future: Future[Embedder]) -> None:
     try:
-        future.set_result(Embedder(settings))
+        model = Embedder(settings)
+        model.fingerprint()  # a model that loads may still fail to run
+        future.set_result(model)
     except RcaError as error:
         future.set_exception(error)
-    except Exception as error:  # the errors of the hub and of onnxruntime share no base class
+    except Exception as error:  # onnxruntime's errors share no base class
         cause = " ".join(str(error).split())[:200]
         future.set_exception(RcaError(f"cannot load the embedding model {settings.model}: {cause}"))
 

@@ -4,6 +4,7 @@ import yaml
 
 from rca.catalog import Catalog
 from rca.errors import InputError
+from rca.knowledge.proposals import stated_cause
 from rca.knowledge.queries import QUERY_LENGTH, own_words
 from rca.knowledge.signs import sign, signs
 from rca.secrets import redact
@@ -53,6 +54,9 @@ def _truth(catalog: Catalog, state: State, cause: str) -> tuple[Hypothesis | Non
         )
     if hypothesis := named if cause else leading:
         mode = hypothesis.cause if hypothesis.cause in catalog.modes else ""
+        if hypothesis.author == "runbook":
+            cited = (p for p in state.rag.initial_results if p.id in hypothesis.documents)
+            return hypothesis, mode, next(map(stated_cause, cited), hypothesis.description)
         return hypothesis, mode, hypothesis.description
     if cause in catalog.modes:
         return None, cause, catalog.modes[cause].title

@@ -11,6 +11,7 @@ from tokenizers import Padding, Tokenizer, Truncation
 from rca.errors import RcaError
 from rca.knowledge.store import Encode, Vectors
 
+_FILES = ("onnx/model.onnx", "tokenizer.json")
 _MAX_TOKENS = 256
 
 
@@ -59,10 +60,23 @@ def _folder(model: str) -> Path:
     if model.count("/") != 1 or model.startswith(("/", ".", "~")):
         raise RcaError(f"the embedding model {model} is neither a folder nor OWNER/NAME")
 
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.constants import HF_HUB_CACHE, HF_HUB_ETAG_TIMEOUT
 
-    for name in ("onnx/model.onnx", "tokenizer.json"):
-        # The cache is asked first, as the hub's own check for updates would wait on the network.
-        cached = try_to_load_from_cache(model, name)
-        path = cached if isinstance(cached, str) else hf_hub_download(model, name)
-    return Path(path).parent
+    # Read directly: the hub's client is slow to import, and waits on the network for updates.
+    cached = Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
+    for folder in sorted(cached.glob("snapshots/*")):
+        if all((folder / name).exists() for name in _FILES):
+            return folder
+
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+
+    try:
+        # With no internet this fails at once, where a download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(model, _FILES[0]), timeout=HF_HUB_ETAG_TIMEOUT)
+        return [Path(hf_hub_download(model, name)) for name in _FILES][-1].parent
+    except Exception as error:  # the hub's errors and its HTTP client's share no base class
+        cause = " ".join(str(error).split())[:150]
+        raise RcaError(
+            f"cannot download the embedding model {model} ({cause}); "
+            "knowledge.embedding.model may name a folder that holds it"
+        ) from error

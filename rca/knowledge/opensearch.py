@@ -98,7 +98,9 @@ class OpenSearchStore:
             for hit in helpers.scan(client, query, index=self._serving):
                 yield {name: values[0] for name, values in hit["fields"].items()}
 
-    def _manifest(self, reply: dict[str, Any]) -> Manifest:
+    def _manifest(self, reply: object) -> Manifest:
+        if not isinstance(reply, dict) or not {"hits", "error"} & reply.keys():
+            raise RcaError(f"{self._settings.url} does not answer as OpenSearch does")
         if reply.get("error", {}).get("type") == "index_not_found_exception":
             raise NoIndex(self.name)
         hits = self._hits(reply)
@@ -113,8 +115,6 @@ class OpenSearchStore:
         """A search can fail, or answer in part, inside a reply whose status is 200."""
         if "error" in reply:
             raise refused(self.name, reply["status"], _reason(reply))
-        if "hits" not in reply:
-            raise RcaError(f"{self._settings.url} does not answer as OpenSearch does")
         if reply["timed_out"] or reply["_shards"]["failed"]:
             raise RcaError(f"{self.name} answered only in part: a shard failed or timed out")
         return list(reply["hits"]["hits"])

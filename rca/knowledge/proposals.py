@@ -1,10 +1,12 @@
 """Hypotheses from a site's documents. Each cites the live evidence that the document describes."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from rca.knowledge.matching import describes, mentions
-from rca.knowledge.queries import own_words
+from rca.knowledge.classify import described_by
+from rca.knowledge.matching import mentions
+from rca.knowledge.queries import own_words, unjudged
 from rca.knowledge.roles import topic
 from rca.knowledge.shipped import shipped_runbooks
 from rca.knowledge.signs import recurring, sign
@@ -18,6 +20,7 @@ MAX_PROPOSALS = 3
 # The evidence that points to the culprit, and all that the document accounts for.
 Matched = tuple[list[Evidence], list[Evidence]]
 
+_LAST_WORDS = re.compile(r"\b(?:fatal|panic)\b", re.IGNORECASE)  # logged once, then silence
 _LAYERS: dict[str, Layer] = {"node": "os", "drive": "storage", "volume": "storage"}
 
 
@@ -37,8 +40,18 @@ def propose_from_documents(
     severity = {id_: symptom.severity for symptom in symptoms for id_ in symptom.evidence_ids}
     seen = [item for item in case.abnormal if item.id in severity]
     alarming = [item for item in seen if severity[item.id] != "LOW"]
-    proposals = filter(None, (_propose(case, seen, alarming, group) for group in problems.values()))
-    return sorted(proposals, key=lambda h: -len(h.cited_for))[:MAX_PROPOSALS]
+    proposals: dict[tuple[str, str], Hypothesis] = {}
+    # Runbooks first: an incident that confirms one adds to it, and is no rival.
+    for group in sorted(problems.values(), key=lambda group: bool(group[0].signals)):
+        if new := _propose(case, seen, alarming, group):
+            cause = new.cause if new.cause != OTHER else stated_cause(group[0])
+            same = proposals.setdefault((new.entity.key, cause), new)
+            same.documents = list(dict.fromkeys(same.documents + new.documents))
+    return sorted(proposals.values(), key=lambda h: -len(h.cited_for))[:MAX_PROPOSALS]
+
+
+def stated_cause(passage: Passage) -> str:
+    return (passage.explanation or topic(passage.section) or passage.title).rstrip(".")
 
 
 def _propose(
@@ -55,17 +68,21 @@ def _propose(
         return None
     own = itself(case, entity)
     trouble = [item for item in alarming if item.subject in own]
-    if any(item in alarming for item in leads):
+    if any(item in alarming or (trouble and _LAST_WORDS.search(item.raw)) for item in leads):
         cited += (item for item in trouble if item.signal and item not in cited)
     elif mentioned := [item for item in trouble if _mentioned(case, item, passages)]:
         cited += (item for item in mentioned if item not in cited)
     else:  # a stray line or a moving series, with none of the trouble that the document tells of
         return None
-    kind = "past incident" if first.document_type == "incident" else "runbook"
-    name = topic(first.section) or first.title
-    cause = mode.title if mode else first.explanation.rstrip(".") or name
+    cause, who = mode.title if mode else stated_cause(first), f"{entity.kind} {entity.label}"
+    # A past incident's cause may name another entity, so it is not put as a claim about this one.
+    description = (
+        f'The {who} fails as in "{first.title}", where the cause was: {cause}.'
+        if first.document_type == "incident"
+        else f'On {who}: {cause} (runbook "{topic(first.section) or first.title}").'
+    )
     return Hypothesis(
-        description=f'{entity.kind.capitalize()} {entity.label}: {cause} ({kind} "{name}").',
+        description=description,
         layer=mode.layer if mode else _LAYERS.get(entity.kind, "application"),
         cause=mode.id if mode else OTHER,
         entity=entity,
@@ -77,13 +94,10 @@ def _propose(
 
 
 def _described(case: Case, seen: Sequence[Evidence], passages: list[Passage]) -> Matched:
-    matches = [
-        (item, shared)
-        for item in seen
-        if (shared := set().union(*(describes(p, own_words(item)) for p in passages)))
-    ]
-    news = [item for item, shared in matches if _is_news(case, item, shared)]
-    return news, [item for item, _ in matches]
+    items = [*seen, *filter(unjudged, case.evidence.values())]
+    matches = [match for passage in passages for match in described_by(passage, items)]
+    news = {item.id: item for item, shared in matches if _is_news(case, item, shared)}
+    return [*news.values()], [*{item.id: item for item, _ in matches}.values()]
 
 
 def _repeated(case: Case, seen: Sequence[Evidence], passages: list[Passage]) -> Matched:

@@ -38,6 +38,11 @@ def own_words(item: Evidence) -> str:
     return " ".join(_TIME.sub("", said).split())
 
 
+def unjudged(item: Evidence) -> bool:
+    """A message that detection could make nothing of. A runbook may know what it means."""
+    return item.standing == "context" and not item.signal and item.type != "metric"
+
+
 def initial_queries(
     catalog: Catalog,
     incident: Incident,
@@ -55,7 +60,7 @@ def initial_queries(
                 messages.append(own_words(item) if item.type != "metric" else "")
             else:
                 unfamiliar.append(own_words(item) or symptom.description)
-    new = _distinct(unfamiliar)
+    new = _distinct([*unfamiliar, *map(own_words, filter(unjudged, evidence))])
     turns = zip_longest(new[::2], _distinct(titles), new[1::2], _distinct(messages), fillvalue="")
     own = _distinct([incident.alert_name, *chain.from_iterable(turns)])
     return _distinct([*own[: MAX_QUERIES - len(suggested[:3])], *suggested])[:MAX_QUERIES]

@@ -109,7 +109,7 @@ def _bears(chunk: Chunk, ask: TargetedQuery, query: str) -> bool:
     passage = chunk.passage
     if passage.signals or passage.cause == ask.cause != "":
         return passage.cause == ask.cause != ""
-    fits = describes(passage, query) or is_about(passage, query)
+    fits = describes(passage, query) or is_about(passage, query) or is_about(passage, ask.cause)
     return bool(fits) and _agrees(passage, ask) and not calls_harmless(passage)
 
 

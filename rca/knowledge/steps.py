@@ -111,4 +111,5 @@ def _prose(block: str) -> tuple[str, str]:
     forbidden = _NOT_TO_RUN.search(re.sub("`[^`]*`", "", text))
     commands = [] if forbidden else ["".join(found) for found in _INLINE_COMMAND.findall(text)]
     text = _LINK.sub(lambda m: f"{m[1]} ({m[2]})" if m[2].startswith("http") else m[1], text)
+    text = re.sub("`+([^`]+)`+", r"“\1”", text).replace("**", "")
     return text, commands[0] if len(commands) == 1 else ""

@@ -95,7 +95,8 @@ def test_the_next_incident_like_a_confirmed_one_cites_it(site):
 
     again = site.investigate(incident(LOST, lines[1].replace("17", "93"), id="2", pod="billing-1"))
     assert again.rca.verdict == "identified"
-    assert "billing-1: The standby took the seat" in again.rca.root_cause
+    assert "billing-1" in again.rca.root_cause
+    assert "The standby took the seat" in again.rca.root_cause
     assert {p.title for p in site_passages(again, again.rca.documents).values()} == {
         "Incident INC-1"
     }
@@ -103,6 +104,41 @@ def test_the_next_incident_like_a_confirmed_one_cites_it(site):
 
     only_the_noise = site.investigate(incident(NOISE, id="3"))
     assert only_the_noise.rca.verdict == "inconclusive"
+
+
+def test_confirming_a_runbooks_cause_adds_a_citation_and_no_rival(site):
+    site.index({"licence.md": LICENCE})
+    confirm(site, site.investigate(incident(LOST)))
+    state = site.investigate(incident(LOST, id="2"))
+    (proposed,) = [h for h in state.hypotheses if h.author == "runbook"]
+    cited = site_passages(state, proposed.documents).values()
+    assert {p.document_type for p in cited} == {"troubleshooting", "incident"}
+    assert "lmremove billing-seat standby-host" in [action.command for action in state.actions]
+
+
+@pytest.mark.parametrize("line", [LOST, LOST.replace("ERROR", "INFO")])
+def test_a_runbook_explains_a_crash_that_the_catalog_only_sees(site, line):
+    site.index({"licence.md": LICENCE.replace("stop issuing invoices", "crash")})
+    crash = {"type": "event", "entity": "billing-0", "name": "BackOff"}
+    crash["raw"] = "Back-off restarting failed container billing"
+    state = site.investigate(incident(line, events=[crash]))
+    best, *others = state.hypotheses
+    assert (state.rca.verdict, best.author) == ("identified", "runbook")
+    assert all(h.effect_of == best.id for h in others if h.status == "SUPPORTED")
+
+
+def test_a_stray_line_in_a_healthy_log_raises_nothing(site, tmp_path):
+    site.index({"licence.md": LICENCE})
+    log = tmp_path / "snapshot/finance/billing-0/logs.txt"
+    log.parent.mkdir(parents=True)
+
+    def authors(times):
+        lines = ["INFO invoice sent"] * 40 + [LOST] * times
+        log.write_text("".join(f"2026-03-01T10:{n:02}:00Z {s}\n" for n, s in enumerate(lines)))
+        return {h.author for h in site.investigate(tmp_path / "snapshot").hypotheses}
+
+    assert "runbook" not in authors(1)
+    assert "runbook" in authors(8)
 
 
 def test_a_confirmed_catalog_cause_is_cited_for_that_cause_alone(site):

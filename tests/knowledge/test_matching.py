@@ -71,7 +71,7 @@ def test_steps_keep_their_order_and_their_commands():
         "1. Drain it: `kubectl drain n1`\n2. Then\n   reboot:\n\n```\n$ sync\nok\n$ reboot\n```"
     )
     assert steps(content, "Fix") == [
-        ("mitigation", "Drain it: `kubectl drain n1`", "kubectl drain n1"),
+        ("mitigation", "Drain it: “kubectl drain n1”", "kubectl drain n1"),
         ("mitigation", "Then reboot:", "sync\nreboot"),
     ]
 
