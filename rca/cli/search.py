@@ -1,9 +1,11 @@
 """`rca search`."""
 
 import argparse
-import json
 import shutil
+import sys
 import textwrap
+
+import orjson
 
 from rca.cli import complain
 from rca.errors import InputError
@@ -49,7 +51,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         passages = _built_in(query, args, settings)
     if args.json:
         listed = [passage.model_dump(include=FIELDS) for passage in passages]
-        print(json.dumps(listed, indent=2, ensure_ascii=False))
+        sys.stdout.buffer.write(orjson.dumps(listed, option=orjson.OPT_INDENT_2) + b"\n")
     else:
         shown = (_shown(n, passage) for n, passage in enumerate(passages, 1))
         print("\n\n".join(shown) or "Nothing matches.")

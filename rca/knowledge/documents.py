@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -62,7 +63,7 @@ def parse(path: Path, data: bytes, defaults: Metadata) -> tuple[Metadata, str]:
     try:
         stated, text = reader(data)
         stated = {str(k).lower().replace("-", "_"): v for k, v in stated.items() if v}
-        return Metadata.model_validate(defaults.model_dump() | stated), text
+        return Metadata.model_validate(defaults.model_dump() | stated), _tidy(text)
     except ValidationError as error:
         raise InputError.from_validation(path, error) from None
     except UnicodeDecodeError as error:
@@ -73,8 +74,14 @@ def parse(path: Path, data: bytes, defaults: Metadata) -> tuple[Metadata, str]:
         raise InputError(f"{path}: {error}") from None
 
 
+def _tidy(text: str) -> str:
+    """Text from a wiki has no-break spaces, which hide a heading and break a copied command."""
+    composed = unicodedata.normalize("NFC", text).replace("\xa0", " ")
+    return "\n".join(line.rstrip() for line in composed.splitlines())
+
+
 def _markdown(data: bytes) -> tuple[dict[str, Any], str]:
-    text = re.sub(r"\r\n?", "\n", data.decode(json.detect_encoding(data)))
+    text = _tidy(data.decode(json.detect_encoding(data)))
     if "\0" in text:
         raise ValueError("not a text file")
     if match := _FRONT_MATTER.match(text):

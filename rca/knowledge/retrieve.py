@@ -1,6 +1,6 @@
 """Nodes 07 and 12: search the shipped runbooks and the site's index, and keep a few passages."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from rca.catalog import Catalog
@@ -17,7 +17,10 @@ from rca.state import Coverage, MetadataFilter, Passage, SourceCoverage, Targete
 from rca.state.rag import SHIPPED
 
 SOURCE = "site runbooks"
-MAX_SHIPPED, MAX_SITE, HITS_A_QUERY, DOCUMENTS_A_HYPOTHESIS = 4, 10, 8, 2
+MAX_SHIPPED = 4
+MAX_SITE = 12
+HITS_A_QUERY = 6
+DOCUMENTS_A_HYPOTHESIS = 2
 
 Found = tuple[list[Passage], list[SourceCoverage]]
 
@@ -38,12 +41,12 @@ class Retriever:
         fitting = sum(fit > 0 for fit, _ in ranked)
         site = _unique(passage for _, passage in ranked[: fitting + 3])[:MAX_SITE]
 
-        votes: Counter[str] = Counter()
+        votes: defaultdict[str, float] = defaultdict(float)
         for query in queries:
             for rank, (mode, _) in enumerate(shipped_runbooks(self._catalog).search(query, 3)):
-                votes[mode.id] += 60 // (rank + 1)
-        modes = self._catalog.modes
-        shipped = [runbook_passage(modes[m], n / 60) for m, n in votes.most_common(MAX_SHIPPED)]
+                votes[mode.id] += 1 / (rank + 1)
+        best = sorted(votes, key=lambda id_: -votes[id_])[:MAX_SHIPPED]
+        shipped = [runbook_passage(self._catalog.modes[id_], votes[id_]) for id_ in best]
         return _numbered([*site, *shipped], []), sources
 
     def targeted(
@@ -98,7 +101,10 @@ class Retriever:
 
 
 def _fit(passage: Passage, query: str) -> int:
-    return 2 if describes(passage, query) or passage.signals else int(is_about(passage, query))
+    """A confirmed incident cannot be judged by one query, and must not crowd out a runbook."""
+    if passage.signals:
+        return 1
+    return 2 if describes(passage, query) else int(is_about(passage, query))
 
 
 def _agrees(passage: Passage, ask: TargetedQuery) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 import textwrap
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
@@ -31,7 +30,7 @@ Section = tuple[list[str], list[str]]  # the headings above it, and its blocks
 
 
 def split(path: Path, metadata: Metadata, markdown: str, digest: str = "") -> list[Chunk]:
-    heading, outline = _outline(_MARKUP.sub("", redact(unicodedata.normalize("NFC", markdown))))
+    heading, outline = _outline(_MARKUP.sub("", redact(markdown)))
     title = redact(metadata.title or heading or path.stem)[:HEADING_LENGTH]
     sections = [(SEPARATOR.join(headings), blocks) for headings, blocks in outline if blocks]
     remedies, causes = _remedies(sections), _causes(sections)

@@ -40,6 +40,7 @@ def pdf(*lines):
 SAME = {
     "plain.md": MARKDOWN,
     "windows.md": b"\xef\xbb\xbf" + MARKDOWN.replace("\n", "\r\n").encode(),
+    "wiki.md": MARKDOWN.replace(" ", "\xa0").replace("\n", " \n"),
     "notepad.md": MARKDOWN.encode("utf-16"),
     "underlined.md": "Fan alarm\n==\nSymptoms\n--\nThe fan is loud.\n\nFix\n--\nReplace the fan.",
     "label.md": "---\nTitle: Fan alarm\n---\n**Symptoms:** The fan is loud.\nFix: Replace the fan.",
