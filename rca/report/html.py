@@ -88,8 +88,9 @@ class _Page:
         return Markup(" ".join(found))
 
     def prose(self, words: str) -> Markup:
-        """Text in which each id is a link."""
-        return Markup(text.ID.sub(lambda found: self._link(found[0]), str(escape(words))))
+        """Text in which each id is a link, and each quoted command is set as code."""
+        marked = text.CODE.sub(r"<code>\1</code>", str(escape(words)))
+        return Markup(text.ID.sub(lambda found: self._link(found[0]), marked))
 
     @staticmethod
     def unbroken(words: str) -> Markup:

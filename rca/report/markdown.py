@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from textwrap import indent
 
 from rca.report.notes import AUTHORS, MODEL_COMMAND
-from rca.report.text import ID, excerpt, one_line, printable
+from rca.report.text import CODE, ID, excerpt, one_line, printable
 from rca.report.view import Report
 from rca.state import Action, Evidence, State
 
@@ -14,7 +14,7 @@ TIMELINE = 20
 IDS = 2  # for one claim
 QUOTE = 300  # characters
 
-_WORD = re.compile(r"[^ |]+")
+_WORD = re.compile(rf"{CODE.pattern}|[^ |]+")
 # Markup, or what a tracker turns into a link, a mention, a reference or a quick action.
 _ACTIVE = re.compile(r"[\\`*_<>@#~$&{}]|![\d\[]|//|^/|\w\.[^\W\d]{2}|www\.", re.I)
 _BLOCK_START = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=](?:[-= ]|$)))")
@@ -36,6 +36,8 @@ def inline(text: str) -> str:
 
 def _word(found: re.Match[str]) -> str:
     word = found[0]
+    if found[1]:  # a code span already
+        return word
     if not _ACTIVE.search(word):
         return word.replace("[", r"\[").replace("]", r"\]")
     rest = word.lstrip("(\"'")
@@ -182,7 +184,10 @@ class _Ticket:
     def _timeline(self) -> Iterator[str]:
         entries = self.state.timeline
         rows = [
-            (self.report.clock(e.timestamp), inline(e.event) + self._cite(e.evidence_ids))
+            (
+                self.report.clock(e.timestamp),
+                inline(e.event) + self._cite([e.symptom_id, *e.evidence_ids]),
+            )
             for e in entries[:TIMELINE]
         ]
         yield _table(("Time", "Event"), rows)

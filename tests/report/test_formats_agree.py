@@ -102,6 +102,13 @@ def test_an_irrelevant_passage_stays_out_even_if_cited(read):
 
 
 @pytest.mark.parametrize("read", [in_ticket, in_browser])
+def test_a_command_quoted_in_a_sentence_loses_its_backticks(read):
+    state = states.identified()
+    state.confidence.missing = ["The output of `smartctl --all <device>`."]
+    assert "The output of smartctl --all <device>." in read(state)
+
+
+@pytest.mark.parametrize("read", [in_ticket, in_browser])
 def test_times_are_in_the_zone_of_the_incident(read):
     state = states.identified()
     state.incident.timestamp = state.incident.timestamp.astimezone(timezone(timedelta(hours=9)))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from rca.report import html, markdown, terminal
-from rca.report.text import one_line
+from rca.report.text import CODE, one_line
 from rca.state import NodeFailure, NodeUse, State
 from tests.report import states
 from tests.report.reading import Page, from_markdown, screen
@@ -18,7 +18,20 @@ PIECES = [
     *"\\`|*_[]()<>!#@~&$\"'-+=.:/ \t\n\r\x00\x07\x9b\u202e\u2028한a1",
     *("<script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "</pre></title>", "<!--"),
     *("[a](https://example.com)", "![a](b)", "[a]: b", "www.example.com", "a@example.com"),
-    *("@team", "#12", "```", "\n# ", "\n- ", "1. ", "---", "&lt;", "/close", "{{ 7*7 }}", "[ ] "),
+    *(
+        "@team",
+        " `a @b` ",
+        "#12",
+        "```",
+        "\n# ",
+        "\n- ",
+        "1. ",
+        "---",
+        "&lt;",
+        "/close",
+        "{{ 7*7 }}",
+        "[ ] ",
+    ),
     *("\x1b[2J", "\x1b]8;;file:///a\x1b\\", "[bold]", "[/]", "[link=a]", ":smile:"),
 ]
 hostile = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=1, max_size=10).map(
@@ -56,7 +69,7 @@ def visible(text):
 
 
 def shape(page):
-    elements = (e for e in page.elements if e != ("span", {"class": "name"}))
+    elements = (e for e in page.elements if e not in (("span", {"class": "name"}), ("code", {})))
     return sorted((tag, sorted(attributes)) for tag, attributes in elements)
 
 
@@ -83,7 +96,7 @@ def test_text_adds_nothing_to_the_ticket_but_code_spans(text):
 @given(hostile.filter(visible), st.sampled_from(["{}", "- {}", "| {} |\n| - |"]))
 def test_markdown_keeps_every_character_and_leaves_nothing_for_a_tracker_to_link(text, place):
     shown = from_markdown(place.format(markdown.inline(text)))
-    assert shown.text.strip() == one_line(text)
+    assert shown.text.strip() == CODE.sub(r"\1", one_line(text))
     assert set(shown.tags) - {"code"} == set(from_markdown(place.format("plain")).tags)
     assert not re.search(r"[@#]|://|www\.|^\s*/", shown.outside_code.replace(" /", ""))
 
