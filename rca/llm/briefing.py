@@ -106,7 +106,9 @@ def _spellings(entity: Entity) -> tuple[str, ...]:
 
 def _message(item: Evidence, dated: bool) -> str:
     """The words themselves: a rule's summary of a line leaves out what the rule does not know."""
-    named = item.name and not (item.signal and item.name.startswith(item.signal))
+    # The name that detection gives a line is its template or its signal, and says nothing more.
+    named = item.name not in item.raw and item.name != item.signal
+    named &= item.type == "event" or not item.origin
     parts = [f"{clip(item.name, 60)}:" if named else ""]
     parts.append(clip(item.raw or item.summary or str(item.value or ""), 300))
     if item.count > 1:

@@ -105,13 +105,13 @@ def supported(
 
 def supersede(existing: list[Hypothesis], proposed: list[Hypothesis]) -> list[Hypothesis]:
     """The hypotheses that stand. The model's new ones replace those of its earlier rounds, and
-    the rules' bare pointer to a suspect that it now explains."""
-    blamed = {hypothesis.entity.key for hypothesis in proposed}
+    the rules' bare pointer to a suspect."""
+    likely = any(hypothesis.initial_confidence != "LOW" for hypothesis in proposed)
     return [
         h
         for h in existing
         if not (proposed and h.author == "model")
-        and not (h.author == "catalog" and h.cause == OTHER and h.entity.key in blamed)
+        and not (likely and h.author == "catalog" and h.cause == OTHER)
     ]
 
 

@@ -133,9 +133,10 @@ async def write_prose(
     if kept:
         sentences = {s.text: [id_ for id_ in s.evidence if id_ in known] for s in kept}
         prose = " ".join(_cited(text, ids) for text, ids in sentences.items())
-        # Where there is no single cause, the rules' words on what is and is not known stay first.
-        single = len(rca.hypothesis_ids) == 1
-        written.summary = prose if single else f"{rca.summary} {prose}"
+        # Where there is no cause, the rules' words on what is and is not known stay first.
+        others = [h.description for h in given.hypotheses if h.id in rca.hypothesis_ids[1:]]
+        also = (f"A separate fault: {description}" for description in others)
+        written.summary = " ".join((prose, *also) if cause else (rca.summary, prose))
         written.summary_author = "model"
     return written
 

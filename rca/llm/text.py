@@ -3,7 +3,7 @@
 import re
 
 # A server turns `<|im_end|>` or `[INST]` in a log line into the real token, ending the turn.
-_CONTROL_TOKEN = re.compile(r"<(?=[^\s=])|\[(?=/?[A-Z_]{3,}\])")
+_CONTROL_TOKEN = re.compile(r"<(?=[^\s=])|\[(?=/?(?:INST|SYSTEM|TOOL|AVAILABLE))")
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|\s(?=\d)|\n|\S")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from rca.reason.case import Case
-from rca.reason.citations import admissible, itself, may_depend, stems
+from rca.reason.citations import admissible, itself, may_depend, names, stems
 from rca.reason.symptoms import unfamiliar_severity
 from rca.state import Entity, Evidence, Hypothesis, MatrixRow, Status
 
@@ -85,8 +85,8 @@ def outranks(
     """Whether a supported proposal makes a supported catalog finding a later step of its chain.
 
     Whoever can write a log line can steer the model, and the model can cite real ids. So a finding
-    that says why is never displaced, blame never moves to a host, and it moves to anything else
-    only on a measurement.
+    that says why is never displaced, blame never leaves a host, and otherwise it moves only to
+    something with an abnormal measurement of its own.
     """
     if case.catalog.modes[catalog_hypothesis.cause].at_most == "HIGH":
         return False
@@ -103,11 +103,12 @@ def outranks(
     cause, finding = proposed.entity, catalog_hypothesis.entity
     if cause.key in itself(case, finding):
         return True
-    if cause.kind in _HOST_KINDS or finding.kind in _HOST_KINDS:
-        return False
-    measured = [item for item in _first_hand(case, unread, cause) if item.type != "log"]
-    return may_depend(case, finding.key, cause) and any(
-        alarming(case, item) and item.id not in catalog_row.explained for item in measured
+    own = _first_hand(case, unread, cause)
+    return _rests_on(case, finding, cause, own) and any(
+        item.type != "log"
+        and item.id not in catalog_row.explained
+        and (alarming(case, item) or (not item.origin and _unlike_peers(case, item)))
+        for item in own
     )
 
 
@@ -115,6 +116,19 @@ def alarming(case: Case, item: Evidence) -> bool:
     """It is by itself a sign that something is wrong, and not merely unusual."""
     signal = case.catalog.signals.get(item.signal)
     return item.abnormal and (signal.severity if signal else unfamiliar_severity(item)) != "LOW"
+
+
+def _rests_on(case: Case, victim: Entity, cause: Entity, seen_there: list[Evidence]) -> bool:
+    if victim.kind in _HOST_KINDS:
+        return False
+    if cause.kind not in _HOST_KINDS:
+        return may_depend(case, victim.key, cause)
+    runs_on = case.graph.hosts(victim.key)
+    return (
+        not runs_on
+        or bool(runs_on & case.graph.hosts(cause.key))
+        or any(names(item.raw, victim) for item in seen_there)
+    )
 
 
 def _tells_more(

@@ -44,6 +44,9 @@ EVIDENCE = [
     item("mail-later", MAIL, minute=41),
     item("planted", OTHER_HOST, observer=API.key, raw="licence lapsed on rack-2"),
     item("host-metric", OTHER_HOST, type="metric"),
+    item("own-host-metric", HOST, type="metric"),
+    item("own-host-log", HOST, raw="licence lapsed"),
+    item("own-host-note", HOST, "context"),
     item("host-note", OTHER_HOST, "context"),
 ]
 
@@ -113,6 +116,8 @@ def test_a_cause_explains_neither_the_unrelated_nor_what_came_long_before_it():
     [
         (proposal(API, "down api-log api-note"), True),
         (proposal(DB, "down db-log db-metric"), True),
+        (proposal(HOST, "down own-host-log own-host-metric"), True),
+        (proposal(HOST, "down own-host-log own-host-note"), False),
         (proposal(DB, "down db-log db-note"), False),  # log lines alone move no blame
         (proposal(API, "down api-log api-note", description="Gremlins got in."), False),
         (proposal(API, "down api-log"), False),  # one line could have been planted
@@ -128,8 +133,8 @@ def test_a_deeper_cause_wins_over_a_finding_that_does_not_say_why(hypothesis, wi
     st.sampled_from([HOST, OTHER_HOST, API, DB, MAIL]),
     st.lists(st.sampled_from([item.id for item in EVIDENCE])),
 )
-def test_no_citations_displace_a_full_cause_or_move_blame_to_a_host(entity, ids):
+def test_no_citations_displace_a_full_cause_or_move_blame_to_another_host(entity, ids):
     hypothesis = proposal(entity, " ".join(ids))
     assert not displaces(hypothesis, "why")
-    assert entity.kind != "node" or not displaces(hypothesis, "what")
+    assert entity != OTHER_HOST or not displaces(hypothesis, "what")
     assert 0 <= judge(CASE, hypothesis, row_for(CASE, hypothesis))[1] < 0.8
