@@ -13,8 +13,11 @@ from rca.state import Standing
 
 SUSTAINED = 3  # samples; fewer are a blip, unless samples are minutes apart
 GAP = 2  # normal samples that may lie inside one episode
+TINY = 1e-12  # zero is not a multiple of zero
 DENSE = 0.55  # the share of an episode's samples that must be abnormal
-SPELL, LINGERS, LONG_PAST = 60, 300, 300  # seconds
+SPELL = 60  # seconds that make an episode long
+LINGERS = 300  # seconds for which a long episode counts after it has ended
+LONG_PAST = 300  # seconds of calm after which even a brief episode stands out
 COUNTED_SECONDS = 600  # how far back a counter's growth is still news
 
 
@@ -47,49 +50,23 @@ def judge(trace: Trace, test: Test, peers: Sequence[float], now: float) -> Judge
         return Judgement("abnormal" if lately else "stale", "vanished", values[-1], None, times[-1])
     if test.increases is not None and (grown := _growth(trace, test.increases, now)):
         return grown
-
-    if (
-        test.differs
-        and len(peers) >= 2
-        and peers.count(usual_value := median(peers)) > len(peers) / 2
-    ):
-        if values[-1] != usual_value:
-            return Judgement("abnormal", "steady", values[-1])
+    if test.differs and _odd_one_out(values[-1], peers):
+        return Judgement("abnormal", "steady", values[-1])
 
     past = sorted(values[: max(len(values) // 3, 1)]) if len(values) > 1 else []
     baseline = median(past) if past else None
-    high = inf if test.above is None else test.above
-    low = -inf if test.below is None else test.below
-    if test.rises:
-        # The start of a trace may be noisy; what it often reached then is not news now.
-        usual = [max(median(past) * test.rises, past[len(past) * 2 // 3] * 1.5)] if past else []
-        if test.chronic and len(peers) >= 2:
-            usual.append(peers[len(peers) * 2 // 3] * test.rises)
-        high = min(high, max(min(usual, default=inf), test.floor, 1e-12))
-    if test.falls is not None and baseline and baseline >= test.floor:
-        low = max(low, baseline * test.falls)
-    if test.over_peers and peers:
-        high = max(high, median(peers) * test.over_peers)
-
+    low, high = _bounds(test, past, peers)
     hot = [i for i, value in enumerate(values) if value >= high or value <= low]
     episode = _last_episode(hot, _needed(trace))
-    if not episode:
+    if not episode or _too_brief(trace, episode, test.holds):
         return Judgement("normal", "steady", level(trace, now), baseline)
     value = median(values[i] for i in episode)
     if test.ceiling is not None and value >= test.ceiling:
         return Judgement("context", "steady", value, baseline)
-    always = (
-        episode[0] == 0 and len(values) > 1 and times[0] - trace.exporter[0] <= 2 * _step(trace)
-    )
-    # An alert trails its cause, so a spell that lasted a while and has only just ended still counts.
+
     began, ended = times[episode[0]], times[episode[-1]]
-    if (
-        ended - began <= test.holds
-        and began - times[0] < LONG_PAST
-        and _needed(trace) > 1
-        and test.holds
-    ):
-        return Judgement("normal", "steady", level(trace, now), baseline)
+    always = episode[0] == 0 and len(values) > 1 and began - trace.exporter[0] <= 2 * _step(trace)
+    # An alert trails its cause, so a long spell that has only just ended still counts.
     lingers = not always and ended - began >= SPELL and ended >= min(now, times[-1]) - LINGERS
     over = ended < recent_from(trace, now) and not lingers
     return Judgement(
@@ -100,6 +77,39 @@ def judge(trace: Trace, test: Test, peers: Sequence[float], now: float) -> Judge
         None if always else began,
         ended,
     )
+
+
+def _bounds(test: Test, past: list[float], peers: Sequence[float]) -> tuple[float, float]:
+    """The values at which a sample is too low and too high."""
+    low = -inf if test.below is None else test.below
+    high = inf if test.above is None else test.above
+    if test.rises:
+        # The start of a trace may be noisy; what it often reached then is not news now.
+        usual = [max(median(past) * test.rises, past[len(past) * 2 // 3] * 1.5)] if past else []
+        if test.chronic and len(peers) >= 2:
+            usual.append(peers[len(peers) * 2 // 3] * test.rises)
+        high = min(high, max(min(usual, default=inf), test.floor, TINY))
+    if test.falls is not None and past and median(past) >= max(test.floor, TINY):
+        low = max(low, median(past) * test.falls)
+    if test.over_peers and peers:
+        high = max(high, _middle(peers) * test.over_peers)
+    return low, high
+
+
+def _middle(ordered: Sequence[float]) -> float:
+    return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+
+
+def _odd_one_out(value: float, peers: Sequence[float]) -> bool:
+    if len(peers) < 2 or value == _middle(peers):
+        return False
+    return peers.count(_middle(peers)) > len(peers) / 2
+
+
+def _too_brief(trace: Trace, episode: list[int], holds: float) -> bool:
+    began, ended = trace.times[episode[0]], trace.times[episode[-1]]
+    little_past = began - trace.times[0] < LONG_PAST
+    return bool(holds) and ended - began <= holds and little_past and _needed(trace) > 1
 
 
 def _step(trace: Trace) -> float:

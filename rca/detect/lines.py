@@ -10,7 +10,9 @@ _MESSAGE_KEYS = ("message", "msg", "log", "error", "err", "exception", "alarm")
 _LEVEL_KEYS = ("level", "severity", "lvl")
 _VARIABLE = re.compile(r'"[^"]{24,}"|[\w.-]{0,64}\d[\w.-]*')
 _TIME = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d:\d\d:\d\d)[.,\d]*(Z|[+-]\d\d:?\d\d)?")
-_QUIET = re.compile(r"^.{0,60}?\b(INFO|DEBUG|TRACE|info|debug)\b|^I\d{4} |^\s+(at|\d+:|\.\.\.) ")
+_QUIET = re.compile(
+    r"^.{0,60}?\b(INFO|DEBUG|TRACE|NOTICE|Note|info|debug)\b|^I\d{4} |^\s+(at|\d+:|\.\.\.) "
+)
 
 
 def message_of(line: str) -> str:
@@ -37,7 +39,7 @@ def is_routine(message: str) -> bool:
 
 
 def template_of(message: str) -> str:
-    return _VARIABLE.sub("<*>", message[:300]).strip()[:160]
+    return _VARIABLE.sub("<*>", message[:600]).strip()[:120]
 
 
 def time_in(line: str) -> float | None:

@@ -155,7 +155,7 @@ class Names:
             return self.named(claim, kind, namespace)
         if kind not in ("node", "drive") and (workload := self._workload(labels, kind)):
             return workload
-        # MinIO's cluster endpoint reports on every server, so `server` goes before the scraped node.
+        # MinIO's cluster endpoint reports on every server, so `server` goes before `node`.
         host = _first(labels, ("server", *_NODE_LABELS))
         if not host and (pod := self.graph.find(labels.get("pod", ""), "pod")) and pod.node:
             host = pod.name
@@ -173,9 +173,9 @@ class Names:
         namespace = labels.get("namespace", "")
         if callee := labels.get("destination_workload"):
             return self.named(callee, "workload", labels.get("destination_workload_namespace", ""))
-        if pod := self.graph.find(labels.get("pod", ""), "pod", namespace=namespace):
-            if not _first(labels, _WORKLOAD_LABELS):
-                return self.lift(pod, kind)
+        pod = self.graph.find(labels.get("pod", ""), "pod", namespace=namespace)
+        if pod and not _first(labels, _WORKLOAD_LABELS):
+            return self.lift(pod, kind)
         name = _first(labels, (*_WORKLOAD_LABELS, "service", "app", "pod"))
         return self.named(name, kind, namespace) if name else None
 

@@ -66,7 +66,7 @@ def _evidence(
     peer_median = median(peers) if peers else None
     labels = ", ".join(f"{label}={value}" for label, value in trace.facts.items() if value)
     name = f"{name} {{{labels}}}" if labels else name
-    where = ", ".join(filter(None, (trace.entity != CLUSTER and trace.entity.label, labels)))
+    where = ", ".join(filter(None, ("" if trace.entity == CLUSTER else trace.entity.label, labels)))
     summary = (signal.absence if normal else signal.title) + (f" ({where})" if where else "")
     if reading := _describe(judgement, signal, peer_median, len(peers)):
         summary += f": {reading}"

@@ -75,9 +75,9 @@ class Metrics:
     def _grouped(
         self, metric: str, reading: Reading, kind: str, by: list[str]
     ) -> tuple[dict[Group, Samples], dict[Group, list[Series]]]:
-        rated = self.by_name.get(metric + RATE_SUFFIX) if reading.rate else None
+        rated = self.by_name.get(metric + RATE_SUFFIX, []) if reading.rate else []
         members: defaultdict[Group, list[Series]] = defaultdict(list)
-        for series in rated or self.by_name.get(metric, ()):
+        for series in rated or self.by_name.get(metric, []):
             # The divisor may lack the label that picks out the part, as in errors of all requests.
             if _selected(series.labels, reading, loosely=metric != reading.metric):
                 entity = self.names.of_series(series.labels, kind)

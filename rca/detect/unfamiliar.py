@@ -137,7 +137,7 @@ def _in_unit(signal: Signal, reading: Reading) -> Signal:
 
 
 def _anything(metric: str, series: Series) -> Signal:
-    """Machines differ in many harmless ways, so only a series that the user gave is held to its peers."""
+    """Machines differ in many harmless ways, so only a given series is held to its peers."""
     test = Test(rises=5, falls=0.1, chronic=GIVEN_LABEL in series.labels)
     return Signal(id="unfamiliar", title=f"{metric} is unusual", category="", entity="", test=test)
 

@@ -48,8 +48,10 @@ def plan_actions(
     actions += (*rca.proposed_actions, *_guard_quorum(impact), *_repair_sources(coverage))
     if not any(action.type == "verification" for action in actions):
         actions.append(_last_resort(rca, hypotheses))
-    distinct = {action.command or action.action: action for action in reversed(actions)}
-    planned = sorted(reversed(distinct.values()), key=lambda action: action.priority)
+    distinct: dict[str, Action] = {}
+    for action in actions:
+        distinct.setdefault(action.command or action.action, action)
+    planned = sorted(distinct.values(), key=lambda action: action.priority)
     ids = fresh_ids("ACTION")
     return [action.model_copy(update={"id": next(ids)}) for action in planned]
 

@@ -47,7 +47,9 @@ def assess_impact(case: Case, hypotheses: list[Hypothesis], coverage: Coverage) 
     elif any(cause.entity.kind in ("workload", "namespace") for cause in causes):
         # Healthy readings of other services say nothing of this one's users.
         impact.service = "degraded"
-        impact.user_impact = f"Requests that depend on {causes[0].entity.label} are at risk; no effect on them was measured."
+        impact.user_impact = (
+            f"Not measured; whatever depends on {causes[0].entity.label} is at risk."
+        )
     elif users_seen:
         impact.service = "degraded" if causes else "healthy"
         thinner = ", but there is less redundancy" if any(s.online < s.drives for s in sets) else ""

@@ -99,7 +99,9 @@ def _wanted(case: Case, clause: str, entity: Entity) -> str:
     term = terms(clause)[0]
     signal = case.catalog.signals.get(term.signal)
     if signal and signal.on_demand and signal.how:
-        return f"The output of `{fill_command(signal.how, facts_of(entity, []))}` for {entity.label}"
+        return (
+            f"The output of `{fill_command(signal.how, facts_of(entity, []))}` for {entity.label}"
+        )
     seen = (signal.absence if term.normal else signal.title) if signal else "Anything abnormal"
     return f"Evidence of “{seen}”" + ("" if entity == CLUSTER else f" for {entity.label}")
 

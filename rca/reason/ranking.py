@@ -87,7 +87,7 @@ def _too_early(case: Case, effect: MatrixRow, cause: MatrixRow) -> bool:
 
 
 def onset(case: Case, row: MatrixRow) -> float:
-    """The earliest that it may have begun; never, if it has been so for as long as the data goes."""
+    """The earliest that it may have begun; never, if it was so before the data begins."""
     items = (item for item in case.items(row.required) if item.abnormal)
     return min((i.timestamp.timestamp() - i.lag for i in items if i.timestamp), default=inf)
 

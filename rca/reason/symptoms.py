@@ -1,5 +1,6 @@
 """Node 04: what is wrong, as observations that cite evidence and name no cause."""
 
+import re
 from collections import defaultdict
 
 from rca.reason.case import Case
@@ -8,6 +9,8 @@ from rca.state import Evidence, Level, Symptom, fresh_ids
 
 MOST_UNFAMILIAR = 12
 REPEATED = 3  # times, after which an unfamiliar error is not a one-off
+_STAMP = re.compile(r"^\d{4}[-/][-/\d:.,TZ+ ]{15,32} +")
+_WARNING = re.compile(r".{0,60}?\b(WARN|WARNING|warn|warning|Warning)\b|W\d{4} ")
 _ORDER = ("HIGH", "MEDIUM", "LOW")
 
 
@@ -39,7 +42,11 @@ def _known(case: Case, signal_id: str, items: list[Evidence]) -> Symptom:
 
 
 def _unfamiliar(item: Evidence) -> Symptom:
-    said = f"{item.entity}: {item.raw[:200]}" if item.type == "log" and item.raw else item.summary
+    said = (
+        f"{item.entity}: {_STAMP.sub('', item.raw)[:200]}"
+        if item.type == "log" and item.raw
+        else item.summary
+    )
     return Symptom(
         id="",
         category="unfamiliar",
@@ -53,6 +60,10 @@ def unfamiliar_severity(item: Evidence) -> Level:
     """Among thousands of series some always move, and any busy service logs a stray error."""
     if not item.origin:  # a person picked it out
         return "MEDIUM"
-    if item.type == "metric" or (item.type == "log" and item.count < REPEATED):
+    if item.type == "metric" or (item.type == "log" and _is_stray(item)):
         return "LOW"
     return "MEDIUM"
+
+
+def _is_stray(line: Evidence) -> bool:
+    return line.count < REPEATED or bool(_WARNING.match(line.raw))

@@ -96,6 +96,7 @@ def says(text, writer=VICTIM):
     return lambda: storage().log(writer, text)
 
 
+INVALID = "x509: certificate has expired or is not yet valid: current time 2027-01-15T08:00:00Z"
 FLAPS = [0] * ONSET + list(range(SAMPLES - ONSET))
 SMART = on_host(VICTIM, device="sdc")
 
@@ -242,7 +243,7 @@ FAULTS = {
     ),
     "certificate_expired": (
         says(
-            "x509: certificate has expired or is not yet valid: current time 2027-01-15T08:00:00Z is after 2027-01-14T00:00:00Z",
+            f"{INVALID} is after 2027-01-14T00:00:00Z",
             "gate",
         ),
         "gate",
@@ -251,7 +252,7 @@ FAULTS = {
     "clock_skew": (
         lambda: each_host(storage(), "node_timex_offset_seconds", 0.001, -4000).log(
             VICTIM,
-            "x509: certificate has expired or is not yet valid: current time 2027-01-15T07:00:00Z is before 2027-01-15T07:30:00Z",
+            f"{INVALID} is before 2027-01-15T09:00:00Z",
         ),
         VICTIM,
         "certificate_expired",
