@@ -97,6 +97,10 @@ class Graph:
         near |= {holder for other in near for holder in self.holders(other)}
         return {other for other in near if other.startswith("workload/")}
 
+    def served(self, key: str) -> set[str]:
+        """Those workloads, with their pods, services and volumes."""
+        return {own for workload in self.workloads(key) for own in self.own(workload)}
+
     def callers(self, key: str) -> set[str]:
         """Every workload that reaches it through calls, however many."""
         found: set[str] = set()

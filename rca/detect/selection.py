@@ -104,7 +104,7 @@ def relevant_entities(items: list[Evidence], graph: Graph) -> list[str]:
     keys = dict.fromkeys(key for item in items for key in (item.subject, item.observer))
     keys |= dict.fromkeys(holder for key in keys for holder in graph.holders(key))
     suspects = sorted({item.subject for item in items if item.abnormal}, key=_narrow_first)
-    for reach in (graph.own, graph.callers, graph.neighbours):
+    for reach in (graph.own, graph.callers, graph.neighbours, graph.served):
         for suspect in suspects:
             if len(keys) < MOST_ENTITIES:
                 keys |= dict.fromkeys(sorted(reach(suspect))[: MOST_ENTITIES - len(keys)])

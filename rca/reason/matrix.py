@@ -109,8 +109,7 @@ def _wanted(case: Case, clause: str, entity: Entity) -> str:
 def _unfamiliar_nearby(case: Case, entity: Entity, followed: list[Evidence]) -> list[Evidence]:
     """Unfamiliar errors and changes on the things that it affects, or that name them."""
     graph = case.graph
-    served = {own for workload in graph.workloads(entity.key) for own in graph.own(workload)}
-    named = [graph.entities[key] for key in {entity.key, *served} if key in graph.entities]
+    named = [entity, *(graph.entities[key] for key in graph.served(entity.key))]
     affected = {key for item in followed if item.abnormal for key in (item.subject, item.observer)}
     affected |= graph.neighbours(entity.key) | graph.callers(entity.key)
     return [
