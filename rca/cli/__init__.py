@@ -6,10 +6,12 @@ A flag whose `dest` names a setting, as `llm.model` does, overrides that setting
 """
 
 import argparse
+import gc
+import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,15 +40,25 @@ COMMANDS = {
 
 def main(workers: "MakeWorkers", argv: Sequence[str] | None = None) -> int:
     """Run a command line. Commands that need a Temporal worker call `args.workers(settings)`."""
+    # Imports and bulk data make millions of objects that last; by default each 700 start a search.
+    gc.set_threshold(50_000)
     args = _parse(sys.argv[1:] if argv is None else argv)
     args.workers = workers
+    if isinstance(sys.stdout, io.TextIOWrapper):  # files and pipes get UTF-8 in any locale
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
-        return _run(args)
+        status = _run(args)
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # as in `rca list | head`; Python would complain again at exit
+    except OSError as error:
+        # What standard output could not take, Python would try to write again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        if not isinstance(error, BrokenPipeError):  # as in `rca list | head`
+            complain(error)
+        return 1
 
 
 def complain(message: object) -> None:
@@ -119,7 +131,24 @@ def _run(args: argparse.Namespace) -> int:
     logging.basicConfig(level=logging.INFO, handlers=[handler])
     try:
         status = args.run(args, load_settings(args.config, vars(args)))
-        return (asyncio.run(status) if asyncio.iscoroutine(status) else status) or 0
+        return (asyncio.run(_interruptible(status)) if asyncio.iscoroutine(status) else status) or 0
     except RcaError as error:
         complain(error)
         return error.exit_status
+
+
+async def _interruptible(command: Awaitable[int | None]) -> int | None:
+    """The first Ctrl-C cancels the command, which tidies up. The second ends the process."""
+    import asyncio
+
+    loop, task = asyncio.get_running_loop(), asyncio.ensure_future(command)
+
+    def interrupt(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        loop.call_soon_threadsafe(task.cancel)
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        return await task
+    except asyncio.CancelledError:
+        return 130

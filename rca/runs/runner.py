@@ -5,14 +5,15 @@ import logging
 import math
 import socket
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, nullcontext
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from typing import Never, TypeVar
 
 from temporalio.client import Client, WorkflowFailureError, WorkflowQueryFailedError
 from temporalio.exceptions import CancelledError, TerminatedError, WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
+from temporalio.worker import Worker
 
 from rca.errors import RcaError
 from rca.inputs import safe_name
@@ -71,7 +72,7 @@ class Runner:
                 **start_options(incident, options),
             )
 
-        async with worker:
+        async with _serving(worker) if worker else nullcontext():
             while True:
                 try:
                     run_id, resumed = (await _patiently(start)).result_run_id, False
@@ -95,7 +96,7 @@ class Runner:
 
     def _place(
         self, held: Input, options: Options, digest: str
-    ) -> tuple[Request, str, AbstractAsyncContextManager[object]]:
+    ) -> tuple[Request, str, Worker | None]:
         """The request, the workflow's task queue, and this process's part in the run."""
         temporal = self._settings.temporal
         own_queue = f"rca-{socket.gethostname()}-{digest}"
@@ -106,7 +107,7 @@ class Runner:
         if is_snapshot or len(held.document.model_dump_json().encode()) > INLINE_LIMIT:
             return request, temporal.task_queue, self._workers.files(self._client, own_queue, held)
         inline = Request(document=held.document, options=options)
-        return inline, temporal.task_queue, nullcontext()
+        return inline, temporal.task_queue, None
 
     async def _result(self, handle: Handle, watch: Watcher | None) -> State:
         result = asyncio.create_task(_patiently(handle.result))
@@ -134,6 +135,16 @@ class Runner:
             await asyncio.sleep(NO_WORKER_SECONDS / 4)
             misses = 0 if await _patiently(lambda: pollers(self._client, queue)) else misses + 1
         raise RcaError(f"no worker serves the queue {queue}; start `rca worker`, and {CARRY_ON}")
+
+
+@asynccontextmanager
+async def _serving(worker: Worker) -> AsyncIterator[None]:
+    """Ctrl-C may land during the shutdown, and one left half done hangs the process at exit."""
+    try:
+        async with worker:
+            yield
+    finally:
+        await worker.shutdown()
 
 
 async def _follow(handle: Handle, watch: Watcher) -> Never:

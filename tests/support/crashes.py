@@ -5,6 +5,7 @@ As a program: a worker that sends itself SIGKILL when it reaches the node that i
 
 import asyncio
 import signal
+import socket
 import sys
 import time
 from collections import Counter
@@ -35,18 +36,22 @@ def findings(state):
     return state.model_dump(exclude={"workflow": True, "incident": {"id"}})
 
 
-def investigate(server, settings, name="partition"):
+def investigate(server, settings, name="partition", watch=None):
     runner = Runner(server.client, settings, Workers(settings))
-    return asyncio.create_task(runner.investigate(Input(partition(name)), Options()))
+    return asyncio.create_task(runner.investigate(Input(partition(name)), Options(), watch))
 
 
 @asynccontextmanager
-async def worker_process(settings, dies_in=""):
+async def worker_process(server, settings, dies_in=""):
     temporal = settings.temporal
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-m", __name__, temporal.address, temporal.task_queue, dies_in), cwd=ROOT
     )
     try:
+        name = f"{process.pid}@{socket.gethostname()}"
+        while name not in await pollers(server.client, temporal.task_queue):
+            assert process.returncode is None
+            await asyncio.sleep(0.1)
         yield process
     finally:
         if process.returncode is None:
@@ -70,7 +75,7 @@ async def attempts(server, state):
 async def kill_during(server, node, expected, one_at_a_time):
     """Seconds from the kill until another worker has finished the run, as `expected`."""
     settings = server.settings()
-    async with one_at_a_time, worker_process(settings, node.number) as doomed:
+    async with one_at_a_time, worker_process(server, settings, node.number) as doomed:
         run = investigate(server, settings)
         assert await doomed.wait() == -signal.SIGKILL
     killed = time.monotonic()
@@ -94,8 +99,8 @@ async def undisturbed(server):
 
 async def restart_server_during(server, count):
     settings = server.settings()
-    async with worker_process(settings):
-        runs = await _staggered(server, settings, count)
+    async with worker_process(server, settings):
+        runs = await _under_way(server, settings, count)
         server.kill()
         await server.start()
         return await asyncio.gather(*runs)
@@ -104,19 +109,23 @@ async def restart_server_during(server, count):
 async def lose_one_of_two_workers(server, count):
     """The results, and how many activities each worker finished."""
     settings = server.settings()
-    async with worker_process(settings) as first, worker_process(settings):
-        while len(await pollers(server.client, settings.temporal.task_queue)) < 2:
-            await asyncio.sleep(0.1)
-        runs = await _staggered(server, settings, count)
+    async with worker_process(server, settings) as first, worker_process(server, settings):
+        runs = await _under_way(server, settings, count)
         first.kill()
         states = await asyncio.gather(*runs)
     return states, Counter([who for s in states for _, who, _ in await attempts(server, s)])
 
 
-async def _staggered(server, settings, count):
-    """Start the runs, and return when the first has ended and others have not."""
-    runs = [investigate(server, settings, f"run-{number}") for number in range(count)]
-    await asyncio.wait(runs, return_when=asyncio.FIRST_COMPLETED)
+async def _under_way(server, settings, count):
+    """Start the runs, and return when one is past its evidence and some have not ended."""
+    reached = asyncio.Event()
+
+    def watch(progress):
+        if progress.iteration:
+            reached.set()
+
+    runs = [investigate(server, settings, f"run-{n}", None if n else watch) for n in range(count)]
+    await asyncio.wait_for(reached.wait(), 120)
     assert not all(run.done() for run in runs), "the fault would come too late to show anything"
     return runs
 
