@@ -16,12 +16,19 @@ _PEERS = {"ingress": "from", "egress": "to"}
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:
-    placed: defaultdict[str, list[Resource]] = defaultdict(list)
+    # By namespace and one label that each requires, so that no workload is tried against them all.
+    placed: defaultdict[tuple[str, ...], list[Resource]] = defaultdict(list)
     for policy in _policies(cluster):
-        placed[policy.namespace].append(policy)
+        label = min(policy.table("spec.podSelector.matchLabels").items(), default=())
+        placed[policy.namespace, *label].append(policy)
     by_key = {workload.entity.key: workload for workload in cluster.workloads.values()}
     for key, workload in by_key.items() if placed else ():
-        around = placed[workload.namespace] + placed[""]
+        around = [
+            policy
+            for namespace in (workload.namespace, "")
+            for label in (*sorted(_labels(workload).items()), ())
+            for policy in placed.get((namespace, *label), ())
+        ]
         if not any(pod.phase == "Running" for pod in workload.pods):
             continue
         callers = [by_key[k] for k in sorted(cluster.graph.sources(key, "calls")) if k in by_key]
