@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Coroutine, Iterable, Sequence
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from pydantic import Field
 
@@ -13,7 +14,7 @@ from rca.inputs.alerts import Alert
 from rca.runs.request import INLINE_LIMIT
 from rca.server import contract
 from rca.server.ledger import Ledger, Ref
-from rca.server.link import Link
+from rca.server.link import PATIENCE, Link, UnavailableError
 from rca.server.metrics import Metrics
 from rca.settings.server import ServerSettings
 from rca.state import Model
@@ -21,6 +22,7 @@ from rca.state import Model
 log = logging.getLogger(__name__)
 
 MAX_ALERT_BYTES = 100_000
+CALLS_AT_ONCE = 16  # for one request, which may be about a thousand workloads
 
 T = TypeVar("T")
 
@@ -45,6 +47,7 @@ class Intake:
         self, settings: ServerSettings, ledger: Ledger, link: Link, metrics: Metrics
     ) -> None:
         self._settings, self._ledger, self._link, self._metrics = settings, ledger, link, metrics
+        self._turns: WeakValueDictionary[Ref, asyncio.Lock] = WeakValueDictionary()
 
     async def alerts(self, alerts: Sequence[Alert]) -> Receipt:
         for n, alert in enumerate(alerts):
@@ -82,22 +85,38 @@ class Intake:
         return alert.name in self._settings.ignore_alerts or severity in severities
 
     async def _fire(self, alerts: Sequence[Alert]) -> tuple[set[str], int]:
-        while True:
+        routing = self._ledger.route(alerts)
+        accepted = routing.accepted
+        # More than once only if a workflow ends between the two steps: its alerts get a new one.
+        while routing.pending:
+            await _all(map(self._offer, routing.pending))
             routing = self._ledger.route(alerts)
-            took = await _all(self._offer(ref, offer) for ref, offer in routing.offers.items())
-            # A workflow can end between the two steps. Its alerts then get a new one.
-            if all(took):
-                return routing.investigations, routing.accepted
+        return routing.investigations, accepted
 
-    async def _offer(self, ref: Ref, alerts: list[Alert]) -> bool:
-        took = await self._link.start(
-            contract.ALERT_GROUP,
-            contract.Group(id=ref.id, gather=self._settings.gather, window=self._settings.window),
-            ref,
-            start_signal=contract.ADD_ALERTS,
-            start_signal_args=[contract.Alerts(alerts=alerts)],
-        )
-        return self._note(ref, took, alerts)
+    async def _offer(self, ref: Ref) -> None:
+        """One call at a time, which takes the alerts of every request that has been waiting.
+
+        So the slower Temporal is, the fewer calls it gets.
+        """
+        turn = self._turns.setdefault(ref, asyncio.Lock())
+        try:
+            async with asyncio.timeout(PATIENCE):
+                await turn.acquire()
+        except TimeoutError:
+            raise UnavailableError(f"Temporal is unavailable: busy for {PATIENCE} s") from None
+        try:
+            if alerts := self._ledger.offered(ref):
+                gather, window = self._settings.gather, self._settings.window
+                took = await self._link.start(
+                    contract.ALERT_GROUP,
+                    contract.Group(id=ref.id, gather=gather, window=window),
+                    ref,
+                    start_signal=contract.ADD_ALERTS,
+                    start_signal_args=[contract.Alerts(alerts=alerts)],
+                )
+                self._note(ref, took, alerts)
+        finally:
+            turn.release()
 
     async def incidents(self, documents: Sequence[Document], live: bool | None) -> Started:
         for document in documents:
@@ -128,10 +147,14 @@ class Intake:
 
 
 async def _all(calls: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
-    """All at once. The first failure ends the rest, so that a 503 does not wait for them."""
+    """Several at once. The first failure ends the rest, so that a 503 does not wait for them."""
+    slots, tasks = asyncio.Semaphore(CALLS_AT_ONCE), []
     try:
         async with asyncio.TaskGroup() as group:
-            tasks = [group.create_task(call) for call in calls]
+            for call in calls:
+                tasks.append(group.create_task(call))
+                tasks[-1].add_done_callback(lambda _: slots.release())
+                await slots.acquire()
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     return [task.result() for task in tasks]

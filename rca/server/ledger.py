@@ -31,7 +31,7 @@ class Ref(NamedTuple):
 class Routing:
     """What became of some firing alerts."""
 
-    offers: dict[Ref, list[Alert]] = field(default_factory=lambda: defaultdict(list))
+    pending: set[Ref] = field(default_factory=set)  # Temporal may lack something of these
     accepted: int = 0  # the rest were repeats
     investigations: set[str] = field(default_factory=set)
 
@@ -48,9 +48,10 @@ class Ledger:
                 new.append(alert)
                 continue
             ref = Ref(known["id"], known["workflow_id"])
-            if known["stage"] == "offered":
+            # An alert that is only listed still needs Temporal to have its investigation.
+            if known["stage"] == "offered" or (ref.id and known["closes"] is None):
                 routing.accepted += 1
-                routing.offers[ref].append(alert)
+                routing.pending.add(ref)
             if ref.id:
                 routing.investigations.add(ref.id)
         if new:
@@ -72,25 +73,19 @@ class Ledger:
         ordered = sorted(
             zip(alerts, places, strict=True), key=lambda p: (p[1].subject != p[1].node, p[1].start)
         )
-        touched, overflowed = set(), set()
         for alert, place in ordered:
             if not (ref := incidents.join(place)):
                 ref = self._open(to_document([alert]))
                 incidents.open(ref, Reach.of(place))
-            touched.add(ref)
+            self._add(ref, alert)
             routing.accepted += 1
-            if self._add(ref, alert):
-                routing.offers[ref].append(alert)
-            else:
-                overflowed.add(ref)
-        for ref in touched:
+            routing.pending.add(ref)
+        for ref in routing.pending & incidents.reaches.keys():
             routing.investigations.add(ref.id)
             self._db.execute(
                 "UPDATE investigations SET reach = ? WHERE id = ?",
                 (incidents.reaches[ref].model_dump_json(), ref.id),
             )
-        # An alert that is only listed still needs Temporal to have its investigation.
-        routing.offers |= {ref: unsent for ref in overflowed if (unsent := self._unstarted(ref))}
 
     def _open(self, document: Document, content: str | None = None) -> Ref:
         incident = document.incident
@@ -107,8 +102,7 @@ class Ledger:
         )
         return ref
 
-    def _add(self, ref: Ref, alert: Alert) -> bool:
-        """Whether there is room to send it to the workflow."""
+    def _add(self, ref: Ref, alert: Alert) -> None:
         body = alert.model_dump_json()
         size = len(body.encode())
         familiar = self._db.execute(
@@ -126,13 +120,11 @@ class Ledger:
             "INSERT INTO alerts VALUES (?, ?, ?, ?, ?, NULL)",
             (alert_key(alert), ref.id, "offered" if sent else "listed", alert.name, body),
         )
-        return bool(sent)
 
-    def _unstarted(self, ref: Ref) -> list[Alert]:
+    def offered(self, ref: Ref) -> list[Alert]:
+        """What the workflow is still to be sent, whichever request brought it."""
         rows = self._db.execute(
-            """SELECT body FROM alerts JOIN investigations ON id = investigation
-            WHERE id = ? AND closes IS NULL AND stage = 'offered'""",
-            (ref.id,),
+            "SELECT body FROM alerts WHERE investigation = ? AND stage = 'offered'", (ref.id,)
         )
         return [Alert.model_validate_json(body) for (body,) in rows]
 

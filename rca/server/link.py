@@ -22,7 +22,6 @@ log = logging.getLogger(__name__)
 
 # Alertmanager gives up on a notification after as little as 10 s, and must have time to retry.
 PATIENCE = 3
-CALLS_AT_ONCE = 16
 
 
 class UnavailableError(RcaError):
@@ -35,7 +34,6 @@ class Link:
         self.has_workers = True
         self._task_queue = task_queue
         self._failing = False
-        self._calls = asyncio.Semaphore(CALLS_AT_ONCE)
 
     @property
     def up(self) -> bool:
@@ -93,7 +91,7 @@ class Link:
         if not self.client:
             raise UnavailableError("Temporal has not answered since this server started")
         try:
-            async with self._calls, asyncio.timeout(PATIENCE):
+            async with asyncio.timeout(PATIENCE):
                 if self._failing:
                     # Unlike the call itself, this is not retried, so it fails at once.
                     await self.client.service_client.check_health()

@@ -2,6 +2,7 @@
 
 import json
 import time
+from typing import NamedTuple
 
 import pytest
 from hypothesis import given, settings
@@ -34,11 +35,22 @@ def parsed(*alerts):
     return parse_alerts(json.dumps(webhook(*alerts)).encode())
 
 
+class Taken(NamedTuple):
+    investigations: set
+    offers: dict
+
+
+def offers(ledger, routing):
+    return {ref: offer for ref in routing.pending if (offer := ledger.offered(ref))}
+
+
 def take(ledger, *alerts):
+    """Route them, and note that Temporal has them."""
     routing = ledger.route(parsed(*alerts))
-    for ref, offer in routing.offers.items():
+    sent = offers(ledger, routing)
+    for ref, offer in sent.items():
         ledger.taken(ref, offer)
-    return routing
+    return Taken(routing.investigations, sent)
 
 
 def groups(ledger, alerts):
@@ -149,13 +161,13 @@ def test_nothing_joins_after_the_window_and_a_repeat_still_starts_nothing(ledger
 
 def test_an_alert_is_offered_until_temporal_has_it(ledger):
     first, again = (ledger.route(parsed(pod("db-0"))) for _ in range(2))
-    assert first.offers == again.offers != {}
+    assert offers(ledger, first) == offers(ledger, again) != {}
 
 
 def test_an_alert_that_a_closed_workflow_never_took_gets_a_new_one(ledger):
-    (ref,) = ledger.route(parsed(pod("db-0"))).offers
+    (ref,) = ledger.route(parsed(pod("db-0"))).pending
     ledger.closed(ref)
-    (other,) = ledger.route(parsed(pod("db-0"))).offers
+    (other,) = ledger.route(parsed(pod("db-0"))).pending
     assert other.id == f"{ref.id}-2"
 
 
@@ -177,7 +189,8 @@ def test_a_workflow_is_sent_a_bounded_amount_with_room_for_a_new_name(ledger):
 
 def test_an_alert_past_the_bound_still_needs_temporal_to_have_the_workflow(ledger):
     ledger.route(parsed(*(pod(f"db-{n}") for n in range(MAX_SENT_ALERTS))))
-    (offer,) = ledger.route(parsed(pod("db-999"))).offers.values()
+    assert ledger.route(parsed(pod("db-999"))).pending
+    (offer,) = take(ledger, pod("db-999")).offers.values()
     assert len(offer) == MAX_SENT_ALERTS
 
 
