@@ -31,7 +31,7 @@ signals:
   - {id: address_wrong, title: A configured address does not lead to the service that it is for, category: configuration, entity: workload, severity: HIGH}
   - {id: address_doubtful, title: A configured address may not lead to the service that it is for, category: configuration, entity: workload, severity: LOW}
   - {id: address_dead, title: A configured address names no Service, category: configuration, entity: workload, severity: LOW}
-  - {id: address_unset, title: A process lacks the address of a service, category: configuration, entity: workload, lasts: 900, logs: ['(?i)environment variable \W{0,2}\w+_(ADDR|ADDRESS|HOST|URL|ENDPOINT)\W{0,2} (is )?not set']}
+  - {id: address_unset, title: A process lacks the address of a service, category: configuration, entity: workload, lasts: 900, logs: ['(?i)environment variable \W{0,2}(?P<variable>\w+_(ADDR|ADDRESS|HOST|URL|ENDPOINT))\W{0,2} (is )?not set']}
   - {id: route_misdirected, title: A gateway sends an application's requests elsewhere, category: configuration, entity: workload, severity: HIGH}
   - {id: route_doubtful, title: A route named after an application leads elsewhere, category: configuration, entity: workload, severity: LOW}
   - {id: route_backend_missing, title: A route's backend Service does not exist, category: configuration, entity: route}
