@@ -85,6 +85,9 @@ class Workers:
     def files(self, client: Client, task_queue: str, held: Input) -> Worker:
         return self._worker(client, task_queue, activities=self.collectors(held))
 
+    def viewer(self, client: Client, task_queue: str) -> Worker:
+        return self._worker(client, task_queue, workflows=[Investigation])
+
     def collectors(self, held: Input | None = None) -> Activities:
         return activities_of(Collectors(self._settings, self._catalog, held))
 

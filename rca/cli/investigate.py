@@ -64,6 +64,10 @@ async def run(args: argparse.Namespace, settings: "Settings") -> int:
             status = error.exit_status
     if not inputs:
         return status
+    # The same incident twice is one run, and two workers of one process cannot share its queue.
+    inputs = list(
+        {(i.path and i.path.absolute(), i.document.model_dump_json()): i for i in inputs}.values()
+    )
 
     from rca.cli.runs import run_all
     from rca.runs.request import options_from

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 import webbrowser
+from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING
 
 from rca.cli import complain, until_stopped
@@ -11,6 +12,8 @@ from rca.errors import InputError
 
 if TYPE_CHECKING:
     from rca.settings import Settings
+
+QUERYABLE = 20  # of the newest runs; each costs a few threads
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +29,7 @@ def _port(text: str) -> int:
 
 async def run(args: argparse.Namespace, settings: "Settings") -> None:
     from rca.runs.client import connect
+    from rca.runs.request import WORKFLOW
 
     if settings.temporal.address:
         if not settings.temporal.ui_url:
@@ -35,9 +39,17 @@ async def run(args: argparse.Namespace, settings: "Settings") -> None:
     async with connect(settings, ui_port=args.port) as temporal:
         if args.port and not temporal.ui_url.endswith(f":{args.port}"):
             complain("another command started the server, so --port has no effect")
-        _open(temporal.ui_url, args)
-        complain("press Ctrl-C to stop")
-        await until_stopped()
+        # The UI asks a worker for a run's details, and each run's own has gone with its command.
+        workers = args.workers(settings)
+        ended = f"WorkflowType = '{WORKFLOW}' AND ExecutionStatus != 'Running'"
+        runs = temporal.client.list_workflows(ended, limit=QUERYABLE)
+        queues = {run.task_queue async for run in runs} - {settings.temporal.task_queue}
+        async with AsyncExitStack() as viewers:
+            for queue in queues:
+                await viewers.enter_async_context(workers.viewer(temporal.client, queue))
+            _open(temporal.ui_url, args)
+            complain("press Ctrl-C to stop")
+            await until_stopped()
 
 
 def _open(url: str, args: argparse.Namespace) -> None:

@@ -37,4 +37,7 @@ async def find(settings: Settings, name: str | None) -> State:
     from rca.runs import client, remote
 
     async with client.connect(settings) as temporal:
-        return await remote.whole(temporal.client, runs[0])
+        state = await remote.whole(temporal.client, runs[0])
+    if not settings.temporal.address:  # its command was killed before it could save the result
+        Store(settings.data_dir).save(state)
+    return state

@@ -31,7 +31,7 @@ def test_a_batch_with_bad_inputs_then_list_and_show(rca, tmp_path):
     (tmp_path / "snapshot").mkdir()
     (tmp_path / "snapshot" / "metrics.json").write_text("{")
 
-    paths = ("broken.json", "good.yaml", "snapshot", "-")
+    paths = ("broken.json", "good.yaml", "./good.yaml", "snapshot", "-")
     done = rca("investigate", *paths, "--json", input=FAKE % "piped")
     assert done.returncode == 2
     complaints = [line for line in done.stderr.splitlines() if line.startswith("rca: ")]
