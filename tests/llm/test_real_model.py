@@ -26,11 +26,13 @@ def url(tmp_path):
 def test_the_verdict_of_the_rules_survives_a_tiny_model(url, tmp_path):
     path = EXAMPLES / "incident.yaml"
     alone = investigate(path)
-    with Command(tmp_path) as rca:
-        done = rca("investigate", path, "--model", "smol", "--model-url", url, "--json")
-    assert done.returncode == 0, done.stderr
+    # This model rambles until it is cut off, so a small context keeps the test short.
+    with Command(tmp_path, RCA_LLM__CONTEXT_TOKENS="2048", RCA_LLM__TIMEOUT="900") as rca:
+        process = rca.start("investigate", path, "--model", "smol", "--model-url", url, "--json")
+        out, err = process.communicate(timeout=900)
+    assert process.returncode == 0, err
 
-    state = State.model_validate_json(done.stdout)
+    state = State.model_validate_json(out)
     assert verdict(state) == verdict(alone)
     assert not state.llm.unavailable
     assert any(use.reply_tokens and not use.error for use in state.llm.nodes)
