@@ -22,7 +22,7 @@ signals:
     category: service
     entity: workload
     user_facing: true
-    test: {falls: 0.9, floor: 0.5}
+    test: {falls: 0.9, floor: 0.5, holds: 60}
   - id: traffic_low
     title: Traffic has fallen
     healthy: Traffic has not fallen
@@ -53,7 +53,7 @@ signals:
     severity: LOW
     metrics:
       - {metric: container_cpu_cfs_throttled_periods_total, per: container_cpu_cfs_periods_total, rate: true}
-    test: {rises: 3, floor: 0.25, holds: 60, chronic: false}
+    test: {above: 0.8, rises: 3, floor: 0.25, holds: 60, chronic: false}
   - id: memory_high
     title: Memory use has risen
     healthy: Memory use is as usual
@@ -89,7 +89,7 @@ failure_modes:
       - cpu_throttled | latency_high
       - cpu_high | latency_high
     supports: [latency_origin, latency_high @callers, normal traffic_high]
-    explains: [$slowdown_fallout, latency_origin @any | node_latency_origin @any, cpu_high @host, memory_high, $too_slow_for_probes]
+    explains: [$slowdown_fallout, latency_origin @near | latency_origin @callers | node_latency_origin @any, cpu_high @host, memory_high, $too_slow_for_probes]
     rivals: [workload_network_delay, node_packet_loss]
     chain:
       - {layer: os, text: "The kernel throttles it at its CPU limit.", shown_by: cpu_throttled}
