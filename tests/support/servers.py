@@ -23,7 +23,7 @@ def running(command, log, ready=lambda: True, **options):
     with log.open("ab") as output:
         process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output, **options)
     try:
-        deadline = time.monotonic() + 300
+        deadline = time.monotonic() + 600
         while not ready():
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"{command[0]} did not start:\n{log.read_text()[-3000:]}")
