@@ -56,6 +56,7 @@ class Workers:
     def __init__(self, settings: Settings, catalog: Catalog | None = None) -> None:
         self._settings = settings
         self._catalog = catalog or load_catalog(*settings.catalog)
+        self._guard = Guard()
         self._threads = ThreadPoolExecutor(ACTIVITY_SLOTS, "activity")
 
     def shared(self, client: Client) -> Worker:
@@ -101,7 +102,7 @@ class Workers:
             client,
             task_queue=task_queue,
             build_id=__version__,  # the default hashes every loaded module, which takes a second
-            interceptors=[Guard()],
+            interceptors=[self._guard],
             workflow_runner=SANDBOX,
             activity_executor=self._threads,
             max_concurrent_activities=ACTIVITY_SLOTS,

@@ -1,9 +1,10 @@
-"""What the worker does around every activity: heartbeats, and errors that are safe to record."""
+"""What the worker does around every activity: heartbeats, turns, and errors fit to record."""
 
 import asyncio
+from contextlib import nullcontext
 from typing import Any
 
-from temporalio import exceptions
+from temporalio import activity, exceptions
 from temporalio.worker import (
     ActivityInboundInterceptor,
     ActivityOutboundInterceptor,
@@ -13,16 +14,27 @@ from temporalio.worker import (
 
 from rca.errors import RcaError
 from rca.secrets import redact
+from workflows.nodes.collectors import EXTRACT, PROBE
 
 BEAT_SECONDS = 2
+# Detection is pure Python. More threads of it are no faster, and starve the heartbeats of the GIL.
+DETECTING = (EXTRACT.activity, PROBE.activity)
+DETECTING_AT_ONCE = 2
 
 
 class Guard(Interceptor):
+    def __init__(self) -> None:
+        self._turns = asyncio.Semaphore(DETECTING_AT_ONCE)
+
     def intercept_activity(self, next: ActivityInboundInterceptor) -> ActivityInboundInterceptor:
-        return _Guarded(next)
+        return _Guarded(next, self._turns)
 
 
 class _Guarded(ActivityInboundInterceptor):
+    def __init__(self, next: ActivityInboundInterceptor, turns: asyncio.Semaphore) -> None:
+        super().__init__(next)
+        self._turns = turns
+
     def init(self, outbound: ActivityOutboundInterceptor) -> None:
         # For an activity in a thread, `activity.heartbeat` waits on the event loop, and so would
         # deadlock when called from it.
@@ -32,7 +44,8 @@ class _Guarded(ActivityInboundInterceptor):
     async def execute_activity(self, input: ExecuteActivityInput) -> Any:
         beating = asyncio.create_task(self._beat())
         try:
-            return await self.next.execute_activity(input)
+            async with self._turns if activity.info().activity_type in DETECTING else nullcontext():
+                return await self.next.execute_activity(input)
         except exceptions.FailureError:
             raise
         except Exception as error:

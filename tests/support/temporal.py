@@ -49,7 +49,8 @@ class DevServer:
 
     def settings(self, **others):
         """For this server, with a task queue that nothing else uses."""
-        return Settings(temporal={"address": self.address, "task_queue": unique()}, **others)
+        temporal = {"address": self.address, "task_queue": unique()}
+        return Settings(**{"temporal": temporal, "data_dir": self.folder / "data", **others})
 
     async def __aenter__(self):
         return await self.start()
