@@ -14,7 +14,7 @@ _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safet
 
 
 @contextmanager
-def llama_server(prefix, model, log, threads=1):
+def llama_server(prefix, model, log, threads=2):
     """The base URL of a server with an 8,192-token context."""
     port = free_port()
     command = [prefix / "bin/llama-server", "--model", model, "--ctx-size", 8192, "--parallel", 1]
