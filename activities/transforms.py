@@ -1,14 +1,14 @@
 """Nodes 05, 10, 16, 17 and 19."""
 
+from temporalio import activity
+
+from rca.catalog import Catalog
 from rca.reason.actions import plan_actions
+from rca.reason.case import Case
 from rca.reason.confidence import judge_confidence
 from rca.reason.impact import assess_impact
 from rca.reason.matrix import build_matrix
 from rca.reason.timeline import build_timeline
-from temporalio import activity
-
-from rca.catalog import Catalog
-from rca.reason.case import Case
 from rca.settings import Settings
 from workflows.nodes import transforms as nodes
 
