@@ -44,7 +44,7 @@ async def consulting(
     except TimeoutError:
         use.error = unavailable = "the model was busy with other calls for too long"
     except ModelFault as fault:
-        if info and info.attempt < _attempts(info, fault):
+        if info and info.attempt < fault.attempts:
             activity.heartbeat(use.model_dump())
             delay = timedelta(seconds=fault.wait) if fault.wait else None
             raise ApplicationError(str(fault), type="ModelFault", next_retry_delay=delay) from None
@@ -52,8 +52,3 @@ async def consulting(
         unavailable = use.error if fault.lasting else unavailable
     uses = {u.node: u for u in given.llm.nodes} | ({label: use} if use.calls or use.error else {})
     out.llm = LlmUse(nodes=list(uses.values()), unavailable=unavailable)
-
-
-def _attempts(info: activity.Info, fault: ModelFault) -> int:
-    allowed = info.retry_policy.maximum_attempts if info.retry_policy else 0
-    return min(fault.attempts, allowed or fault.attempts)

@@ -15,7 +15,6 @@ HEARTBEAT = timedelta(seconds=12)
 FILES_WAIT = timedelta(minutes=10)
 # The activity bounds each request itself, and falls back to its rules before the attempts end.
 MODEL_ATTEMPT = timedelta(hours=1)
-MODEL_ATTEMPTS = 6
 
 # Temporal refuses a payload over 2 MiB. The rest is room for the run's own record.
 PAYLOAD_LIMIT = 2_000_000
@@ -29,7 +28,7 @@ def activity_options(node: Node[Any, Any], options: Options, files_queue: str) -
         "start_to_close_timeout": MODEL_ATTEMPT if with_model else timedelta(seconds=node.timeout),
         "heartbeat_timeout": HEARTBEAT,
         "retry_policy": RetryPolicy(
-            maximum_attempts=MODEL_ATTEMPTS if with_model else node.retries + 1,
+            maximum_attempts=node.retries + 1,
             non_retryable_error_types=[InputError.__name__],
         ),
     }
