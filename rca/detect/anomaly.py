@@ -15,9 +15,11 @@ SUSTAINED = 3  # samples; fewer are a blip, unless samples are minutes apart
 GAP = 2  # normal samples that may lie inside one episode
 TINY = 1e-12  # zero is not a multiple of zero
 DENSE = 0.55  # the share of an episode's samples that must be abnormal
+BURSTS, BURSTY = 4, 0.3  # so many bursts, filling this share of the time, are one episode
 SPELL = 60  # seconds that make an episode long
 LINGERS = 300  # seconds for which a long episode counts after it has ended
 LONG_PAST = 300  # seconds of calm after which even a brief episode stands out
+OPENING = 60  # seconds at the start of a trace that can stand for its past
 COUNTED_SECONDS = 600  # how far back a counter's growth is still news
 
 
@@ -32,7 +34,7 @@ class Judgement(NamedTuple):
 
 def recent_from(trace: Trace, now: float) -> float:
     """From when the trace speaks of the incident, not of the time before it."""
-    last = min(now, max(trace.times[-1], trace.exporter[1]))
+    last = _last(trace, now)
     span = last - min(trace.times[0], trace.exporter[0])
     return last - min(max(span / 5, _step(trace)), 300)
 
@@ -53,11 +55,13 @@ def judge(trace: Trace, test: Test, peers: Sequence[float], now: float) -> Judge
     if test.differs and _odd_one_out(values[-1], peers):
         return Judgement("abnormal", "steady", values[-1])
 
-    past = sorted(values[: max(len(values) // 3, 1)]) if len(values) > 1 else []
+    past = _past(trace, test)
     baseline = median(past) if past else None
     low, high = _bounds(test, past, peers)
+    if test.rises and high == inf and max(values) >= test.floor:
+        return Judgement("context", "steady", values[-1])  # nothing to compare it with
     hot = [i for i, value in enumerate(values) if value >= high or value <= low]
-    episode = _last_episode(hot, _needed(trace))
+    episode = _last_episode(hot, _needed(trace)) or _recurring(hot, len(values))
     if not episode or _too_brief(trace, episode, test.holds):
         return Judgement("normal", "steady", level(trace, now), baseline)
     value = median(values[i] for i in episode)
@@ -67,7 +71,7 @@ def judge(trace: Trace, test: Test, peers: Sequence[float], now: float) -> Judge
     began, ended = times[episode[0]], times[episode[-1]]
     always = episode[0] == 0 and len(values) > 1 and began - trace.exporter[0] <= 2 * _step(trace)
     # An alert trails its cause, so a long spell that has only just ended still counts.
-    lingers = not always and ended - began >= SPELL and ended >= min(now, times[-1]) - LINGERS
+    lingers = not always and ended - began >= SPELL and ended >= _last(trace, now) - LINGERS
     over = ended < recent_from(trace, now) and not lingers
     return Judgement(
         "stale" if over or (always and not test.chronic) else "abnormal",
@@ -77,6 +81,19 @@ def judge(trace: Trace, test: Test, peers: Sequence[float], now: float) -> Judge
         None if always else began,
         ended,
     )
+
+
+def _past(trace: Trace, test: Test) -> list[float]:
+    """The first third, in ascending order; or the opening, if the change came within that third."""
+    times, values = trace.times, trace.values
+    third = sorted(values[: max(len(values) // 3, 1)]) if len(values) > 1 else []
+    opening = sorted(values[: max(bisect_left(times, times[0] + OPENING), SUSTAINED + 1)])
+    # A series that opens at zero was idle or starting up, which says nothing of its usual level.
+    if len(opening) >= len(third) or opening[0] <= 0:
+        return third
+    rose = test.rises and opening[-1] * test.rises <= median(third)
+    fell = test.falls and opening[0] * test.falls >= median(third)
+    return opening if rose or fell else third
 
 
 def _bounds(test: Test, past: list[float], peers: Sequence[float]) -> tuple[float, float]:
@@ -92,24 +109,28 @@ def _bounds(test: Test, past: list[float], peers: Sequence[float]) -> tuple[floa
     if test.falls is not None and past and median(past) >= max(test.floor, TINY):
         low = max(low, median(past) * test.falls)
     if test.over_peers and peers:
-        high = max(high, _middle(peers) * test.over_peers)
+        high = max(high, middle(peers) * test.over_peers)
     return low, high
 
 
-def _middle(ordered: Sequence[float]) -> float:
+def middle(ordered: Sequence[float]) -> float:
     return (ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
 
 
 def _odd_one_out(value: float, peers: Sequence[float]) -> bool:
-    if len(peers) < 2 or value == _middle(peers):
+    if len(peers) < 2 or value == middle(peers):
         return False
-    return peers.count(_middle(peers)) > len(peers) / 2
+    return peers.count(middle(peers)) > len(peers) / 2
 
 
 def _too_brief(trace: Trace, episode: list[int], holds: float) -> bool:
     began, ended = trace.times[episode[0]], trace.times[episode[-1]]
     little_past = began - trace.times[0] < LONG_PAST
     return bool(holds) and ended - began <= holds and little_past and _needed(trace) > 1
+
+
+def _last(trace: Trace, now: float) -> float:
+    return min(now, max(trace.times[-1], trace.exporter[1]))
 
 
 def _step(trace: Trace) -> float:
@@ -132,6 +153,14 @@ def _last_episode(hot: list[int], needed: int) -> list[int]:
             episodes.append([index])
     solid = (e for e in reversed(episodes) if len(e) >= max(needed, (e[-1] - e[0] + 1) * DENSE))
     return next(solid, [])
+
+
+def _recurring(hot: list[int], samples: int) -> list[int]:
+    """A fault that comes and goes, each time too briefly to count, after a past with none."""
+    bursts = 1 + sum(after - before > GAP + 1 for before, after in pairwise(hot))
+    if bursts < BURSTS or hot[0] < samples // 3:
+        return []
+    return hot if len(hot) >= max(2 * BURSTS, (hot[-1] - hot[0] + 1) * BURSTY) else []
 
 
 def _growth(trace: Trace, enough: float, now: float) -> Judgement | None:

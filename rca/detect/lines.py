@@ -13,6 +13,7 @@ _TIME = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d:\d\d:\d\d)[.,\d]*(Z|[+
 _QUIET = re.compile(
     r"^.{0,60}?\b(INFO|DEBUG|TRACE|NOTICE|Note|info|debug)\b|^I\d{4} |^\s+(at|\d+:|\.\.\.) "
 )
+_FATAL = re.compile(r"^.{0,60}?\b(FATAL|PANIC)\b|^(fatal|panic)\b|^F\d{4} ")
 
 
 def message_of(line: str) -> str:
@@ -36,6 +37,10 @@ def _text(value: object) -> str:
 def is_routine(message: str) -> bool:
     """Logged below warning level, or a frame of a stack trace."""
     return bool(_QUIET.search(message))
+
+
+def is_fatal(message: str) -> bool:
+    return bool(_FATAL.search(message))
 
 
 def template_of(message: str) -> str:

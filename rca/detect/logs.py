@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from rca.catalog import Catalog, Signal
-from rca.detect.lines import is_routine, message_of, template_of, time_in
+from rca.detect.lines import is_fatal, is_routine, message_of, template_of, time_in
 from rca.detect.naming import Names
 from rca.detect.patterns import Facts, Hit, Patterns
 from rca.detect.series import moment
@@ -141,7 +141,9 @@ class LogReducer:
         if not group.signal:
             if first is None or group.stream not in self._began:
                 return "context", first
-            return "abnormal" if first > self._began[group.stream] + WARM_UP else "stale", first
+            # An error that was always there is noise, unless it is fatal and still comes.
+            seen = (group.last or first) if is_fatal(group.sample) else first
+            return "abnormal" if seen > self._began[group.stream] + WARM_UP else "stale", first
         onset = first
         for subject in ("", group.subject.key):
             if cleared := self._cleared.get((group.name, group.writer.key, subject)):

@@ -17,6 +17,7 @@ from rca.detect.selection import MOST_GIVEN, healthy_totals, relevant_entities, 
 from rca.detect.series import declared_signals, moment
 from rca.detect.sight import coverage_of
 from rca.detect.slowdown import slowdown_origins
+from rca.detect.stalls import without_busy_readers
 from rca.detect.traces import Metrics
 from rca.detect.unfamiliar import unfamiliar_metrics
 from rca.graph import Graph
@@ -48,6 +49,7 @@ def detect(raw: Raw, scope: Scope, catalog: Catalog, alone: bool = False) -> Det
         metrics = Metrics(found, names)
         for judge in (erasure_sets, declared_signals, scrape_signals, unfamiliar_metrics):
             items += judge(metrics, catalog, now)
+        items = without_busy_readers(items, metrics, catalog, now)
     given.read_logs(logs)
     items += (*logs.evidence(now), *given.events(catalog, now))
     if raw.objects and (when := moment(now)):

@@ -27,11 +27,18 @@ def scrape_signals(metrics: Metrics, catalog: Catalog, now: float) -> Iterator[E
         wanted = {job for family in families for job in jobs.get(family, ())}
         return [s for s in metrics.by_name.get("up", ()) if s.labels.get("job", "") in wanted]
 
+    def host(series: Series) -> str:
+        return metrics.names.of_series(series.labels, "node").key
+
+    # Where MinIO is the only target, its silence says nothing of the host.
+    exporting = set(map(host, answering("node")))
     checks = {
         "minio_unscraped": answering("minio"),
-        "host_unscraped": answering("minio", "node") if "node" in jobs else [],
+        "host_unscraped": [s for s in answering("minio", "node") if host(s) in exporting],
     }
     for signal, series in checks.items():
         traces = Metrics(series, metrics.names).traces(Reading(metric="up"), "node")
-        traces = [t._replace(exporter=(t.times[0], t.times[-1])) for t in traces]
+        # A target that Prometheus has since dropped, such as a retired host, is not down now.
+        last = max((t.times[-1] for t in traces), default=0)
+        traces = [t._replace(exporter=(t.times[0], last)) for t in traces]
         yield from judge_traces(traces, catalog.signals[signal], "up", now)

@@ -8,7 +8,7 @@ from statistics import median
 
 from rca.catalog import Catalog, Signal
 from rca.catalog.signals import Test
-from rca.detect.anomaly import Judgement, judge, level
+from rca.detect.anomaly import Judgement, judge, level, middle
 from rca.detect.traces import Metrics, Trace
 from rca.state import CLUSTER, Evidence, Point, SeriesSummary
 from rca.units import quantity
@@ -63,7 +63,7 @@ def _evidence(
     trace: Trace, judgement: Judgement, signal: Signal, name: str, peers: list[float]
 ) -> Evidence:
     normal = judgement.standing == "normal"
-    peer_median = median(peers) if peers else None
+    peer_median = middle(peers) if peers else None
     labels = ", ".join(f"{label}={value}" for label, value in trace.facts.items() if value)
     name = f"{name} {{{labels}}}" if labels else name
     where = ", ".join(filter(None, ("" if trace.entity == CLUSTER else trace.entity.label, labels)))

@@ -1,5 +1,6 @@
 """How much of the incident a source's data covers."""
 
+from collections import Counter
 from datetime import UTC, datetime
 
 from rca.detect.given import unjudged
@@ -10,6 +11,7 @@ from rca.state import Coverage, Evidence, Window
 from rca.units import counted
 
 NEAR_ENOUGH = 300  # seconds by which data may end before the incident and still speak of it
+FELL_SILENT = 180  # seconds by which a series may end before the others
 
 
 def coverage_of(
@@ -36,8 +38,29 @@ def coverage_of(
         seen.cut.append(f"{logs.dropped:,} error lines of further kinds")
     if unread := sum(map(unjudged, items)):
         seen.not_checked.append(f"{counted(unread, 'given line')} that no rule can judge")
-    seen.on_target = timely and not unread and _measured(scope, items, graph)
+    if lone := _lone_values(items):
+        seen.not_checked.append(f"{counted(lone, 'given value')} with nothing to compare it with")
+    current = _without_silent(items, now)
+    seen.on_target = timely and not unread and not lone and _measured(scope, current, graph)
     return raw.coverage.merged(seen)
+
+
+def _lone_values(items: list[Evidence]) -> int:
+    """Given metrics with no past, no peer and no limit in the catalog."""
+    given = [item for item in items if item.type == "metric" and not item.origin]
+    counts = Counter(item.name for item in given)
+    return sum(counts[item.name] == 1 and item.standing == "context" for item in given)
+
+
+def _without_silent(items: list[Evidence], now: float) -> list[Evidence]:
+    """A service that read as healthy until it stopped reporting was not measured afterwards."""
+    ends = {
+        place: item.timestamp.timestamp()
+        for place, item in enumerate(items)
+        if item.series and item.origin and item.standing == "normal" and item.timestamp
+    }
+    since = min(now, max(ends.values(), default=now)) - FELL_SILENT
+    return [item for place, item in enumerate(items) if ends.get(place, now) >= since]
 
 
 def _measured(scope: Scope, items: list[Evidence], graph: Graph) -> bool:

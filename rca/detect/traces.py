@@ -3,6 +3,7 @@
 import operator
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise
 from statistics import median
@@ -144,8 +145,9 @@ def _quantiles(buckets: dict[Group, Samples], quantile: float) -> dict[Group, Sa
     """The bound of the first bucket that holds the quantile."""
     histograms: defaultdict[Group, list[tuple[float, Samples]]] = defaultdict(list)
     for (key, (*values, bound)), samples in buckets.items():
-        if bound:
-            histograms[key, tuple(values)].append((float(bound), samples))
+        with suppress(ValueError):  # no bound, or not a number: not a bucket
+            bucket = float(bound), samples
+            histograms[key, tuple(values)].append(bucket)
     found = {}
     for group, histogram in histograms.items():
         *finite, (_, totals) = sorted(histogram, key=lambda bucket: bucket[0])

@@ -13,6 +13,16 @@ signals:
       - {metric: node_disk_read_time_seconds_total, per: node_disk_reads_completed_total, rate: true, min_per: 1}
     # A disk that was always slower than its peers may just be a slower kind of disk.
     test: {rises: 5, floor: 0.015, over_peers: 3, chronic: false}
+  - id: disk_latency_risen
+    title: Disk writes take far longer than before
+    healthy: Disk writes take as long as before
+    category: storage
+    entity: drive
+    unit: s
+    # When all the disks slow down together, as on a shared array, none stands out from its peers.
+    metrics:
+      - {metric: node_disk_write_time_seconds_total, per: node_disk_writes_completed_total, rate: true, min_per: 5}
+    test: {rises: 20, floor: 0.2, chronic: false}
   - id: drive_latency_high
     title: MinIO's calls to a drive are slow
     healthy: MinIO's drive latency is normal
@@ -24,7 +34,7 @@ signals:
     metrics:
       - {metric: minio_system_drive_api_latency_micros, scale: 1.0e-6, exclude: &remote {api: 'storage\.(CreateFile|ReadFileStream|WalkDir|NSScanner)'}}
       - {metric: minio_node_drive_latency_us, scale: 1.0e-6, exclude: *remote}
-    test: {rises: 4, floor: 0.025, over_peers: 4}
+    test: {above: 1, rises: 4, floor: 0.025, over_peers: 4}
   - id: disk_busy
     title: A disk is busy
     healthy: Disk load is normal
@@ -44,6 +54,13 @@ signals:
     metrics:
       - {metric: node_disk_io_time_seconds_total, per: node_disk_writes_completed_total, rate: true, per_floor: 0.02}
     test: {above: 40, chronic: false}
+  # Read by rca/detect/stalls.py; alone, it is never abnormal.
+  - id: disk_reads
+    title: Reads that a disk completes
+    category: storage
+    entity: drive
+    severity: LOW
+    metrics: [{metric: node_disk_reads_completed_total, rate: true}]
   - id: disk_queue_long
     title: I/O is queueing at a disk
     healthy: I/O is not queueing
@@ -83,7 +100,8 @@ signals:
     severity: HIGH
     logs:
       - 'taking (drive|disk) (?P<drive>/\S+) offline: unable to (write|read): '
-      - '(I/O|medium) error, dev (?P<device>[\w-]+), sector'
+      # Not an empty optical or floppy drive (sr0, fd0), which fails whenever it is probed.
+      - '(I/O|medium) error, dev (?P<device>([^sf\W]|s[^r\W]|f[^d\W])[\w-]*), sector'
       - '\b(readdirent|open|read|write|l?stat|mkdir|rename|f?sync) (?P<drive>/[^\s:]+): input/output error'
     cleared_by: [*back]
     lasts: 3600
@@ -101,7 +119,8 @@ signals:
     entity: node
     severity: HIGH
     logs:
-      - 'PCIe Bus Error: severity=Uncorrect|(megaraid_sas|mpt\dsas|smartpqi|hpsa|aacraid).*([Rr]eset|fault_state|FW in FAULT|lockup)'
+      # These drivers also print "Online Controller Reset" and "message unit reset" at every boot.
+      - 'PCIe Bus Error: severity=Uncorrect|(megaraid_sas|mpt\dsas|smartpqi|hpsa|aacraid).*([Rr]esetting|[Rr]eset (successful|failed|adapter|request)|([Hh]ost|[Aa]dapter|[Cc]ontroller|diag|bus) reset|fault_state|FW in FAULT|lockup)'
     lasts: 3600
   - id: smart_failing
     title: SMART reports a failing drive
@@ -260,7 +279,7 @@ signals:
 
 groups:
   drive_out_of_service: drive_unreported | drive_timeouts | drive_timed_out
-  drive_struggling: disk_latency_high | drive_latency_high | disk_busy | disk_queue_long | task_hung @host
+  drive_struggling: disk_latency_high | disk_latency_risen | drive_latency_high | disk_busy | disk_queue_long | task_hung @host
   storage_pod_trouble: '* @parts'
 
 failure_modes:

@@ -48,6 +48,18 @@ signals:
       - {metric: minio_api_requests_5xx_errors_total, rate: true, combine: sum, omits_zero: true}
       - {metric: minio_s3_requests_5xx_errors_total, rate: true}
     test: {rises: 5, floor: 0.15, chronic: false}
+  - id: s3_error_share
+    title: A large share of S3 requests fail
+    healthy: Most S3 requests succeed
+    category: service
+    entity: node
+    user_facing: true
+    unit: ratio
+    # An outage that began before the data does shows no rise.
+    metrics:
+      - {metric: minio_api_requests_5xx_errors_total, per: minio_api_requests_total, rate: true, combine: sum, min_per: 1}
+      - {metric: minio_s3_requests_5xx_errors_total, per: minio_s3_requests_total, rate: true, combine: sum, min_per: 1}
+    test: {above: 0.2}
   - id: s3_client_errors
     title: Clients report that the object store turns requests away
     category: service
@@ -211,13 +223,16 @@ signals:
       - {metric: minio_cluster_erasure_set_write_quorum, by: [pool_id, set_id]}
   - id: erasure_set_below_quorum
     title: Most servers see an erasure set below its write quorum
+    healthy: MinIO reports the cluster healthy
     category: storage
     entity: cluster
     severity: HIGH
+    metrics: [{metric: minio_cluster_health_status}, {metric: minio_cluster_erasure_set_overall_health}]
+    test: {below: 0}
 
 groups:
   s3_slow: s3_latency_high @any | s3_requests_piling_up @any | s3_requests_abandoned @any | s3_traffic_low @any
-  s3_failing: s3_errors @any | s3_client_errors @any
+  s3_failing: s3_errors @any | s3_error_share @any | s3_client_errors @any
   quorum_lost: write_quorum_lost @any | read_quorum_lost @any | erasure_set_below_quorum @any
   drives_counted_offline: drives_offline @any | own_drives_offline @host | remote_drive_not_found @any
   storage_fallout: >-
@@ -293,7 +308,7 @@ failure_modes:
       - s3_latency_high @any | s3_requests_piling_up @any
     supports: [disk_busy @any]
     contradicts: [s3_traffic_high @any]
-    explains: [$s3_slow, $s3_failing]
+    explains: [$s3_slow, $s3_failing, disk_latency_risen @any]
     chain:
       - {layer: hardware, text: "The drives of the set are kept busy.", shown_by: disk_busy @any}
       - {layer: service, text: "S3 requests wait behind it.", shown_by: $s3_slow}
@@ -317,7 +332,7 @@ failure_modes:
     supports: [disk_busy @any, cpu_high @any]
     contradicts:
       - disk_latency_high @any | drive_latency_high @any | disk_stalled @any | tcp_loss_partial @any
-    explains: [$s3_slow, $s3_failing]
+    explains: [$s3_slow, $s3_failing, disk_latency_risen @any]
     chain:
       - {layer: service, text: "Requests queue on every server.", shown_by: $s3_slow}
     actions:
