@@ -9,6 +9,13 @@ from rca.graph import Graph
 from rca.state import CLUSTER, Entity, Evidence, Topology
 
 
+def _distinct(items: list[Evidence]) -> int:
+    """How many entities, at the least. The kernel's `sdb` may be MinIO's `/data2`."""
+    subjects = {item.subject for item in items}
+    by_path = sum(key.startswith("drive/") and "//" in key for key in subjects)
+    return max(by_path, len(subjects) - by_path)
+
+
 class Case:
     def __init__(self, catalog: Catalog, evidence: Sequence[Evidence], *topology: Topology) -> None:
         self.catalog = catalog
@@ -51,7 +58,7 @@ class Case:
             hits = [item for item in readings if item.abnormal]
             if term.normal:
                 hits = [] if hits else [item for item in readings if item.standing == "normal"]
-            if len({item.subject for item in hits}) >= term.at_least:
+            if _distinct(hits) >= term.at_least:
                 found |= {item.id: item for item in hits}
         return list(found.values())
 

@@ -8,6 +8,7 @@ from rca.catalog.terms import terms
 from rca.reason import proposed
 from rca.reason.case import Case
 from rca.reason.citations import names
+from rca.reason.ties import missing_tie
 from rca.reason.wording import facts_of, fill_command
 from rca.state import CLUSTER, Entity, Evidence, Hypothesis, MatrixRow, Probe
 
@@ -52,11 +53,14 @@ def _weigh(case: Case, hypothesis: Hypothesis, mode: FailureMode) -> MatrixRow:
         for probe in _unmeasured(case, clause, entity)
         if case.catalog.signals[probe.signal].on_demand
     ]
-    unconfirmed = ""
-    if mode.confirmed_by and not case.matching(mode.confirmed_by, entity):
+    followed = matching([*mode.requires, *mode.supports, *mode.effects])
+    required = [case.matching(clause, entity) for clause in mode.requires]
+    unconfirmed = "" if unmet else missing_tie(case, entity, required, followed)
+    if unconfirmed:  # it may well be a fault, but it has no claim to the symptoms
+        followed = matching(mode.requires)
+    elif mode.confirmed_by and not case.matching(mode.confirmed_by, entity):
         unconfirmed = _wanted(case, mode.confirmed_by, entity)
     wanted = [*critical, unconfirmed, *(_wanted(case, probe.signal, entity) for probe in extra)]
-    followed = matching([*mode.requires, *mode.supports, *mode.effects])
     supporting = matching([*mode.requires, *mode.supports], MOST_OF_ONE_CLAUSE)
     nearby = _unfamiliar_nearby(case, entity, followed)
     before = _earlier(nearby, than=matching(mode.requires))

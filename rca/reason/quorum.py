@@ -14,6 +14,12 @@ def erasure_sets(case: Case, causes: list[Hypothesis]) -> list[ErasureSet]:
     return sorted(sets, key=lambda found: found.drives_to_spare)
 
 
+def member_drives(case: Case) -> set[str]:
+    """The keys of the drives that are known to be in an erasure set."""
+    sets = case.showing("erasure_set")
+    return {member for item in sets for member in item.facts.get("members", "").split()}
+
+
 def _headroom(item: Evidence, lost: list[Hypothesis]) -> ErasureSet:
     size, read, write = (int(item.facts[f]) for f in ("drives", "read_quorum", "write_quorum"))
     members = [member.split("/", 2)[1:] for member in item.facts["members"].split()]

@@ -5,6 +5,7 @@ from typing import get_args
 
 from rca.reason import proposed
 from rca.reason.case import Case
+from rca.reason.ties import LOOSE
 from rca.state import OTHER, Hypothesis, Layer, MatrixRow, Status
 
 Rows = dict[str, MatrixRow]
@@ -96,6 +97,7 @@ def _strength(case: Case, hypothesis: Hypothesis, row: MatrixRow) -> tuple[objec
     mode = case.catalog.modes.get(hypothesis.cause)
     return (
         get_args(Status).index(hypothesis.status),
+        row.unconfirmed in LOOSE,
         not mode or mode.at_most != "HIGH",
         -hypothesis.support_score,
         -len(row.explained),
