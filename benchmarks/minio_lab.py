@@ -69,9 +69,10 @@ def minio_cluster(folder, minio, mc, node_exporter, opensearch):
             devices = [_make_drive(folder, host, drive) for drive in DRIVES]
             stack.enter_context(_host(host, devices, minio, node_exporter, opensearch))
         deadline = time.monotonic() + 120
-        while not all(answers(f"http://{host}:9000/minio/health/cluster") for host in HOSTS):
+        checks = (":9000/minio/health/cluster", ":9100/metrics")
+        while not all(answers(f"http://{host}{check}") for host in HOSTS for check in checks):
             if time.monotonic() > deadline:
-                raise RuntimeError("MinIO did not start")
+                raise RuntimeError("MinIO or a node exporter did not start")
             time.sleep(0.5)
         client = f"{mc} --config-dir {folder / 'mc'}"
         sh(f"{client} alias set lab http://store-1:9000 minioadmin minioadmin")
@@ -113,6 +114,7 @@ def _host(host, devices, minio, node_exporter, opensearch):
         "--log.level=error",
         "--collector.disable-defaults",
         *(f"--collector.{name}" for name in collectors),
+        "--collector.diskstats.device-exclude=",  # Debian's default one forbids the next flag
         f"--collector.diskstats.device-include=^({'|'.join(devices)})$",
         "--collector.filesystem.mount-points-exclude=^/($|[^m]|m[^n]|mnt$|mnt/[^d])",
     ]
