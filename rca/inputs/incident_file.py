@@ -29,6 +29,8 @@ _BELONGS_UNDER = {
     **dict.fromkeys(("namespace", "pod", "node", "service", "drive"), "target"),
 }
 _SYNONYMS = {"message": "raw", "time": "timestamp", "summary": "description"}
+# A citation is only an id, so evidence with one of these would be taken for the claim of that id.
+_RESERVED_ID = re.compile(r"(SYM|RAG|HYP|CAUSE|ACTION)-\d{3,}")
 _QUANTITY = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?) ?(%|[A-Za-zµ/]{1,12})?")
 _COMMA_NUMBER = re.compile(r"[+-]?\d[\d. ]*,[\d.,]+ ?(?:%|[A-Za-zµ/]{1,12})?")
 
@@ -53,6 +55,9 @@ class _Reader:
         if str(top.get("schema_version", SCHEMA_VERSION)) != str(SCHEMA_VERSION):
             raise self._error("schema_version", f"this release reads version {SCHEMA_VERSION}")
         items = self._evidence(top)
+        # Judged items are summaries: read as raw data, they blame other entities than they did.
+        if "schema_version" in top and any(item.subject for item in items):
+            raise self._error("", "a result, not an incident; give the input that it came from")
         document = Document(
             incident=self._incident(top.get("incident")),
             environment=self._section(Environment, top.get("environment"), "environment"),
@@ -78,6 +83,9 @@ class _Reader:
         items, places = [], dict[str, str]()
         for place, kind, data in self._listed(top):
             items.append(item := self._item(data, place, kind))
+            if found := _RESERVED_ID.fullmatch(item.id):
+                cause = f"{found[1]} ids are for the report's own use; name it like EV-001"
+                raise self._error(f"{place}.id", cause)
             if item.id and places.setdefault(item.id, place) != place:
                 raise self._error(f"{place}.id", f"{item.id!r} is also the id of {places[item.id]}")
         return items

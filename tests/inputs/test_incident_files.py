@@ -139,6 +139,8 @@ def test_metric_values(load, written, value, unit):
         (with_item(value="1,234"), r"metrics\[0\].value: a comma is ambiguous"),
         (with_item(reliability="sure"), r"metrics\[0\].reliability: .*'HIGH'"),
         (INCIDENT | {"logs": [ITEM]}, r"metrics\[0\].id: 'EV-001' is also the id of logs\[0\]"),
+        (with_item(id="HYP-001"), r"metrics\[0\].id: HYP ids are for the report's own use"),
+        (with_item(subject="node//dn03") | {"schema_version": 1}, "a result, not an incident"),
         (INCIDENT | {"schema_version": 99}, "schema_version"),
     ],
 )
@@ -163,7 +165,7 @@ def test_secrets_are_gone_once_parsed(load):
     assert "s3cr3t" not in load({"incident": incident, "events": events}).model_dump_json()
 
 
-def test_a_saved_state_can_be_investigated_again(load):
+def test_a_state_with_unjudged_evidence_loads(load):
     document = load(INCIDENT)
     state = State(**{name: value for name, value in document if name != "notes"})
     assert load(state.model_dump_json()) == document.model_copy(update={"notes": []})
