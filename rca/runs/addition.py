@@ -1,5 +1,6 @@
 """Evidence that a person adds to a run: items as in an incident file, or a command's output."""
 
+import json
 from collections.abc import Collection
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def read_addition(data: bytes, name: str, entity: str, zone: str) -> Addition:
 
 
 def _from_text(data: bytes, name: str, entity: str) -> Addition:
-    text = redact(data.decode("utf-8-sig", "replace")).strip()
+    text = redact(data.decode(json.detect_encoding(data), "replace")).strip()
     item = Evidence(type="log", name=OUTPUT, entity=entity, raw=text, origin=Path(name).name)
     return Addition(logs=[item] if text else [])
 

@@ -70,6 +70,11 @@ async def test_added_items_never_replace_what_the_run_has(time_skipping):
     }
 
 
+def test_output_that_powershell_saved_is_read_and_loses_its_secrets():
+    (item,) = read_addition(KERNEL_LOG.decode().encode("utf-16"), "dmesg.txt", "node-3", "").logs
+    assert item.raw.startswith("Linux version 6.8.0 password=[redacted]\n")
+
+
 @pytest.mark.parametrize(
     ("data", "entity", "message"),
     [
