@@ -158,9 +158,8 @@ class _Ticket:
         return text + self._cite(action.cites) + _command(action)
 
     def _confidence(self) -> Iterator[str]:
-        confidence = self.state.confidence
-        yield _bullets(map(inline, confidence.reason))
-        yield from _titled("**Missing**", _bullets(map(inline, confidence.missing)))
+        yield _bullets(map(inline, self.state.confidence.reason))
+        yield from _titled("**Missing**", _bullets(map(inline, self.report.missing)))
 
     def _hypotheses(self) -> Iterator[str]:
         rows = [

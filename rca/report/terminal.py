@@ -120,8 +120,7 @@ def _detail(report: Report) -> Iterator[_Row]:
     if report.outcome == "no_fault_found":
         yield from (_Row("Not checked", Text(one_line(gap)), rank=4) for gap in report.not_checked)
     else:
-        missing = report.state.confidence.missing[:3]
-        yield from (_Row("Missing", Text(one_line(gap)), rank=6) for gap in missing)
+        yield from (_Row("Missing", Text(one_line(gap)), rank=6) for gap in report.missing[:3])
     for remark in report.remarks:
         yield _Row("Note", Text(one_line(remark), "dim"), rank=4)
 

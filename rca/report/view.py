@@ -95,6 +95,12 @@ class Report:
             return None
         return next((h for h in self.state.hypotheses if h.status != "CONTRADICTED"), None)
 
+    @property
+    def missing(self) -> list[str]:
+        """What to collect. A run that waits for it has a lead, but no confidence yet."""
+        lead = self.suspect
+        return self.state.confidence.missing or (lead.missing_evidence if lead else [])
+
     @cached_property
     def contenders(self) -> list[Hypothesis]:
         """The causes and their rivals. The other hypotheses are only later steps of these."""

@@ -57,6 +57,13 @@ def test_an_unfinished_run_names_its_node_and_claims_no_confidence(read):
     assert "LOW" not in text
 
 
+def test_a_waiting_run_says_what_to_collect(read):
+    state = states.inconclusive()
+    state.workflow.status, state.confidence.missing = "waiting", []
+    state.hypotheses[0].missing_evidence = ["The controller's event log"]
+    assert "The controller's event log" in read(state).split("Missing", 1)[1]
+
+
 def test_a_failed_source_is_named(read):
     state = states.identified()
     state.coverage.sources.append(SourceCoverage(name="logs", status="failed", detail="HTTP 503"))
