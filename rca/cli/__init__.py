@@ -14,7 +14,7 @@ import sys
 from collections.abc import Awaitable, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 from rca import __version__
 
@@ -79,8 +79,15 @@ async def until_stopped() -> None:
         signal.signal(number, signal.SIG_DFL)
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, as for any bad input, where argparse would bury it under the usage."""
+        complain(f"{message}; see `{self.prog} --help`")
+        self.exit(2)
+
+
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="rca",
         description="Root-cause analysis for Kubernetes, Cilium and MinIO AIStor.",
         epilog="Start with `rca demo`. `rca COMMAND --help` explains a command.",
@@ -103,7 +110,10 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     module.configure(options[name])
     _add_common(options[name], default=argparse.SUPPRESS)
     options[name].set_defaults(run=module.run)
-    return parser.parse_args(argv)
+    args, unknown = parser.parse_known_args(argv)
+    if unknown:
+        options[name].error(f"unrecognized arguments: {' '.join(unknown)}")
+    return args
 
 
 def _add_common(parser: argparse.ArgumentParser, default: object) -> None:

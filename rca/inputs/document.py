@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import sys
 from datetime import UTC
 
 from rca.state import Environment, EvidenceLists, Incident, Target
@@ -29,5 +30,7 @@ def made_id(incident: Incident, identity: str, title: str = "") -> str:
 
 def safe_name(incident_id: str) -> str:
     """A folder name for the id. An id that has to be changed gets a hash, so that none collide."""
-    name = re.sub(r"[^\w.-]+", "-", incident_id).encode()[:120].decode(errors="ignore").strip(".-")
+    encoding = sys.getfilesystemencoding()
+    spellable = incident_id.encode(encoding, "replace").decode(encoding)
+    name = re.sub(r"[^\w.-]+", "-", spellable).encode()[:120].decode(errors="ignore").strip(".-")
     return name if name and name == incident_id else f"{name or 'incident'}-{digest(incident_id)}"

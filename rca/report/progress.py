@@ -22,7 +22,9 @@ class RunProgress:
 
     def __init__(self, console: Console) -> None:
         self._console = console
-        self._spinner = Spinner("dots", "Starting", style="cyan")
+        plain = console.options.ascii_only
+        self._marks = ("+", "x") if plain else ("✓", "✗")
+        self._spinner = Spinner("line" if plain else "dots", "Starting", style="cyan")
         self._live = Live(self._spinner, console=console, redirect_stdout=False)
         self._printed: set[str] = set()
 
@@ -35,7 +37,7 @@ class RunProgress:
         self._live.stop()
 
     def update(self, progress: Progress) -> None:
-        nodes = _nodes(progress)
+        nodes = _nodes(progress, *self._marks)
         if self._console.is_interactive:
             self._live.update(Group(_side_by_side(list(nodes.values())), self._status(progress)))
             return
@@ -54,14 +56,15 @@ class RunProgress:
         return self._spinner
 
 
-def _nodes(progress: Progress) -> dict[str, tuple[Text, Text]]:
+def _nodes(progress: Progress, done: str, failed: str) -> dict[str, tuple[Text, Text]]:
     """The name and the time of each node that has ended."""
     nodes = {
-        label: (Text.assemble(("✓ ", "green"), label), Text(duration(seconds), "dim"))
+        label: (Text.assemble((f"{done} ", "green"), label), Text(duration(seconds), "dim"))
         for label, seconds in progress.node_seconds.items()
     }
     if failure := progress.failure:
-        nodes[failure.node] = (Text(f"✗ {one_line(failure.node)}", "red"), Text("failed", "red"))
+        name = Text(f"{failed} {one_line(failure.node)}", "red")
+        nodes[failure.node] = (name, Text("failed", "red"))
     return nodes
 
 

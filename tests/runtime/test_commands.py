@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from rca.cli import COMMANDS
+from rca.cli import COMMANDS, main
 from tests.support.command import ROOT, Command, eventually, read_until
 
 FAKE = "incident: {id: %s, scenario: slow_drive, timestamp: 2026-09-28T10:20:00Z}"
@@ -67,6 +67,24 @@ def test_words_alone_are_no_evidence(rca):
     state = json.loads(done.stdout)
     assert state["incident"]["description"] == "업로드가 느립니다"
     assert state["rca"]["verdict"] == "inconclusive"
+
+
+def test_a_locale_that_has_only_ascii(rca, tmp_path):
+    rca.variables |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    (tmp_path / "incident.yaml").write_text(FAKE % "장애-7", "utf-8")
+    done = rca("investigate", "incident.yaml")
+    assert done.returncode == 0
+    assert "+ 01 Incident Input" in done.stderr
+    assert len(list(tmp_path.glob("rca-out/7-*/state.json"))) == 1
+
+
+@pytest.mark.parametrize("flag", ["--limit=0", "--newest"])
+def test_a_bad_flag_is_one_line(capsys, flag):
+    with pytest.raises(SystemExit, match="2"):
+        main(None, ["list", flag])
+    (line,) = capsys.readouterr().err.splitlines()
+    assert flag.split("=")[0] in line
+    assert line.endswith("see `rca list --help`")
 
 
 def test_a_run_outlives_ctrl_c_sigkill_and_its_neighbours(rca, tmp_path):
