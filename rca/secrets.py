@@ -7,6 +7,7 @@ import base64
 import binascii
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import filterfalse
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
@@ -15,9 +16,11 @@ MASK = "[redacted]"
 
 M = TypeVar("M", bound=BaseModel)
 
-_PASSWORD = r"pass(?:word|wd|phrase)|(?:(?<![a-z])|root|require|db)(?:pass|pwd)|비밀번호|패스워드"
+_PASSWORD = (
+    r"pass(?:word|wd|phrase)|(?:(?<![a-z])|root|require|db)(?:pass|pwd)|비밀번호|패스워드|암호"
+)
 _NAME = (
-    rf"(?:{_PASSWORD}|secret|token|credentials?|authorization|cookie|masterauth|[_-]auth"
+    rf"(?:{_PASSWORD}|secret|token|토큰|credentials?|authorization|cookie|masterauth|[_-]auth"
     r"|(?:api|access|secret|private|account|encryption|signing|license|master|client)[ _-]?key"
     r"(?:[_-]?(?:id|data|base))?)(?:_?(?:old|new|\d{1,2}))?"
 )
@@ -93,7 +96,7 @@ _SHAPES = [
 _PEM_LINE = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{6})?")
 _NAME_WORDS = (
     *("pass", "pwd", "secret", "token", "credential", "auth", "cookie", "key", "identified"),
-    *("비밀번호", "패스워드"),
+    *("비밀번호", "패스워드", "암호", "토큰"),
 )
 _WORDS = {*_NAME_WORDS, *(word for words, _ in _SHAPES for word in words)}
 _ANY_WORD = re.compile("|".join(map(re.escape, sorted(_WORDS))))
@@ -108,6 +111,7 @@ _ERROR_WORD = re.compile(
 )
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{0,14}:?")
 _OBJECT_NAME = re.compile(r"[a-z][a-z0-9-]{0,62}/[a-z][a-z0-9.-]{0,252}")
+_HYPHENATED_NAME = re.compile(r"[a-z]+(?:[-/][a-z]+\d?)+")
 _WITH_CONTAINERS = ("pods", "deployments", "statefulsets", "daemonsets", "replicasets", "jobs")
 _LAST_APPLIED = ("last-applied-configuration", "kapp.k14s.io/original")
 
@@ -251,7 +255,7 @@ def known_secrets(objects: Mapping[str, Mapping[str, list[Any]]]) -> set[str]:
                         v for k, v in (item.get("data") or {}).items() if is_secret_name(k)
                     )
                 elif kind in _WITH_CONTAINERS:
-                    values.update(_secret_variables(item))
+                    values.update(_container_secrets(item))
     all_names = " ".join(names)
     return {value for value in values if _is_distinctive(value) and value not in all_names}
 
@@ -267,14 +271,26 @@ def _secret_data(secret: dict[str, Any]) -> Iterator[str]:
             yield from (value, encoded)
 
 
-def _secret_variables(item: dict[str, Any]) -> Iterator[str]:
+def _container_secrets(item: dict[str, Any]) -> Iterator[str]:
     spec = item.get("spec") or {}
     pod = (spec.get("template") or {}).get("spec") or spec
     for container in (*(pod.get("containers") or ()), *(pod.get("initContainers") or ())):
         for variable in container.get("env") or ():
             value = variable.get("value")
-            if isinstance(value, str) and is_secret_name(variable.get("name", "")):
-                yield value
+            if isinstance(value, str):
+                yield from [value] if is_secret_name(variable.get("name", "")) else _removed(value)
+        words = (*(container.get("command") or ()), *(container.get("args") or ()))
+        # `--tls-secret web-cert` names a Secret, and "web-cert not found" explains a fault.
+        yield from filterfalse(_HYPHENATED_NAME.fullmatch, _removed(" ".join(map(str, words))))
+
+
+def _removed(text: str) -> Iterator[str]:
+    """What `redact` takes out of the text, such as the password in a database's address."""
+    start, *kept = redact(text).split(MASK)
+    rest = text[len(start) :]
+    for following in kept:
+        value, _, rest = rest.partition(following) if following else (rest, "", "")
+        yield value
 
 
 def _is_distinctive(value: str) -> bool:

@@ -61,6 +61,13 @@ def test_secrets_are_found_in_templates_and_config_maps():
     assert known_secrets(objects) == {"first-1", "second-2"}
 
 
+def test_secrets_are_found_in_addresses_and_arguments():
+    given = pod(DSN="postgres://app:First1x@db/shop", HOST="db-0.shop")
+    arguments = ["--db-password", "Second2x", "--token=Third3x", "--tls-secret", "web-cert"]
+    given["spec"]["containers"][0]["args"] = arguments
+    assert known_secrets({"pods": {"shop": [given]}}) == {"First1x", "Second2x", "Third3x"}
+
+
 def test_common_words_and_names_are_not_treated_as_secrets():
     weak = pod("order-db-0", A_PASSWORD="root", B_PASSWORD="postgres", C_PASSWORD="order-db")
     settings = secret(host="db-1.shop.svc", port="5432", username="orders_app")

@@ -16,6 +16,8 @@ LEAKS = [
     f"Secret Key: {S}",
     f"RootPass: {S}",
     f"비밀번호: {S}",
+    f"암호: {S}",
+    f"인증 토큰={S}",
     f"password=ab,c;{S}&x",
     f'{{"user": "ts", "password": "{S}"}}',
     f'{{"password": "a\\"{S}"}}',
