@@ -1,5 +1,6 @@
 """Settings: flags, then `RCA_*` variables, then one TOML file."""
 
+import json
 import os
 from pathlib import Path
 from typing import Annotated, Any
@@ -41,5 +42,10 @@ class Settings(BaseSettings):
 
     @field_validator("catalog", mode="before")
     @classmethod
-    def _like_path_variable(cls, paths: Any) -> Any:
-        return [p for p in paths.split(os.pathsep) if p] if isinstance(paths, str) else paths
+    def _from_variable(cls, paths: Any) -> Any:
+        """A variable holds JSON, as for any other list, or paths as `PATH` holds them."""
+        if not isinstance(paths, str):
+            return paths
+        if paths.startswith("["):
+            return json.loads(paths)
+        return [path for path in paths.split(os.pathsep) if path]

@@ -34,8 +34,9 @@ def test_paths_are_relative_to_where_they_were_written(config, monkeypatch):
     assert settings.catalog == [config.parent / "modes"]
     assert settings.temporal.ca_file == config.parent / "ca.pem"
     assert settings.data_dir == Path.home() / "rca"
-    monkeypatch.setenv("RCA_CATALOG", "a:/b")
-    assert load_settings().catalog == [Path.cwd() / "a", Path("/b")]
+    for spelling in ("a:/b", '["a", "/b"]'):
+        monkeypatch.setenv("RCA_CATALOG", spelling)
+        assert load_settings().catalog == [Path.cwd() / "a", Path("/b")]
 
 
 def test_a_file_saved_on_windows(config):
