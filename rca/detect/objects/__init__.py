@@ -7,6 +7,7 @@ from rca.catalog import Catalog
 from rca.detect.finding import Finding
 from rca.detect.objects import (
     admission,
+    bystanders,
     changes,
     claims,
     components,
@@ -24,6 +25,7 @@ from rca.detect.objects import (
     scheduling,
     services,
     sidecars,
+    spelling,
     warnings,
     workloads,
 )
@@ -51,6 +53,7 @@ CHECKS: tuple[Callable[[Inspection], Iterable[Finding]], ...] = (
     changes.check,
     services.check,
     environment.check,
+    spelling.check,
     gateways.check,
     dns.check,
     policies.check,
@@ -58,8 +61,14 @@ CHECKS: tuple[Callable[[Inspection], Iterable[Finding]], ...] = (
 )
 
 
-def check_objects(objects: Objects, graph: Graph, now: datetime, catalog: Catalog) -> list[Finding]:
-    """What the objects show at `now`. `add_topology` has been called on `graph`."""
+def check_objects(
+    objects: Objects, graph: Graph, now: datetime, catalog: Catalog, namespace: str = ""
+) -> list[Finding]:
+    """What the objects show at `now`, as it bears on `namespace` if one is given.
+
+    `add_topology` has been called on `graph`.
+    """
     cluster = Inspection(objects, graph, now, catalog)
     found = [finding for check in CHECKS for finding in check(cluster)]
-    return [*found, *warnings.remaining(cluster, found)]
+    found = [*found, *warnings.remaining(cluster, found)]
+    return list(bystanders.set_aside(cluster, found, namespace))

@@ -15,7 +15,7 @@ _ADDRESS = re.compile(
     r"(?P<host>[a-z0-9][\w.-]{0,252})(?::(?P<port>\d{1,5}))?(?P<rest>[/?;].*)?",
     re.IGNORECASE,
 )
-_HOLDS_ADDRESS = re.compile(r"(?i)(addr(ess)?|host(name)?|ur[il]|endpoint|server|upstream)(e?s)?$")
+HOLDS_ADDRESS = re.compile(r"(?i)(addr(ess)?|host(name)?|ur[il]|endpoint|server|upstream)(e?s)?$")
 # Where it listens, what it calls itself and what it must not proxy are not things that it calls.
 _NOT_A_CALL = re.compile(r"(?i)listen|bind|advertise|no_proxy|allowed|origin|image|^host(name)?$")
 _DEFAULT_PORTS = {"http://": "80", "https://": "443"}
@@ -71,7 +71,7 @@ def addresses(values: dict[str, str]) -> Iterator[tuple[str, Address]]:
     for variable, value in sorted(values.items()):
         if _NOT_A_CALL.search(variable) or len(value) > 2000:
             continue
-        named = _HOLDS_ADDRESS.search(variable)
+        named = HOLDS_ADDRESS.search(variable)
         for part in re.split(r"[,\s]+", value):
             address = parse_address(part)
             if not address or not (named or address.port):

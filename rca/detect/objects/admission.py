@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rca.detect.finding import Finding
 from rca.detect.objects.cluster import GRACE, Inspection
 from rca.detect.objects.fields import amount, quantity
-from rca.detect.objects.resources import Resource, Workload, demand
+from rca.detect.objects.resources import Pod, Resource, Workload, demand
 from rca.state import Entity
 
 # The signal for each resource that a quota can limit, by the end of its name.
@@ -26,6 +26,9 @@ def check(cluster: Inspection) -> Iterator[Finding]:
             yield from _refusals(cluster, workload)
             yield from _service_account(cluster, workload)
             yield from _headroom(cluster, workload)
+    for pod in cluster.live_pods:
+        if pod.phase == "Pending" and not pod.node:
+            yield from _ephemeral_claims(cluster, pod)
     for quota in cluster.all("resourcequotas").values():
         yield from _object_limits(cluster, quota)
 
@@ -75,6 +78,22 @@ def _refusals(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
         elif signal != "pod_creation_refused":
             summary = f"Admission control stops the pods of {workload.name}"
             yield Finding(signal, workload.entity, summary, message, origin, time, facts=facts)
+
+
+def _ephemeral_claims(cluster: Inspection, pod: Pod) -> Iterator[Finding]:
+    """The claim of an ephemeral volume is made after its pod, so the refusal is told on the pod."""
+    for event in cluster.events(pod, "FailedBinding")[:1]:
+        facts = cluster.signals(event.reason, event.message).get("storage_quota_hit")
+        if facts and not cluster.lacks("resourcequotas", pod.namespace, facts["quota"]):
+            yield pod.finding(
+                "storage_quota_hit",
+                _namespace(pod),
+                f"Quota {facts['quota']} refuses the claim of an ephemeral volume of {pod.name}",
+                raw=event.message,
+                time=event.first,
+                quota=facts["quota"],
+                refused=f"of {pod.workload.name}",
+            )
 
 
 def _service_account(cluster: Inspection, workload: Workload) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rca.detect.finding import Finding
-from rca.detect.objects.addresses import mounted_configs
+from rca.detect.objects.addresses import mounted_configs, settings
 from rca.detect.objects.cluster import GRACE, RECENT, Inspection
 from rca.detect.objects.fields import Fields
 from rca.detect.objects.resources import Resource, Workload, containers_of
@@ -23,6 +23,26 @@ def revisions(workload: Workload) -> list[Resource]:
         return int(text) if text.isdecimal() else 0
 
     return sorted((c for c in workload.children if c.kind == "replicaset"), key=number)
+
+
+def previous_settings(cluster: Inspection, workload: Workload) -> dict[str, str]:
+    """Its environment before a recent rollout; empty if there was none."""
+    if not is_rolled_out(cluster, workload):
+        return {}
+    containers = containers_of(revisions(workload)[-2]["spec.template.spec"])
+    found = (settings(cluster, workload.namespace, container) for container in containers)
+    return {name: value for values in found for name, value in values.items()}
+
+
+def is_rolled_out(cluster: Inspection, workload: Workload) -> bool:
+    history = revisions(workload)
+    return len(history) > 1 and cluster.age(history[-1].created) <= RECENT
+
+
+def is_settled(cluster: Inspection, workload: Workload) -> bool:
+    """It has been running well as it is for a long time."""
+    times = (workload.resource.changed, *(pod.created for pod in workload.pods))
+    return min(map(cluster.age, times)) > RECENT and not any(map(cluster.troubled, workload.pods))
 
 
 def _rollout(cluster: Inspection, workload: Workload) -> Iterator[Finding]:

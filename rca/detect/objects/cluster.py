@@ -29,6 +29,7 @@ class Cluster:
         self._indexes: dict[str, dict[Key, Resource]] = {}
         self._groups: dict[str, defaultdict[str, list[Resource]]] = {}
         self._directories: dict[str, Directory] = {}
+        self._rosters: dict[str, Directory] = {}
         self.pods = self._index("pods", Pod)
         self.services = self._index("services", Service)
         self.workloads: dict[Key, Workload] = {}
@@ -65,6 +66,11 @@ class Cluster:
     def service_near(self, namespace: str, name: str) -> Service | None:
         """The Service that a name which does not exist could be a slip for."""
         return self.services.get((namespace, self._directory(namespace).near(name)))
+
+    def workload_named(self, namespace: str, hint: str) -> Workload | None:
+        if namespace not in self._rosters:
+            self._rosters[namespace] = Directory(n for at, n in self.workloads if at == namespace)
+        return self.workloads.get((namespace, self._rosters[namespace].named_by(hint)))
 
     def matching(self, namespace: str, selector: Mapping[str, str]) -> list[Workload]:
         """The workloads whose template, or one of whose pods, has all of these labels."""
@@ -217,7 +223,18 @@ class Inspection(Cluster):
             return True
         delays = (c.spec.number("readinessProbe.initialDelaySeconds") for c in pod.containers)
         allowed = GRACE + (max(delays, default=0) if pod.phase == "Running" else 0)
-        return not pod.ready and self.age(pod.created) > allowed
+        return not pod.ready and self.age(pod.created) > allowed and not self._arriving(pod)
+
+    def _arriving(self, pod: Pod) -> bool:
+        """It is fetching its images without complaint, while another pod does the work."""
+        waits = {container.waiting for container in pod.containers} - {""}
+        return (
+            waits in ({"ContainerCreating"}, {"PodInitializing"})
+            and not any(container.init and container.started for container in pod.containers)
+            and self.age(pod.created) < 5 * GRACE
+            and pod.workload.serving
+            and not any(event.warning for event in self.events(pod))
+        )
 
 
 def _items(objects: Objects, plural: str) -> Iterator[Fields]:

@@ -5,6 +5,7 @@ only when something says where it should lead: the variable's name, the same var
 workload or in the previous revision, or a Service whose name is one slip away.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,14 +18,16 @@ from rca.detect.objects.addresses import (
     configured,
     locate,
     resolve,
-    settings,
 )
-from rca.detect.objects.changes import revisions
-from rca.detect.objects.cluster import RECENT, Inspection
+from rca.detect.objects.changes import is_rolled_out, is_settled, previous_settings
+from rca.detect.objects.cluster import Inspection
 from rca.detect.objects.databases import engine
 from rca.detect.objects.gateways import fronts, is_gateway, routes_of
 from rca.detect.objects.names import gist, words
-from rca.detect.objects.resources import Service, Workload, containers_of
+from rca.detect.objects.resources import Service, Workload
+
+# Names and addresses that are reserved, or that only the cluster's own DNS could know.
+_NOWHERE = re.compile(r"\.invalid$|\.svc\.|^(192\.0\.2|198\.51\.100|203\.0\.113)\.\d+$")
 
 
 class Setting(NamedTuple):
@@ -41,7 +44,7 @@ class Setting(NamedTuple):
 
     def shows(self, signal: str, problem: str) -> Finding:
         return self.workload.shows(
-            "address_doubtful" if self.settled and signal.endswith("_wrong") else signal,
+            "address_doubtful" if self.settled and signal.endswith(("_wrong", "_odd")) else signal,
             f"{self.workload.name} has {self.variable}={self.address}, {problem}",
             variable=self.variable,
             address=str(self.address),
@@ -76,10 +79,7 @@ def _settings(cluster: Inspection, workload: Workload) -> Iterator[Setting]:
     """Its addresses, except those of routes: a wrong route is blamed on what loses its requests."""
     pairs, namespace = configured(cluster, workload), workload.namespace
     routed = {route.backend.host for route in routes_of(cluster, workload)} if pairs else ()
-    times = (workload.resource.changed, *(pod.created for pod in workload.pods))
-    settled = min(map(cluster.age, times)) > RECENT and not any(
-        map(cluster.troubled, workload.pods)
-    )
+    settled = is_settled(cluster, workload)
     for variable, address in pairs:
         if address.host not in routed:
             service = resolve(cluster, namespace, address.host)
@@ -89,14 +89,17 @@ def _settings(cluster: Inspection, workload: Workload) -> Iterator[Setting]:
 
 def _previous(cluster: Inspection, setting: Setting) -> Service | None:
     """Where the variable led before a recent rollout."""
-    history, namespace = revisions(setting.workload), setting.workload.namespace
-    if len(history) < 2 or cluster.age(history[-1].created) > RECENT:
-        return None
-    for container in containers_of(history[-2]["spec.template.spec"]):
-        for variable, address in addresses(settings(cluster, namespace, container)):
-            if variable == setting.variable:
-                return resolve(cluster, namespace, address.host)
+    for variable, address in addresses(previous_settings(cluster, setting.workload)):
+        if variable == setting.variable:
+            return resolve(cluster, setting.workload.namespace, address.host)
     return None
+
+
+def _is_new(cluster: Inspection, setting: Setting) -> bool:
+    """A recent rollout brought it."""
+    before = addresses(previous_settings(cluster, setting.workload))
+    known = any(address.host == setting.address.host for _, address in before)
+    return is_rolled_out(cluster, setting.workload) and not known
 
 
 def _wrong_port(setting: Setting, service: Service, callers: list[Setting]) -> Finding:
@@ -148,19 +151,29 @@ def _dead(cluster: Inspection, setting: Setting, elsewhere: set[Service]) -> Ite
             )
             return
         certain, problem = True, "a name that no Service has"
+    elif _NOWHERE.search(host) and not place:
+        certain, problem = True, "which cannot lead anywhere"
     elif cluster.graph.find(host):
         return
     else:
         certain, problem = False, "which is not known in the cluster"
     meant = _meant(cluster, setting, elsewhere)
     if meant and workload not in meant.backends:
-        # An outside address may be a managed service that has replaced the one in the cluster.
-        managed = any(map(engine, meant.backends))
-        sure = certain or (not managed and (meant in elsewhere or port in meant.ports))
         problem += f"; Service {meant.name} serves port {', '.join(meant.ports)}"
-        yield setting.shows("address_wrong" if sure else "address_doubtful", problem)
+        signal = "address_wrong" if certain else _outside(setting, meant, elsewhere)
+        yield setting.shows(signal, problem)
     elif certain and host not in LOOPBACK:
-        yield setting.shows("address_dead", problem)
+        yield setting.shows("address_odd" if _is_new(cluster, setting) else "address_dead", problem)
+
+
+def _outside(setting: Setting, meant: Service, elsewhere: set[Service]) -> str:
+    """An outside address may be a managed service, or the public name of one in the cluster."""
+    port = setting.address.port
+    if port in ("80", "443") and not setting.address.numeric:
+        return "address_doubtful"
+    if meant in elsewhere:
+        return "address_doubtful" if any(map(engine, meant.backends)) else "address_wrong"
+    return "address_odd" if port in meant.ports else "address_doubtful"
 
 
 def _meant(cluster: Inspection, setting: Setting, elsewhere: set[Service]) -> Service | None:

@@ -37,6 +37,8 @@ def declared(cluster: Cluster) -> Iterator[list[Route]]:
             for rule in ingress.each("spec.rules")
             for path in rule.each("http.paths")
         ]
+        if len(rules) == 1 and not rules[0][0]:  # it is named after the one thing that it exposes
+            rules = [(ingress.name.removesuffix("-ingress"), *rules[0][1:])]
         yield [
             Route(ingress, name, path, Address(backend.text("name"), backend.text("port.number")))
             for name, path, backend in (*rules, ("", "/", ingress["spec.defaultBackend.service"]))
@@ -84,12 +86,15 @@ def of_workload(cluster: Cluster, workload: Workload) -> Iterator[Route]:
             if "_pass" in text:
                 yield from _nginx(source, text)
             elif "routes" in text:
-                yield from _flat(source, text.splitlines(), variables)
+                properties = (line for line in text.splitlines() if not line.startswith("{"))
+                yield from _flat(source, list(properties), variables)
                 yield from _structured(source, text, variables)
 
 
 def _lines(variables: dict[str, str]) -> list[str]:
-    return [f"{name}={value}" for name, value in variables.items()]
+    """One for each variable, and for each Java option inside one."""
+    lines = (f"{name}={value}" for name, value in variables.items())
+    return [part for line in lines for part in re.split(r"[\s=]-[D-](?=spring\.)", line)]
 
 
 def _spring(source: Resource, route: Fields, variables: dict[str, str]) -> Iterator[Route]:
@@ -118,6 +123,13 @@ def _structured(source: Resource, text: str, variables: dict[str, str]) -> Itera
         mappings = list(_mappings(list(yaml.load_all(text, yaml.CSafeLoader))))
     except (yaml.YAMLError, ValueError):
         return  # a ConfigMap may hold any kind of file
+    dotted = (
+        f"{key}={value}"
+        for m in mappings[:1]
+        for key, value in m.data.items()
+        if isinstance(value, str)
+    )
+    yield from _flat(source, list(dotted), variables)
     clusters = {
         mapping.text("cluster_name"): endpoint["endpoint.address.socket_address"]
         for mapping in mappings

@@ -1,27 +1,56 @@
 """Services that do not lead to the pods that they are for."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rca.detect.finding import Finding
-from rca.detect.objects.cluster import Cluster, Inspection
+from rca.detect.objects import routes
+from rca.detect.objects.addresses import resolve
+from rca.detect.objects.changes import is_settled
+from rca.detect.objects.cluster import RECENT, Cluster, Inspection
 from rca.detect.objects.fields import Fields, pairs
 from rca.detect.objects.names import Directory
 from rca.detect.objects.resources import Service, Workload
 
+_IF_IDLE = {
+    "selector_misses_pods": "selector_misses_idle_pods",
+    "target_port_unserved": "target_port_undeclared",
+    "service_protocol_wrong": "service_protocol_differs",
+}
+
 
 def check(cluster: Inspection) -> Iterator[Finding]:
     strays = meant_for(cluster)
+    routed = {
+        resolve(cluster, route.source.namespace, route.backend.host)
+        for table in routes.declared(cluster)
+        for route in table
+    }
     for service in cluster.services.values():
-        if workload := strays.get(service):
-            yield _selector(service, workload)
-            continue
-        for port, target in service.targets:
-            # In a rollout, or behind one Service with several kinds of pod, any may have the port.
-            serving = [w for w in service.backends if w.port(target)]
-            if serving:
-                yield from _protocol(service, port, target, serving[0])
-            elif service.backends:
-                yield from _target(cluster, service, port, target, service.backends[0])
+        workload = strays.get(service)
+        found = [_selector(service, workload)] if workload else list(_ports(cluster, service))
+        behind = [workload] if workload else service.backends
+        if found and service not in routed and _is_idle(cluster, service, behind):
+            found = [replace(f, signal=_IF_IDLE.get(f.signal, f.signal)) for f in found]
+        yield from found
+
+
+def _ports(cluster: Inspection, service: Service) -> Iterator[Finding]:
+    for port, target in service.targets:
+        # In a rollout, or behind one Service with several kinds of pod, any may have the port.
+        serving = [w for w in service.backends if w.port(target)]
+        if serving:
+            yield from _protocol(service, port, target, serving[0])
+        elif service.backends:
+            yield from _target(cluster, service, port, target, service.backends[0])
+
+
+def _is_idle(cluster: Inspection, service: Service, behind: list[Workload]) -> bool:
+    """Nothing shows that it is in use or has changed, so it may have been broken for years."""
+    exposed = service.text("spec.type") in ("NodePort", "LoadBalancer")
+    called = any(cluster.graph.sources(workload.entity.key, "calls") for workload in behind)
+    old = cluster.age(service.changed) > RECENT and all(is_settled(cluster, w) for w in behind)
+    return old and not exposed and not called
 
 
 def meant_for(cluster: Cluster) -> dict[Service, Workload]:

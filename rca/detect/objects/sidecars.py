@@ -62,7 +62,10 @@ def listening_ports(cluster: Inspection, pod: Pod, container: Container) -> set[
 
 
 def _command(container: Container) -> str:
-    return " ".join((*container.spec.texts("command"), *container.spec.texts("args")))
+    """Its command line, with variables filled in as the kubelet or a shell would."""
+    values = {v.text("name"): v.text("value") for v in container.spec.each("env")}
+    line = " ".join((*container.spec.texts("command"), *container.spec.texts("args")))
+    return re.sub(r"\$[({]?(\w+)[)}]?", lambda match: values.get(match[1]) or match[0], line)
 
 
 def _failing(cluster: Inspection, pod: Pod) -> set[str]:

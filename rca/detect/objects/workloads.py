@@ -7,6 +7,8 @@ from rca.detect.objects.cluster import GRACE, RECENT, Inspection
 from rca.detect.objects.fields import selects
 from rca.detect.objects.resources import Resource, Workload
 
+_SCALES_TO_ZERO = ("scaledobject.keda.sh/", "serving.knative.dev/", "downscaler/original-replicas")
+
 
 def check(cluster: Inspection) -> Iterator[Finding]:
     for workload in cluster.workloads.values():
@@ -57,6 +59,7 @@ def _at_zero(cluster: Inspection, workload: Workload) -> Finding:
     replaced = bool(workload.services) and not bereft
     called = bool(cluster.graph.sources(workload.entity.key, "calls"))
     needed = not replaced and (called or (bool(bereft) and cluster.age(when) < RECENT))
+    needed = needed and not _sleeps(cluster, workload)
     summary = f"{workload.controller} is scaled to 0 replicas"
     if bereft:
         summary += f", which leaves Service {bereft[0]} with no pods"
@@ -65,6 +68,20 @@ def _at_zero(cluster: Inspection, workload: Workload) -> Finding:
         summary,
         time=when,
         standing="context" if replaced else "abnormal",
+    )
+
+
+def _sleeps(cluster: Inspection, workload: Workload) -> bool:
+    """An autoscaler or a schedule takes it to zero, and brings it back."""
+    scalers = [
+        scaler
+        for scaler in cluster.within("horizontalpodautoscalers", workload.namespace)
+        if scaler.text("spec.scaleTargetRef.name") == workload.name
+    ]
+    return any(scaler.get("spec.minReplicas") == 0 for scaler in scalers) or any(
+        key.startswith(_SCALES_TO_ZERO)
+        for resource in (workload.resource, *scalers)
+        for key in (*resource.labels, *resource.table("metadata.annotations"))
     )
 
 

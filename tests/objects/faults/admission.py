@@ -136,3 +136,22 @@ def optional_webhook_has_no_pod(shop):
 )
 def policy_refuses(shop, refusal):
     shop.podless("cart", refusal)
+
+
+@fault("storage_quota_exceeded", "shop")
+def quota_wants_a_figure_for_scratch_space(shop):
+    quota(shop, "requests.ephemeral-storage", "0", "1Gi")
+    shop.podless("cart", "failed quota: q: must specify requests.ephemeral-storage for: app")
+
+
+@fault("storage_quota_exceeded", "shop")
+def quota_refuses_an_ephemeral_volume(shop):
+    quota(shop, "requests.storage", "0", "1Gi")
+    shop.pending("cart", "0/3 nodes are available: waiting for ephemeral volume controller")
+    shop.warn("cart", "FailedBinding", EXCEEDED.format("requests.storage"))
+
+
+@harmless()
+def ephemeral_volume_was_refused_at_first(shop):
+    quota(shop, "requests.storage", "1Gi", "9Gi")
+    shop.warn("cart", "FailedBinding", EXCEEDED.format("requests.storage"))

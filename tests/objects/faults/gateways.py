@@ -1,6 +1,9 @@
+import json
+
 import yaml
 
 from tests.objects.faults import fault, harmless
+from tests.objects.shop import ago
 
 SOUND = {"web": ("web", 8080), "cart": ("cart", 7070), "orders": ("orders", 9000)}
 
@@ -137,3 +140,76 @@ def odd_file(shop, text):
 @fault("route_without_backend", "edge")
 def ingress_to_nothing(shop):
     ingress(shop, SOUND | {"blog": ("blog", 80)})
+
+
+def new_table(shop, **routes):
+    """Routes by id, each a path and a host, that a rollout has just set."""
+    shop.app("stock", 7000)
+    shop.app("edge", 80)
+    shop.roll_out("edge")
+    table = {name: (name, name) for name in ("web", "cart", "stock", "orders")} | routes
+    for number, (name, (path, host)) in enumerate(table.items()):
+        values = {"ID": name, "URI": f"lb://{host}", "PREDICATES_0": f"Path=/api/{path}/**"}
+        prefix = f"SPRING_CLOUD_GATEWAY_ROUTES_{number}"
+        shop.set_env("edge", **{f"{prefix}_{key}": value for key, value in values.items()})
+
+
+@fault("gateway_misroute", "orders", slip=["orders-old"], unrelated=["nothing"])
+def route_path(shop, path):
+    new_table(shop, orders=(path, "orders"))
+
+
+@harmless(
+    none=[{}],
+    second=[{"basket": ("basket", "cart")}],
+    several=[{"orders": ("buy", "orders"), "cart": ("basket", "cart")}],
+)
+def paths_under_other_names(shop, routes):
+    new_table(shop, **routes)
+
+
+@fault("gateway_misroute", "billing")
+def route_of_an_application_with_no_service(shop, host="cart"):
+    shop.app("billing", 7100)
+    shop.remove("services", "billing")
+    new_table(shop, billing=("billing", host))
+
+
+@harmless()
+def route_through_a_registry(shop):
+    route_of_an_application_with_no_service(shop, "billing")
+
+
+@fault("gateway_misroute", "orders")
+def route_to_loopback(shop):
+    nginx(shop, SOUND | {"orders": ("127.0.0.1", 9)})
+
+
+@harmless()
+def route_to_a_container_of_the_same_pod(shop):
+    nginx(shop, SOUND | {"orders": ("localhost", 9000)})
+    shop.spec("edge")["containers"].append({"name": "adapter"})
+
+
+@fault("gateway_misroute", "orders", options=["JAVA_OPTS"], json=["SPRING_APPLICATION_JSON"])
+def route_inside_one_variable(shop, variable, host="nowhere"):
+    prefix = "spring.cloud.gateway.routes[0]"
+    values = {f"{prefix}.id": "orders", f"{prefix}.uri": f"lb://{host}"}
+    options = " ".join(f"-D{key}={value}" for key, value in values.items())
+    shop.app("edge", 80, **{variable: json.dumps(values) if "JSON" in variable else options})
+
+
+@harmless(options=["JAVA_OPTS"], json=["SPRING_APPLICATION_JSON"])
+def sound_route_inside_one_variable(shop, variable):
+    route_inside_one_variable(shop, variable, "orders")
+
+
+@fault("gateway_misroute", "orders")
+def ingress_named_after_another_application(shop, host="cart", port=7070):
+    ingress(shop, {"": (host, port)})
+    shop.get("ingresses", "edge")["metadata"] |= {"name": "orders", "creationTimestamp": ago(300)}
+
+
+@harmless(own=["orders", 9000], front_end=["web", 8080])
+def ingress_named_after_its_application(shop, host, port):
+    ingress_named_after_another_application(shop, host, port)

@@ -102,7 +102,7 @@ def address_that_the_last_revision_had_right(shop):
 @fault("wrong_service_address", "web")
 def address_that_another_caller_has_right(shop):
     shop.set_env("orders", UPSTREAM="cart:7070")
-    shop.set_env("web", UPSTREAM="192.0.2.9:7070")
+    shop.set_env("web", UPSTREAM="10.9.9.9:7070")
     shop.restart("web")
 
 

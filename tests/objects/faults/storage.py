@@ -29,11 +29,16 @@ def claim_access_mode(shop, modes):
     near_miss(shop, accessModes=modes)
 
 
-@fault("claim_wrong_access_mode", "db")
-def provisioner_refuses_the_access_mode(shop):
+@fault(
+    "claim_wrong_access_mode",
+    "db",
+    named=["Only support ReadWriteOnce access mode"],
+    capability=["Volume capabilities not supported"],
+)
+def provisioner_refuses_the_access_mode(shop, reason):
     shop.add("storageclasses", "local", provisioner="csi.test")
     claim(shop, storageClassName="local", accessModes=["ReadWriteMany"])
-    refusal = "failed to provision volume: Only support ReadWriteOnce access mode"
+    refusal = f"failed to provision volume: {reason}"
     shop.event("persistentvolumeclaims", "data", "ProvisioningFailed", refusal)
 
 

@@ -6,7 +6,7 @@ signals:
   - {id: cpu_quota_hit, title: A CPU quota refuses a pod, category: admission, entity: namespace, severity: HIGH, events: [{message: '(exceeded|failed) quota: (?P<quota>[\w.-]+).*(limited:|must specify) .*\bcpu\b'}]}
   - {id: memory_quota_hit, title: A memory quota refuses a pod, category: admission, entity: namespace, severity: HIGH, events: [{message: '(exceeded|failed) quota: (?P<quota>[\w.-]+).*(limited:|must specify) .*\bmemory\b'}]}
   - {id: pod_quota_hit, title: A quota on pods refuses one more, category: admission, entity: namespace, severity: HIGH, events: [{message: 'exceeded quota: (?P<quota>[\w.-]+).*limited: \S*\bpods='}]}
-  - {id: storage_quota_hit, title: A storage quota refuses a claim or pod, category: admission, entity: namespace, severity: HIGH, events: [{message: 'exceeded quota: (?P<quota>[\w.-]+).*limited: \S*\b(storage|persistentvolumeclaims)='}]}
+  - {id: storage_quota_hit, title: A storage quota refuses a claim or pod, category: admission, entity: namespace, severity: HIGH, events: [{message: '(exceeded|failed) quota: (?P<quota>[\w.-]+).*(limited: \S*\b(storage|persistentvolumeclaims)=|must specify .*\bephemeral-storage\b)'}]}
   - {id: service_quota_hit, title: A quota on Services refuses one more, category: admission, entity: namespace, severity: HIGH, events: [{message: 'exceeded quota: (?P<quota>[\w.-]+).*limited: \S*\bservices[.\w]*='}]}
   - {id: service_quota_full, title: A quota on Services is used up, category: admission, entity: namespace, severity: LOW}
   - {id: storage_quota_full, title: A storage quota has no room for a volume, category: admission, entity: namespace, severity: LOW}

@@ -113,12 +113,12 @@ failure_modes:
     entity: workload
     product: Kubernetes
     at_most: MEDIUM
-    statement: A container of {entity} keeps exiting, probably because another in its pod holds the port that it wants.
-    requires: [port_maybe_contested, container_crashing]
+    statement: A container of {entity} probably cannot listen, because another in its pod holds the port that it wants.
+    requires: [port_maybe_contested | port_declared_twice, container_crashing | rolled_out]
     explains: [$workload_fallout]
     chain: [*unwell, *requests]
     actions: *port_actions
-    meaning: The failing container names the other's port or runs the same program, but no log says "address already in use".
+    meaning: One container names the other's port or runs the same program, but no log says "address already in use".
     impact: The pod is never ready.
 
   - id: init_container_crash

@@ -22,6 +22,7 @@ signals:
       - 'while connecting to upstream.*upstream: "\w+://(?P<service>[\w.-]+)'
       - 'no healthy upstream|upstream connect error|code = (Unavailable|Unimplemented)|StatusCode\.(UNAVAILABLE|UNIMPLEMENTED)|RedisConnectionException'
   - {id: selector_misses_pods, title: A Service's selector misses its workload's pods, category: configuration, entity: workload, severity: HIGH}
+  - {id: selector_misses_idle_pods, title: "An old Service with no known caller misses its workload's pods", category: configuration, entity: workload, severity: LOW}
   - {id: target_port_unserved, title: A Service forwards to a port that its pods do not serve, category: configuration, entity: workload, severity: HIGH}
   - {id: target_port_undeclared, title: A Service forwards to a port that its pods do not declare, category: configuration, entity: workload, severity: LOW}
   - {id: service_port_unexpected, title: A Service lacks the port that all its callers use, category: configuration, entity: workload, severity: HIGH}
@@ -30,16 +31,18 @@ signals:
   - {id: service_missing, title: A workload that is called has no Service, category: configuration, entity: workload, severity: HIGH}
   - {id: address_wrong, title: A configured address does not lead to the service that it is for, category: configuration, entity: workload, severity: HIGH}
   - {id: address_doubtful, title: A configured address may not lead to the service that it is for, category: configuration, entity: workload, severity: LOW}
+  - {id: address_odd, title: A new address is unlike what its workload is used to, category: configuration, entity: workload, severity: LOW}
   - {id: address_dead, title: A configured address names no Service, category: configuration, entity: workload, severity: LOW}
   - {id: address_unset, title: A process lacks the address of a service, category: configuration, entity: workload, lasts: 900, logs: ['(?i)environment variable \W{0,2}(?P<variable>\w+_(ADDR|ADDRESS|HOST|URL|ENDPOINT))\W{0,2} (is )?not set']}
   - {id: route_misdirected, title: A gateway sends an application's requests elsewhere, category: configuration, entity: workload, severity: HIGH}
   - {id: route_doubtful, title: A route named after an application leads elsewhere, category: configuration, entity: workload, severity: LOW}
+  - {id: route_odd, title: A new route does not match the application that it is named after, category: configuration, entity: workload, severity: LOW}
   - {id: route_backend_missing, title: A route's backend Service does not exist, category: configuration, entity: route}
 
 groups:
-  service_misconfigured: selector_misses_pods @parts | target_port_unserved @parts | target_port_undeclared @parts | service_protocol_wrong @parts | service_protocol_differs @parts
+  service_misconfigured: selector_misses_pods @parts | selector_misses_idle_pods @parts | target_port_unserved @parts | target_port_undeclared @parts | service_protocol_wrong @parts | service_protocol_differs @parts
   unreachable_fallout: $requests_fail | $callers_fail | $callers_suffer | traffic_low @any
-  client_fallout: $workload_fallout | lookup_failed | name_unknown | database_connect_failed | call_failed @callees | address_dead | address_doubtful | address_unset
+  client_fallout: $workload_fallout | lookup_failed | name_unknown | database_connect_failed | call_failed @callees | address_dead | address_doubtful | address_odd | address_unset
 
 failure_modes:
   - id: service_selector_mismatch
@@ -48,8 +51,9 @@ failure_modes:
     entity: workload
     product: Kubernetes
     statement: The selector of Service {service} ({selector}) matches none of the pods of {entity}.
-    requires: [selector_misses_pods]
+    requires: [selector_misses_pods | selector_misses_idle_pods]
     supports: [service_unreachable, call_failed, normal replicas_unavailable]
+    confirmed_by: selector_misses_pods | service_unreachable | call_failed
     explains: [$unreachable_fallout]
     rivals: [service_wrong_port, workload_unavailable]
     chain: &chain
@@ -142,16 +146,16 @@ failure_modes:
     entity: workload
     product: Kubernetes
     at_most: MEDIUM
-    statement: "{entity} cannot reach a service that it calls, and the address in its environment looks wrong or unset."
+    statement: "An address in the environment of {entity} looks wrong or unset, which would keep it from a service that it calls."
     requires:
-      - address_unset | address_doubtful | name_unknown
-      - address_unset | address_doubtful | address_dead
-      - address_unset | name_unknown | call_failed | container_crashing | database_connect_failed | errors_high | success_low
+      - address_unset | address_odd | address_doubtful | name_unknown
+      - address_unset | address_odd | address_doubtful | address_dead
+      - address_unset | address_odd | name_unknown | call_failed | container_crashing | database_connect_failed | errors_high | success_low
     contradicts: [cluster_dns_bypassed | resolver_silent | cluster_dns_down @any]
     explains: [$client_fallout]
     chain: *client
     actions: *address_actions
-    meaning: An address that leads nowhere may belong to a feature that is not in use, so this rests on the failures beside it.
+    meaning: An address that leads nowhere may belong to a feature that is not in use, so this rests on its being new, or on the failures beside it.
     impact: Whatever needs that call fails.
 
   - id: gateway_misroute
@@ -161,8 +165,8 @@ failure_modes:
     product: Kubernetes
     statement: Gateway {gateway} sends the requests meant for {entity} to the wrong backend, {backend}.
     requires:
-      - route_misdirected | route_doubtful
-      - route_misdirected | traffic_low | errors_high @callers | success_low @callers
+      - route_misdirected | route_odd | route_doubtful
+      - route_misdirected | route_odd | traffic_low | errors_high @callers | success_low @callers
     supports: [traffic_low]
     confirmed_by: route_misdirected
     explains: [$callers_suffer, call_failed @any | lookup_failed @callers | traffic_low @any | rolled_out @callers | config_edited @callers]
