@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from rca.catalog import Catalog, Signal
 from rca.detect.lines import is_fatal, is_routine, message_of, template_of, time_in
-from rca.detect.naming import Names
+from rca.detect.naming import Names, host_name
 from rca.detect.patterns import Facts, Hit, Patterns
 from rca.detect.series import moment
 from rca.sources.raw import LogLine, LogStream
@@ -39,7 +39,9 @@ def subject_of(names: Names, signal: Signal, facts: Facts, writer: Entity) -> En
     """The writer is often the victim; the text names the culprit."""
     host = facts.get("host")
     if signal.entity == "drive" and ("drive" in facts or "device" in facts):
-        return names.drive(host or writer.name, facts.get("drive", ""), facts.get("device", ""))
+        return names.drive(
+            host or host_name(writer), facts.get("drive", ""), facts.get("device", "")
+        )
     if host and signal.entity in ("node", "drive"):
         return names.node(host)
     if service := facts.get("service"):

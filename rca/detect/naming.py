@@ -26,6 +26,11 @@ def host_of(address: str) -> str:
     return host if host.count(":") > 1 else host.partition(":")[0]
 
 
+def host_name(writer: Entity) -> str:
+    """A line that names no writer was still written on some one host."""
+    return "an unnamed host" if writer == CLUSTER else writer.name
+
+
 def scrape_target(labels: Labels) -> tuple[str, str]:
     return labels.get("job", ""), labels.get("instance", "")
 
@@ -118,13 +123,13 @@ class Names:
         if kind == "cluster":
             return self.graph.add(CLUSTER)
         if kind == "drive":
-            return self.drive(entity.name, device="unnamed drive")
+            return self.drive(host_name(entity), device="unnamed drive")
         if kind == "workload" and len(behind := self.graph.targets(entity.key, "selects")) == 1:
             return self.graph.entities[behind[0]]
         if kind not in ("node", "workload", "namespace"):
             return entity
         namespace = entity.namespace if kind == "workload" else ""
-        name = getattr(entity, kind) or entity.name
+        name = getattr(entity, kind) or (host_name(entity) if kind == "node" else entity.name)
         return self.graph.add(Entity(kind=kind, name=name, namespace=namespace))
 
     def of_stream(self, stream: LogStream) -> Entity:

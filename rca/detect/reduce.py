@@ -53,7 +53,7 @@ def detect(raw: Raw, scope: Scope, catalog: Catalog, alone: bool = False) -> Det
     given.read_logs(logs)
     items += (*logs.evidence(now), *given.events(catalog, now))
     if raw.objects and (when := moment(now)):
-        findings = check_objects(raw.objects, graph, when, catalog)
+        findings = check_objects(raw.objects, graph, when, catalog, scope.target.namespace)
         items += (_evidence(finding, raw, graph) for finding in findings)
     blame_the_isolated(items, names, catalog)
     items += list(slowdown_origins(items, graph))

@@ -3,6 +3,7 @@
 from rca.reason.ranking import causes_among
 from rca.reason.wording import listed
 from rca.state import (
+    CLUSTER,
     CausalStep,
     Confidence,
     Coverage,
@@ -89,5 +90,6 @@ def _undecided(
     if not seen and not coverage.on_target:
         said.append("Nothing that was read measures the target at the time of the incident.")
     suspect = _suspect(hypotheses)
-    where = f"; the most suspect is {suspect.entity.kind} {suspect.entity.label}" if suspect else ""
+    named = suspect and suspect.entity != CLUSTER and suspect.entity
+    where = f"; the most suspect is {named.kind} {named.label}" if named else ""
     return f"The cause is not known{where}.", " ".join(said)

@@ -164,3 +164,11 @@ def test_text_from_a_log_is_quoted_in_a_command(tmp_path):
     scene = Scene().log("oak", "drive:/d$(reboot), srcVolume: tmp - error drive path full")
     commands = [action.command for action in scene.investigate(tmp_path).actions]
     assert "du -xh --max-depth=2 '/d$(reboot)' | sort -h | tail" in commands
+
+
+def test_a_line_with_no_writer_does_not_make_the_cluster_a_host():
+    text = (
+        b"{incident: {id: x}, logs: [{raw: 'drive:/d1, srcVolume: tmp - error drive path full'}]}"
+    )
+    (document,) = parse_documents(text, "x.yaml", "UTC")
+    assert investigate(document).rca.root_cause == "Drive /d1 on an unnamed host is full."
