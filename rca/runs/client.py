@@ -14,7 +14,7 @@ from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, UpdateNa
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
-from temporalio.service import RPCError, TLSConfig
+from temporalio.service import GrpcCompression, RPCError, TLSConfig
 
 from rca.errors import InputError, RcaError
 from rca.runs import embedded
@@ -58,6 +58,7 @@ async def dial(temporal: TemporalSettings, *, lazy: bool = False) -> Client:
                 data_converter=pydantic_data_converter,
                 runtime=_runtime(),
                 lazy=lazy,
+                grpc_compression=_compression(temporal.address),
             )
             if not lazy:
                 asked = DescribeNamespaceRequest(namespace=temporal.namespace)
@@ -65,6 +66,12 @@ async def dial(temporal: TemporalSettings, *, lazy: bool = False) -> Client:
     except (RuntimeError, ValueError, RPCError, TimeoutError) as error:
         raise RcaError(f"cannot use Temporal at {temporal.address}: {_cause(error)}") from error
     return client
+
+
+def _compression(address: str) -> GrpcCompression:
+    """On one machine, gzip saves nothing and takes CPU time from both ends."""
+    local = address.rpartition(":")[0] in ("127.0.0.1", "localhost", "[::1]")
+    return GrpcCompression.NONE if local else GrpcCompression.GZIP
 
 
 def _cause(error: Exception) -> str:
