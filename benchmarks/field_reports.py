@@ -8,21 +8,13 @@ FOLDER holds incident files, and FOLDER.labels.json their answers.
 import argparse
 import asyncio
 import json
-import re
 from pathlib import Path
 
 from benchmarks.metered import forward_to, metered, print_cost
+from benchmarks.scoring import is_right
 from rca.catalog import Catalog, load_catalog
 from rca.catalog.terms import terms
 from tests.support.direct import investigate_async
-
-
-def is_right(state, label):
-    sentence = state.rca.root_cause
-    if state.rca.verdict != "identified" or not re.search(label["must_match"], sentence, re.I):
-        return False
-    entity = state.hypotheses[0].entity.model_dump_json()
-    return any(re.search(label["entity_match"], text, re.I) for text in (sentence, entity))
 
 
 async def blinded(path, label):

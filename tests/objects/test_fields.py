@@ -40,16 +40,16 @@ def test_addresses(values, found):
 @pytest.mark.parametrize(
     ("name", "meant"),
     [
-        ("cartservcie", "cartservice"),
-        ("cart-svc", "cartservice"),
-        ("cartservice-old", "cartservice"),
-        ("redis", "redis-cart"),
+        ("mailservcie", "mailservice"),
+        ("mail-svc", "mailservice"),
+        ("mailservice-old", "mailservice"),
+        ("redis", "redis-mail"),
         ("assistant", ""),
         ("order", ""),
     ],
 )
 def test_a_slip_finds_the_one_name_that_is_meant(name, meant):
-    names = ["cartservice", "redis-cart", "order-reader", "order-writer"]
+    names = ["mailservice", "redis-mail", "order-reader", "order-writer"]
     assert Directory(names).near(name) == meant
 
 

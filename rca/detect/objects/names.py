@@ -14,7 +14,7 @@ def words(name: str) -> list[str]:
 
 
 def gist(name: str) -> str:
-    """`CART_SERVICE_ADDR`, `cart-svc` and `/api/v1/cartservice` all come to `cart`."""
+    """`MAIL_SERVICE_ADDR`, `mail-svc` and `/api/v1/mailservice` all come to `mail`."""
     kept = (word for word in words(name) if not _FILLER.fullmatch(word))
     return "".join(word.removesuffix("service") for word in kept).removesuffix("s")
 
