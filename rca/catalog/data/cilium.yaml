@@ -179,7 +179,7 @@ failure_modes:
     chain:
       - {layer: kubernetes, text: "New pods on the node cannot be given a network.", shown_by: sandbox_failed @near}
     actions:
-      - {type: verification, text: "See why the agent ended.", command: "kubectl -n kube-system describe pods -l k8s-app=cilium --field-selector spec.nodeName={name}"}
+      - {type: verification, text: "See why the agent ended.", command: "kubectl -n kube-system get pods -l k8s-app=cilium --field-selector spec.nodeName={name} -o yaml"}
       - {type: mitigation, text: "Keep new pods away until the agent is back.", command: "kubectl cordon {name}"}
       - {type: prevention, text: "Give the agent a memory request that fits the cluster, and alert on its DaemonSet."}
     meaning: The datapath keeps forwarding for pods that exist, but nothing on the node can be added or changed.
