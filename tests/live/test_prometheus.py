@@ -98,9 +98,10 @@ def test_a_new_fault_and_a_vanished_drive_are_seen_and_a_reboot_is_not(url, form
     wrong = [item for item in detect(raw, asked.scope, asked.catalog).evidence if item.abnormal]
     assert status(raw) == ("ok", "")
     assert {item.entity for item in wrong} == {"/data/sda on n1", "/data/sdb on n3"}
-    for item in wrong:
-        began = NOW - (60 if "n1" in item.entity else 120)
-        assert abs(item.timestamp.timestamp() - began) <= 15
+    # A signal with a higher threshold is reached later, as the server's rate ramps up.
+    for drive, began in {"/data/sda on n1": NOW - 60, "/data/sdb on n3": NOW - 120}.items():
+        first = min(item.timestamp for item in wrong if item.entity == drive)
+        assert abs(first.timestamp() - began) <= 15
     assert bool(named(raw, "node_disk_writes_completed_total:rate")) == (form == "reduced")
 
 

@@ -75,7 +75,8 @@ async def test_a_late_alert_becomes_evidence_with_no_second_message(site):
 
     # Messages go out in turn, so once a later one has come, none of this one is still to come.
     (marker,) = (await site.api.fire(alert(namespace="late", pod="web-0")))["investigations"]
-    await until(lambda: told(site, marker))
+    # On both channels, or the one still on its way would meet the next test's refusal.
+    await until(lambda: told(site, marker) and told(site, marker, SLACK))
     assert len(told(site, id_)) == 1
 
 
