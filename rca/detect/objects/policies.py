@@ -7,12 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rca.detect.finding import Finding
-from rca.detect.objects.cilium import restated
+from rca.detect.objects.cilium import NAME_LABEL, SIDES, restated
 from rca.detect.objects.cluster import Inspection
 from rca.detect.objects.fields import Fields, selects
 from rca.detect.objects.resources import Resource, Workload
-
-_PEERS = {"ingress": "from", "egress": "to"}
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:
@@ -33,22 +31,9 @@ def check(cluster: Inspection) -> Iterator[Finding]:
             continue
         callers = [by_key[k] for k in sorted(cluster.graph.sources(key, "calls")) if k in by_key]
         callees = [by_key[k] for k in sorted(cluster.graph.targets(key, "calls")) if k in by_key]
-        if policies := _applying(around, workload, "ingress"):
-            rules = [rule for policy in policies for rule in policy.each("spec.ingress")]
-            shut = [
-                c.name for c in callers if not _allows(cluster, policies, "ingress", c, workload)
-            ]
-            if shut or (workload.services and not rules and not _open(policies, "ingress")):
-                what = f"traffic from {', '.join(shut[:5]) or 'anywhere'} to {workload.name}"
-                yield _finding("ingress_denied", policies, workload, what)
-        if policies := _applying(around, workload, "egress"):
-            shut = [c.name for c in callees if not _allows(cluster, policies, "egress", c, c)]
-            rules = [rule for policy in policies for rule in policy.each("spec.egress")]
-            if not _open(policies, "egress") and not any(_covers(rule, {"53"}) for rule in rules):
-                shut.append("DNS")
-            if shut:
-                what = f"traffic from {workload.name} to {', '.join(shut[:5])}"
-                yield _finding("egress_denied", policies, workload, what)
+        selecting = [p for p in around if selects(p["spec.podSelector"], _labels(workload))]
+        yield from _ingress(_Rules(cluster, selecting, "ingress"), workload, callers)
+        yield from _egress(_Rules(cluster, selecting, "egress"), workload, callees)
 
 
 def _policies(cluster: Inspection) -> Iterator[Resource]:
@@ -58,9 +43,71 @@ def _policies(cluster: Inspection) -> Iterator[Resource]:
             yield from restated(policy)
 
 
-def _finding(signal: str, policies: list[Resource], workload: Workload, what: str) -> Finding:
-    policy = policies[0]
-    summary = f"Network policy {', '.join(p.name for p in policies[:5])} allows no {what}"
+class _Rules:
+    """What the policies that select one workload say of one direction."""
+
+    def __init__(self, cluster: Inspection, policies: list[Resource], direction: str) -> None:
+        self._cluster = cluster
+        self._side = SIDES[direction]
+        self._governing = [policy for policy in policies if _governs(policy, direction)]
+        self._allowed = [(p, r) for p in self._governing for r in p.each(f"spec.{direction}")]
+        self._denied = [(p, rule) for p in policies for rule in p.each(f"spec.{direction}Deny")]
+        lists = (policy.get(f"spec.{direction}") for policy in self._governing)
+        # An empty rule allows everything.
+        self._open = not self._governing or any(isinstance(r, list) and {} in r for r in lists)
+
+    def against_all(self) -> list[Resource]:
+        return [] if self._open or self._allowed else self._governing
+
+    def against(self, peer: Workload | None, ports: set[str]) -> list[Resource]:
+        """The policies that forbid this traffic. With no peer given, whoever the peer is."""
+
+        def applies(policy: Resource, rule: Fields, if_unknown: bool) -> bool:
+            entries = rule.each(self._side)
+            at_port = _covers(rule, ports) if ports else if_unknown or not rule.each("ports")
+            if not (entries and peer):
+                return at_port and (if_unknown or not entries)
+            return at_port and any(_admits(self._cluster, policy, e, peer) for e in entries)
+
+        if denying := [policy for policy, rule in self._denied if applies(policy, rule, False)]:
+            return denying
+        allowed = self._open or any(applies(*pair, True) for pair in self._allowed)
+        return [] if allowed else self._governing
+
+    def against_calls(self, peer: Workload, server: Workload) -> list[Resource]:
+        """The policies that leave none of the server's ports open."""
+        targets = sorted({target for service in server.services for _, target in service.targets})
+        spellings = (
+            {port, *map(server.port(port).text, ("name", "containerPort"))} - {""}
+            for port in targets or [""]
+        )
+        found = [self.against(peer, ports) for ports in spellings]
+        return found[0] if all(found) else []
+
+
+def _ingress(rules: _Rules, workload: Workload, callers: list[Workload]) -> Iterator[Finding]:
+    shut = {c.name: found for c in callers if (found := rules.against_calls(c, workload))}
+    if not shut and workload.services and (found := rules.against_all()):
+        shut = {"anywhere": found}
+    if shut:
+        yield _finding("ingress_denied", workload, shut, f"from {{}} to {workload.name}")
+
+
+def _egress(rules: _Rules, workload: Workload, callees: list[Workload]) -> Iterator[Finding]:
+    shut = {c.name: found for c in callees if (found := rules.against_calls(c, c))}
+    if found := rules.against(None, {"53"}):
+        shut["DNS"] = found
+    if shut:
+        yield _finding("egress_denied", workload, shut, f"from {workload.name} to {{}}")
+
+
+def _finding(
+    signal: str, workload: Workload, shut: dict[str, list[Resource]], route: str
+) -> Finding:
+    policies = {policy.name: policy for found in shut.values() for policy in found}
+    policy = next(iter(policies.values()))
+    what = route.replace("{}", ", ".join(list(shut)[:5]))
+    summary = f"Network policy {', '.join(list(policies)[:5])} allows no traffic {what}"
     name = f"{policy.kind}/{policy.name}"
     return policy.finding(signal, workload.entity, summary, time=policy.changed, policy=name)
 
@@ -69,37 +116,11 @@ def _labels(workload: Workload) -> dict[str, str]:
     return workload.pods[0].labels if workload.pods else workload.template.table("metadata.labels")
 
 
-def _applying(policies: list[Resource], workload: Workload, direction: str) -> list[Resource]:
-    def governs(policy: Resource) -> bool:
-        if types := policy.texts("spec.policyTypes"):
-            return direction.title() in types
-        return direction == "ingress" or bool(policy.get("spec.egress"))
-
-    return [
-        policy
-        for policy in policies
-        if governs(policy) and selects(policy["spec.podSelector"], _labels(workload))
-    ]
-
-
-def _open(policies: list[Resource], direction: str) -> bool:
-    """An empty rule allows everything."""
-    lists = (policy.get(f"spec.{direction}") for policy in policies)
-    return any(isinstance(rules, list) and {} in rules for rules in lists)
-
-
-def _allows(
-    cluster: Inspection, policies: list[Resource], direction: str, peer: Workload, server: Workload
-) -> bool:
-    ports = {target for service in server.services for _, target in service.targets}
-    ports |= {server.port(p).text(field) for p in ports for field in ("name", "containerPort")}
-    return _open(policies, direction) or any(
-        _covers(rule, ports - {""})
-        and (not peers or any(_admits(cluster, policy, entry, peer) for entry in peers))
-        for policy in policies
-        for rule in policy.each(f"spec.{direction}")
-        for peers in [rule.each(_PEERS[direction])]
-    )
+def _governs(policy: Resource, direction: str) -> bool:
+    """Whether it forbids all that no policy allows."""
+    if types := policy.texts("spec.policyTypes"):
+        return direction.title() in types
+    return direction == "ingress" or bool(policy.get("spec.egress"))
 
 
 def _covers(rule: Fields, ports: set[str]) -> bool:
@@ -108,7 +129,7 @@ def _covers(rule: Fields, ports: set[str]) -> bool:
         ranged = any(port.isdecimal() and low <= int(port) <= high for port in ports)
         return ranged or entry.text("port") in {"", *ports}
 
-    return not ports or not rule.each("ports") or any(map(within, rule.each("ports")))
+    return not rule.each("ports") or any(map(within, rule.each("ports")))
 
 
 def _admits(cluster: Inspection, policy: Resource, entry: Fields, peer: Workload) -> bool:
@@ -116,6 +137,8 @@ def _admits(cluster: Inspection, policy: Resource, entry: Fields, peer: Workload
         return True  # whether it covers pod addresses is up to the network plugin
     if entry.get("namespaceSelector") is None:
         reached = peer.namespace == policy.namespace
+    elif name := entry.table("namespaceSelector.matchLabels").get(NAME_LABEL):
+        reached = peer.namespace == name
     else:
         namespace = cluster.all("namespaces").get(("", peer.namespace))
         reached = namespace is None or selects(entry["namespaceSelector"], namespace.labels)

@@ -228,6 +228,58 @@ def cilium_policy_allows_what_another_denies(shop):
     cilium_policy(shop, "web")
 
 
+def ports(*numbers):
+    return {"toPorts": [{"ports": [{"port": str(number)} for number in numbers]}]}
+
+
+def web_in(namespace):
+    labels = {"app": "web", "k8s:io.kubernetes.pod.namespace": namespace}
+    return {"fromEndpoints": [{"matchLabels": labels}]}
+
+
+def denying(*rules):
+    return [{"ingress": [{"fromEntities": ["all"]}], "ingressDeny": list(rules)}]
+
+
+@fault(
+    "network_policy_blocks_callers",
+    "cart",
+    empty_rule=[{"ingress": [{}]}],
+    only_the_world=[{"ingress": [{"fromEntities": ["world"]}]}],
+    another_namespace=[{"ingress": [web_in("staging")]}],
+    caller_denied=denying(web_in("shop")),
+    port_denied=denying(ports(7070)),
+    cluster_denied=denying({"fromEntities": ["cluster"]}),
+    deny_rule_alone=[{"ingressDeny": [{"fromEntities": ["world"]}]}],
+    denied_by_name_only=[{"enableDefaultDeny": {"ingress": False}, "ingressDeny": [ports(7070)]}],
+)
+def cilium_rules(shop, spec):
+    shop.add("ciliumnetworkpolicies", "c", spec={"endpointSelector": only("cart"), **spec})
+    shop.log("web", "dial tcp 10.96.0.2:7070: i/o timeout")
+
+
+@harmless(
+    own_namespace=[{"ingress": [web_in("shop")]}],
+    namesake_denied=denying(web_in("staging")),
+    other_port_denied=denying(ports(9090)),
+    world_denied=denying({"fromEntities": ["world"]}),
+    range_denied=denying({"fromCIDR": ["192.0.2.0/24"]}),
+    ping_denied=denying({"icmps": [{"fields": [{"type": 8}]}]}),
+    account_denied=denying(
+        {"fromEndpoints": [{"matchLabels": {"io.cilium.k8s.policy.serviceaccount": "batch"}}]}
+    ),
+)
+def cilium_rules_that_allow(shop, spec):
+    cilium_rules(shop, spec)
+
+
+@fault("network_policy_blocks_calls", "web")
+def cilium_denies_dns(shop):
+    spec = {"egress": [{"toEntities": ["all"]}], "egressDeny": [ports(53)]}
+    shop.add("ciliumnetworkpolicies", "c", spec={"endpointSelector": only("web"), **spec})
+    lookups_time_out(shop)
+
+
 @fault("network_policy_blocks_calls", "web")
 def egress_policy_forgets_dns(shop):
     rules = [{"to": [{"podSelector": {}}], "ports": [{"port": 7000, "endPort": 9000}]}]

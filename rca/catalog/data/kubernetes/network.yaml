@@ -144,7 +144,7 @@ failure_modes:
     chain: [*requests]
     actions: &policy_actions
       - {type: verification, text: "Read what the policy allows.", command: "kubectl -n {namespace} describe {policy}"}
-      - {type: mitigation, text: "Add a rule for that traffic. Policies only add up, so a new one does as well.", command: "kubectl -n {namespace} edit {policy}"}
+      - {type: mitigation, text: "Add a rule that allows that traffic. If one of Cilium's deny rules matches it, narrow that rule: it outranks any allow.", command: "kubectl -n {namespace} edit {policy}"}
       - {type: prevention, text: "Derive policies from observed flows, and always allow port 53 to the cluster's DNS."}
     meaning: Once a policy selects a pod, only the traffic that some policy lists gets through. The kubelet's probes still do.
     impact: Calls time out, while the pods stay ready.
