@@ -5,22 +5,61 @@ previous revision show what it is used to.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from rca.detect.finding import Finding
-from rca.detect.objects.addresses import HOLDS_ADDRESS, parse_address, resolve, settings
+from rca.detect.objects.addresses import (
+    HOLDS_ADDRESS,
+    Address,
+    addresses,
+    configured,
+    parse_address,
+    resolve,
+    settings,
+)
 from rca.detect.objects.changes import is_settled, previous_settings
 from rca.detect.objects.cluster import Inspection
 from rca.detect.objects.gateways import is_gateway
 from rca.detect.objects.resources import Workload
 
 _HOST_AND_PORT = re.compile(r"[\w.-]+:\d+")
+_USUAL_DOMAINS = ("cluster.local", "clusterset.local")
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:
+    domains = Counter(
+        _domain(address)
+        for workload in cluster.workloads.values()
+        for _, address in configured(cluster, workload)
+    )
     for workload in cluster.workloads.values():
         if workload.pods and not is_gateway(workload) and not is_settled(cluster, workload):
             yield from _misspelt(cluster, workload)
+            yield from _foreign_domains(cluster, workload, domains)
+
+
+def _domain(address: Address) -> str:
+    return address.host.partition(".svc.")[2]
+
+
+def _foreign_domains(
+    cluster: Inspection, workload: Workload, domains: Counter[str]
+) -> Iterator[Finding]:
+    """No object states the cluster's domain, so a changed address is held against the others."""
+    before = previous_settings(cluster, workload)
+    known = {_domain(address) for _, address in addresses(before)}
+    for variable, address in configured(cluster, workload):
+        domain = _domain(address)
+        if not domain or domain in (*known, *_USUAL_DOMAINS) or domains[domain] > 1:
+            continue
+        if variable in before or domains.keys() - {"", domain}:
+            yield workload.shows(
+                "address_odd",
+                f"{variable} of {workload.name} ends in svc.{domain}, as no other address does",
+                variable=variable,
+                address=str(address),
+            )
 
 
 def _misspelt(cluster: Inspection, workload: Workload) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ def change(shop, app="web", **values):
     empty=[""],
     named_port=["cart:grpc"],
     wildcard=["0.0.0.0:7070"],
+    cluster_domain=["cart.shop.svc.cluster.locl:7070"],
     moved_outside=["cart.corp.example.com:7070"],
 )
 def address_changed(shop, value):
@@ -24,6 +25,12 @@ def address_changed(shop, value):
 @harmless(resolver=["dns:///cart:7070"], qualified=["cart.shop:7070"], reference=["$(PEER):7070"])
 def address_respelt(shop, value):
     change(shop, CART_ADDR=value)
+
+
+@harmless(usual=["cluster.local"], own=["k8s.example"])
+def address_given_the_domain_of_the_others(shop, domain):
+    shop.set_env("orders", DB_HOST=f"db.shop.svc.{domain}")
+    change(shop, CART_ADDR=f"cart.shop.svc.{domain}:7070")
 
 
 @fault("suspect_service_address", "web")
