@@ -47,6 +47,11 @@ _NAMED_VALUES = [
         r"""(?P<name>identified by|(?:with|set) password)(?P<sign> )(?=["'])""",
     )
 ]
+# With no `=` or `:` before it, a value is told from the next word by its mix of letters and digits.
+_IN_PROSE = (
+    r"(?![/\[(<${-]|\d{4}-\d\d)(?=\S{0,64}\d)(?=\S{0,64}[A-Za-z])(?![^\s=:]{0,64}(?:=\w|:))"
+    r"""(?P<secret>[^\s"'`]{6,256}[^\s"'`.,;)])"""
+)
 # Each removes its group `secret`. The words are a cheap test of whether it can match at all.
 _SHAPES = [
     (words.split(), re.compile(pattern))
@@ -69,6 +74,17 @@ _SHAPES = [
             r"(?i)(?:signature|(?:[?&;]|\\u0026)(?:sig|key))=(?P<secret>[\w%+/=.~-]{8,}+)",
         ),
         ("bearer", r"(?i)\bbearer {1,4}(?![a-z_-]{1,20}+(?![\w+/=~]))(?P<secret>[\w.+/=~-]{8,}+)"),
+        (
+            "password passphrase 비밀번호 패스워드",
+            r"""(?i)(?:\bpass(?:word|phrase)(?: (?:for|of) [^\n,;]{1,60}?(?= (?:is|was|to) ))?"""
+            r"""(?: (?:is|was|now|changed|set|reset|to)){0,3}"""
+            r"""|(?:비밀번호|패스워드)[는가를]) ["'`]?""" + _IN_PROSE,
+        ),
+        (
+            "token key",
+            r"""\b(?i:token|(?:api|access|secret) key)(?: is| was)? ["'`]?"""
+            r"(?=\S{0,64}[A-Z])(?=\S{0,64}[a-z])" + _IN_PROSE,
+        ),
         ("cookie:", r"""(?i)cookie: ?(?P<secret>[\w.-]{1,80}+=[^\r\n"']*+)"""),
         ("</", rf"(?i){_NAME}>(?P<secret>[^<>]{{1,4096}}+)</"),
         ('"auth', r'"auth\\{0,7}": ?\\{0,7}"(?P<secret>[\w+/=]{8,}+)'),

@@ -69,6 +69,11 @@ LEAKS = [
     f"got eyJhbGciOiJSUzI1NiJ9.{S}.{S} from the client",
     f"pushed with ghp_{S}{S}",
     f"Incorrect API key provided: sk-proj-{S}{S}",
+    f"the root password is {S}.",
+    f"Password for user admin was reset to '{S}'",
+    f"login failed for admin with password {S}",
+    f"using API key {S} for the registry",
+    f"관리자 비밀번호는 {S} 입니다",
 ]
 
 DIAGNOSTIC = [
@@ -100,6 +105,12 @@ DIAGNOSTIC = [
     "mysql --port 3306 -P3306",
     "taint key=node.kubernetes.io/unreachable",
     "kubectl create secret generic db --from-file ./creds",
+    "the password is incorrect, and the password was changed 2027-01-02T10:00:00Z",
+    "cannot read password /run/secrets/db2/root",
+    "wrong password attempts=3 client=10.0.0.17",
+    "Failed password for invalid user admin01 from 10.0.0.17 port 50022 ssh2",
+    "cannot mount token kube-api-access-x7k2p",
+    "token ServiceAccountV2: not found",
 ]
 
 
