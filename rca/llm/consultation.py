@@ -81,6 +81,8 @@ class Consultation:
         if usage and usage.prompt_tokens:
             self.use.prompt_tokens += usage.prompt_tokens
             self.use.reply_tokens += usage.completion_tokens or 0
+            if _was_cut(request, usage.prompt_tokens):
+                raise PromptTooLong(request.model)
         else:
             sent = request.system + request.user + json.dumps(request.schema)
             self.use.prompt_tokens += estimate_tokens(sent)
@@ -99,3 +101,12 @@ class Consultation:
             if choice.finish_reason == "length":
                 raise InvalidReply("it was cut off, and must be shorter") from None
             raise
+
+
+def _was_cut(request: Request, read: int) -> bool:
+    """Ollama drops the start of a long prompt, the instructions first, and reports no error.
+
+    The only sign is that it read exactly as many tokens as its context holds.
+    """
+    is_context_size = read >= 1024 and read.bit_count() == 1
+    return is_context_size and read < estimate_tokens(request.system + request.user)

@@ -139,10 +139,7 @@ class Endpoint:
                 complaint = error.response.text
                 status = error.status_code
                 if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(complaint)):
-                    raise PromptTooLong(
-                        f"the prompt is too long for {request.model}: set llm.context_tokens to"
-                        " the server's context size"
-                    ) from None
+                    raise PromptTooLong(request.model) from None
                 if not (plainer := dialect.after(status, complaint)):
                     raise self._status_fault(request.model, error) from None
                 dialect = plainer

@@ -22,6 +22,12 @@ class ModelFault(RcaError):
 class PromptTooLong(ModelFault):
     """The server's context is smaller than the prompt."""
 
+    def __init__(self, model: str) -> None:
+        super().__init__(
+            f"the prompt is too long for {model}: set llm.context_tokens to the server's context"
+            " size"
+        )
+
 
 class InvalidReply(ModelFault):
     """The message says what is wrong, in words that the model can act on."""

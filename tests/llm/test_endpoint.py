@@ -91,8 +91,15 @@ async def test_each_fault_is_named(chat, answer, message, calls, attempts, lasti
     assert "hunter2" not in str(fault)
 
 
-async def test_a_prompt_that_is_too_long_is_halved_and_the_cut_recorded(chat):
-    too_long = Http(400, "This model's maximum context length is 1024 tokens")
+@pytest.mark.parametrize(
+    "too_long",
+    [
+        Http(400, "This model's maximum context length is 1024 tokens"),
+        said('{"ready": false}', read=1024),
+    ],
+    ids=["refused", "cut in silence"],
+)
+async def test_a_prompt_that_is_too_long_is_halved_and_the_cut_recorded(chat, too_long):
     chat.answer = lambda asked: too_long if len(asked.facts) > 3000 else READY
     model = consult(chat)
     assert (await model.ask(QUESTION)).ready

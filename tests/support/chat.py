@@ -34,9 +34,9 @@ class Asked:
         )
 
 
-def said(content, finish_reason="stop", **message):
+def said(content, finish_reason="stop", read=100, **message):
     choice = {"message": {"content": content, **message}, "finish_reason": finish_reason}
-    usage = {"prompt_tokens": 100, "completion_tokens": 10}
+    usage = {"prompt_tokens": read, "completion_tokens": 10}
     return Http(200, json.dumps({"choices": [choice], "usage": usage}))
 
 
