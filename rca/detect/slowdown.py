@@ -6,6 +6,7 @@ node, predicts which others are slow, and the origin is the one that accounts fo
 """
 
 from collections.abc import Iterator
+from math import fsum
 from typing import NamedTuple
 
 from rca.graph import Graph
@@ -83,8 +84,13 @@ class _Slowdown:
             if len(residents := graph.workloads(node) & self.slow.keys()) >= 2
             and len(residents) >= len(graph.workloads(node) & self._fast)
         ]
+        # Of nodes that fit alike, the one whose own workloads are delayed most.
+        fits.sort(key=lambda fit: -self._delay_on(fit.place))
         best = max([workload, *fits], key=lambda fit: (len(fit.explains), -fit.misses))
         return None if best is workload else best
+
+    def _delay_on(self, node: str) -> float:
+        return fsum(self.slow[key].delay for key in self._graph.workloads(node) & self.slow.keys())
 
     def _accounts_for(self, key: str) -> dict[str, float]:
         graph, slow = self._graph, self.slow
