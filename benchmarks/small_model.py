@@ -1,11 +1,14 @@
 """Does a small local model leave the rules' verdicts as they are, and what does it add?
 
-python -m benchmarks.small_model PATH... [--model HuggingFaceTB/SmolLM2-1.7B-Instruct]
+python -m benchmarks.small_model PATH... [--model NAME] [--model-url URL]
+
+With no URL, NAME is a SmolLM2 repository, and llama.cpp serves it.
 """
 
 import argparse
 import asyncio
 import tempfile
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from benchmarks.metered import forward_to, metered, print_cost
@@ -33,16 +36,22 @@ async def compare(path, url, model):
     return run
 
 
+@contextmanager
+def served(repository):
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder) / "llama.log"
+        with llama_server(install("llama.cpp"), model_file(repository), log) as url:
+            yield url
+
+
 async def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="+", type=Path, help="incident files and snapshots")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-1.7B-Instruct")
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--model-url")
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder) / "llama.log"
-        with llama_server(install("llama.cpp"), model_file(args.model), log, args.threads) as url:
-            print_cost([await compare(path, url, args.model) for path in args.paths])
+    with nullcontext(args.model_url) if args.model_url else served(args.model) as url:
+        print_cost([await compare(path, url, args.model) for path in args.paths])
 
 
 if __name__ == "__main__":

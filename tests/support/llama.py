@@ -14,11 +14,11 @@ _FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "model.safet
 
 
 @contextmanager
-def llama_server(prefix, model, log, threads=2):
+def llama_server(prefix, model, log):
     """The base URL of a server with an 8,192-token context."""
     port = free_port()
     command = [prefix / "bin/llama-server", "--model", model, "--ctx-size", 8192, "--parallel", 1]
-    command += ["--threads", threads, "--host", "127.0.0.1", "--port", port]
+    command += ["--threads", 2, "--host", "127.0.0.1", "--port", port]
     with running(command, log, lambda: answers(f"http://127.0.0.1:{port}/health")):
         yield f"http://127.0.0.1:{port}/v1"
 
