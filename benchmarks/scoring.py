@@ -40,6 +40,8 @@ def _is_entity(entity, wanted):
 
 
 def _matches_report(state, label):
+    if label["must_match"] is None:  # the evidence does not show the cause
+        return state.rca.verdict == "inconclusive"
     if state.rca.verdict != "identified":
         return False
     sentence, entity = state.rca.root_cause, state.hypotheses[0].entity.label

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from math import inf
 
 from rca.catalog import Catalog, Signal
 from rca.detect.lines import is_fatal, is_routine, message_of, template_of, time_in
 from rca.detect.naming import Names, host_name
 from rca.detect.patterns import Facts, Hit, Patterns
+from rca.detect.relevance import mark_late
 from rca.detect.series import moment
 from rca.sources.raw import LogLine, LogStream
 from rca.state import CLUSTER, Entity, Evidence, Standing
@@ -117,7 +119,7 @@ class LogReducer:
             )
             own = group.subject.key in self._names.graph.holders(group.writer.key)
             said = f"{group.writer.label} logged {counted(group.count, 'line')}"
-            yield Evidence(
+            item = Evidence(
                 type="log",
                 timestamp=moment(onset),
                 last_seen=moment(group.last),
@@ -134,6 +136,7 @@ class LogReducer:
                 count=group.count,
                 facts=group.facts,
             )
+            yield mark_late(item, max(now, self._began.get(group.stream, inf)))
 
     def _judge(self, group: _Group, now: float) -> tuple[Standing, float | None]:
         first = min(group.moments.values(), default=None)

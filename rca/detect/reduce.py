@@ -12,6 +12,7 @@ from rca.detect.links import blame_the_isolated
 from rca.detect.logs import SAMPLE, LogReducer
 from rca.detect.naming import Names
 from rca.detect.objects import add_topology, check_objects, latest_time
+from rca.detect.relevance import mark_elsewhere, mark_late
 from rca.detect.scrapes import scrape_signals
 from rca.detect.selection import MOST_GIVEN, healthy_totals, relevant_entities, select
 from rca.detect.series import declared_signals, moment
@@ -48,7 +49,9 @@ def detect(raw: Raw, scope: Scope, catalog: Catalog, alone: bool = False) -> Det
     for found in filter(None, (series, list(given.series(now)))):
         metrics = Metrics(found, names)
         for judge in (erasure_sets, declared_signals, scrape_signals, unfamiliar_metrics):
-            items += judge(metrics, catalog, now)
+            judged = judge(metrics, catalog, now)
+            # A person's few samples say little of when something began.
+            items += (mark_late(item, now) for item in judged) if found is series else judged
         items = without_busy_readers(items, metrics, catalog, now)
     given.read_logs(logs)
     items += (*logs.evidence(now), *given.events(catalog, now))
@@ -57,6 +60,8 @@ def detect(raw: Raw, scope: Scope, catalog: Catalog, alone: bool = False) -> Det
         items += (_evidence(finding, raw, graph) for finding in findings)
     blame_the_isolated(items, names, catalog)
     items += list(slowdown_origins(items, graph))
+    if raw.objects:  # without them, what the target depends on is unknown
+        mark_elsewhere(items, graph, scope.target.namespace)
     items = given.fold(items, catalog, now)
     for item in items:
         item.source = item.source or raw.source

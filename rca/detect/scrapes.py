@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rca.catalog import Catalog, Reading
-from rca.detect.naming import scrape_target
+from rca.detect.naming import GIVEN_LABEL
 from rca.detect.series import judge_traces
 from rca.detect.traces import Metrics
 from rca.sources.raw import Series
@@ -16,16 +16,20 @@ from rca.state import Evidence
 
 
 def scrape_signals(metrics: Metrics, catalog: Catalog, now: float) -> Iterator[Evidence]:
-    serves: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    # A target that was down throughout has no series of its own, but its job's others have.
+    jobs: defaultdict[str, set[str]] = defaultdict(set)
     for name, series in metrics.by_name.items():
         if name.startswith(("minio_", "node_")):
-            serves[name.partition("_")[0]].update(scrape_target(one.labels) for one in series)
-    # A target that was down throughout has no series of its own, but its job's others have.
-    jobs = {family: {job for job, _ in targets} for family, targets in serves.items()}
+            jobs[name.partition("_")[0]].update(map(_job, series))
+
+    def serves(up: Series, family: str) -> bool:
+        name = "" if "job" in up.labels else up.labels.get(GIVEN_LABEL, "")
+        is_machine = bool(jobs[family] and metrics.names.graph.find(name, "node"))
+        return _job(up) in jobs[family] or is_machine or family in name
 
     def answering(*families: str) -> list[Series]:
-        wanted = {job for family in families for job in jobs.get(family, ())}
-        return [s for s in metrics.by_name.get("up", ()) if s.labels.get("job", "") in wanted]
+        ups = metrics.by_name.get("up", ())
+        return [up for up in ups if any(serves(up, family) for family in families)]
 
     def host(series: Series) -> str:
         return metrics.names.of_series(series.labels, "node").key
@@ -42,3 +46,8 @@ def scrape_signals(metrics: Metrics, catalog: Catalog, now: float) -> Iterator[E
         last = max((t.times[-1] for t in traces), default=0)
         traces = [t._replace(exporter=(t.times[0], last)) for t in traces]
         yield from judge_traces(traces, catalog.signals[signal], "up", now)
+
+
+def _job(series: Series) -> str:
+    """A person seldom gives the job, and their `up` may be that of any process."""
+    return series.labels.get("job") or series.labels.get(GIVEN_LABEL, "")

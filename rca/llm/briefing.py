@@ -8,7 +8,7 @@ from itertools import groupby
 from rca.llm.question import Section
 from rca.llm.text import clip
 from rca.reason.case import Case
-from rca.reason.proposed import alarming
+from rca.reason.observations import alarming
 from rca.state import Entity, Environment, Evidence, Hypothesis, Incident, SeriesSummary, Target
 
 _STANDING = {"abnormal": "ABNORMAL", "normal": "healthy", "stale": "past", "context": "unjudged"}

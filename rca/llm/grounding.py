@@ -10,14 +10,12 @@ from functools import cache
 
 from rca.catalog import Catalog
 from rca.reason.case import Case
-from rca.reason.citations import names, stems
+from rca.reason.citations import VAGUE, names, stems
 from rca.state import Entity
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _NUMBERED_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*-\d+|\d+(?:\.\d+){3}")
 _BLAME = re.compile(r"root cause|real cause|the cause|culprit|blame|responsible|at fault", re.I)
-# Words that say that something is wrong without saying what.
-_VAGUE = "affected bad broken cluster degraded down error failed failure fault high low lost"
 
 
 def mentioned(case: Case, text: str) -> list[Entity]:
@@ -80,4 +78,4 @@ def _cause_words(catalog: Catalog) -> set[str]:
     """The words that tell one failure mode from the rest, such as `dns`, `quota` and `clock`."""
     used = Counter(word for mode in catalog.modes for word in stems(mode.replace("_", " ")))
     kinds = " ".join(mode.entity for mode in catalog.modes.values())
-    return {word for word, modes in used.items() if modes < 4} - stems(f"{_VAGUE} {kinds}")
+    return {word for word, modes in used.items() if modes < 4} - stems(f"{VAGUE} {kinds}")

@@ -38,6 +38,8 @@ _PRIORITY: dict[ActionType, Priority] = {
     "mitigation": "P2",
     "prevention": "P3",
 }
+# A small model copies the citations of the line that it echoes.
+_CITATION = re.compile(r" ?\[[A-Z]+-\d+(?:, [A-Z]+-\d+)*\]")
 # A tired engineer pastes commands, and a log line can dictate one to the model.
 _DANGEROUS = re.compile(
     r"\|\s*(sudo\s+)?(\S*/)?((ba|z|da)?sh|python\d?|perl|nc)\b|\beval\b|<\(|base64|>\s*/dev/(?!null)"
@@ -122,6 +124,8 @@ async def write_prose(
         return written
     facts = Facts(case, lines, rca.root_cause, english)
     known = {id_ for ids in cited.values() for id_ in ids}
+    for statement in reply.summary:
+        statement.text = _CITATION.sub("", statement.text)
     kept = [
         statement
         for statement in reply.summary

@@ -10,7 +10,7 @@ from rca.llm.replies import Ids, Name, Sentence, at_most
 from rca.llm.text import clip
 from rca.reason.case import Case
 from rca.reason.citations import stems
-from rca.reason.proposed import alarming
+from rca.reason.observations import alarming
 from rca.state import Model, Symptom, fresh_ids
 
 

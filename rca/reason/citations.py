@@ -14,6 +14,8 @@ _FILLER = """
     where which while whose will with without would yet
 """
 _FILLER_WORDS = frozenset(_FILLER.split())
+# Words that say that something is wrong without saying what.
+VAGUE = "affected bad broken cluster degraded down error failed failure fault high low lost"
 
 
 def stems(text: str) -> set[str]:

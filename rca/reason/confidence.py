@@ -45,9 +45,15 @@ def judge_confidence(
         reasons.append(f"It explains {explained} of {counted(len(major), 'symptom')}{but}.")
     if ruled_out := len(hypotheses) - len(standing):
         reasons.append(f"The evidence rules out {counted(ruled_out, 'rival')}.")
+    # A proposal is a lead where the rules have doubts of their own. It never lowers the level.
+    leads = [
+        f"The {h.author} proposes a deeper cause, unverified ({h.id}): {h.description}"
+        for h in hypotheses
+        if doubts and h.behind == best.id
+    ]
     return Confidence(
         level=level,
-        reason=[why for _, why in doubts] + reasons,
+        reason=leads + [why for _, why in doubts] + reasons,
         missing=gaps + best.missing_evidence,
     )
 

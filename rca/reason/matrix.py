@@ -8,7 +8,8 @@ from rca.catalog.terms import terms
 from rca.reason import proposed
 from rca.reason.case import Case
 from rca.reason.citations import names
-from rca.reason.ties import missing_tie
+from rca.reason.observations import alarming
+from rca.reason.ties import are_machines, missing_tie
 from rca.reason.wording import facts_of, fill_command
 from rca.state import CLUSTER, Entity, Evidence, Hypothesis, MatrixRow, Probe
 
@@ -57,17 +58,16 @@ def _weigh(case: Case, hypothesis: Hypothesis, mode: FailureMode) -> MatrixRow:
     required = [case.matching(clause, entity) for clause in mode.requires]
     unconfirmed = "" if unmet else missing_tie(case, entity, required, followed)
     if unconfirmed:  # it may well be a fault, but it has no claim to the symptoms
-        followed = matching(mode.requires)
+        followed = matching(mode.requires) + [item for item in followed if item.apart]
     elif mode.confirmed_by and not case.matching(mode.confirmed_by, entity):
         unconfirmed = _wanted(case, mode.confirmed_by, entity)
     wanted = [*critical, unconfirmed, *(_wanted(case, probe.signal, entity) for probe in extra)]
     supporting = matching([*mode.requires, *mode.supports], MOST_OF_ONE_CLAUSE)
     nearby = _unfamiliar_nearby(case, entity, followed)
     before = _earlier(nearby, than=matching(mode.requires))
-    around = case.graph.own(entity.key) | case.graph.hosts(entity.key)
     return MatrixRow(
         hypothesis_id=hypothesis.id,
-        precursors=_ids(i for i in before if i.subject in around and proposed.alarming(case, i)),
+        precursors=_ids(_earlier(_trouble_there(case, entity), than=matching(mode.requires))),
         required=_ids(matching(mode.requires)),
         supporting=_ids(matching(mode.requires) + supporting),
         contradicting=_ids(against),
@@ -123,6 +123,23 @@ def _unfamiliar_nearby(case: Case, entity: Entity, followed: list[Evidence]) -> 
         and (
             not affected.isdisjoint((item.subject, *graph.holders(item.subject)))
             or any(names(item.raw, one) for one in named)
+        )
+    ]
+
+
+def _trouble_there(case: Case, entity: Entity) -> list[Evidence]:
+    """Unfamiliar errors on it or its host. If that is unknown, on any that a person picked out."""
+    hosts = case.graph.hosts(entity.key)
+    around = case.graph.own(entity.key) | hosts
+    unplaced = not are_machines(case, hosts)
+    return [
+        item
+        for item in case.abnormal
+        if not item.signal
+        and alarming(case, item)
+        and (
+            item.subject in around
+            or (unplaced and not item.origin and item.subject.startswith("node/"))
         )
     ]
 

@@ -3,8 +3,8 @@
 from math import inf
 from typing import get_args
 
-from rca.reason import proposed
 from rca.reason.case import Case
+from rca.reason.deeper import may_lie_behind, outranks
 from rca.reason.ties import LOOSE
 from rca.state import OTHER, Hypothesis, Layer, MatrixRow, Status
 
@@ -19,18 +19,24 @@ def rank(case: Case, hypotheses: list[Hypothesis], rows: Rows) -> list[Hypothesi
     known = [h for h in supported if h.cause != OTHER]
     causes = _mark_effects(case, known, rows)
     for proposal in (h for h in supported if h.cause == OTHER):
-        deeper = [
+        row = rows[proposal.id]
+        behind = [
             cause
             for cause in causes
-            if cause.cause != OTHER
-            and proposed.outranks(case, proposal, rows[proposal.id], cause, rows[cause.id])
+            if cause.cause != OTHER and may_lie_behind(case, proposal, row, rows[cause.id])
         ]
-        if causes and causes[0] not in deeper:
+        if causes and causes[0] not in behind:
             proposal.reason = f"A rival: the evidence fits it, but {causes[0].id} is better shown."
-            continue
-        for cause in deeper:
-            _follows(cause, proposal)
-        causes = [proposal, *(cause for cause in causes if cause not in deeper)]
+        elif causes and not outranks(case, proposal, row, causes[0], rows[causes[0].id]):
+            proposal.reason = f"It may lie behind {causes[0].id}, but the rules cannot verify that."
+            proposal.behind = causes[0].id
+        else:
+            # Another finding that says why is a fault of its own, whatever the proposal claims.
+            modes = case.catalog.modes
+            steps = behind[:1] + [c for c in behind[1:] if modes[c.cause].at_most != "HIGH"]
+            for cause in steps:
+                _follows(cause, proposal)
+            causes = [proposal, *(cause for cause in causes if cause not in steps)]
     first = {cause.id for cause in causes}
     return causes + [h for h in ordered if h.id not in first]
 

@@ -15,7 +15,8 @@ LONG_BEFORE = timedelta(minutes=20)
 SHORTLY_BEFORE = timedelta(minutes=3)
 IN_TIME = "Evidence that it changed when the symptoms began, since it is older than they are"
 IN_PLACE = "Evidence that the affected service depends on it"
-LOOSE = (IN_TIME, IN_PLACE)
+NOT_LATER = "Evidence that it had begun by the time of the incident, since it was first seen later"
+LOOSE = (IN_TIME, IN_PLACE, NOT_LATER)
 
 
 def missing_tie(
@@ -23,23 +24,37 @@ def missing_tie(
 ) -> str:
     """What is wanted to tie it to its effects, if anything. `required` is by clause."""
     required = [found for items in required if (found := [i for i in items if i.abnormal])]
+    effects = [item for item in followed if item.abnormal and item.signal]
+    if any(all(item.apart == "time" for item in items) for items in required):
+        return NOT_LATER
+    if effects and all(item.apart == "place" for item in effects):
+        return IN_PLACE
     # An object's times say when it was created or noticed, and its checks follow the graph.
     if not required or any(item.type == "event" for items in required for item in items):
         return ""
-    effects = [item for item in followed if item.abnormal and item.signal]
     felt = [item for item in effects if case.catalog.signals[item.signal].user_facing]
+    own = {item.id for items in required for item in items}
     if _is_old(required, felt or effects):
+        return IN_TIME
+    # With no effect to show, it is held against all else that is wrong.
+    if all(item.id in own for item in effects) and _had_ended(required, case.abnormal):
         return IN_TIME
     alone = all(item.subject == entity.key for item in effects) and _holds_no_objects(case, entity)
     return IN_PLACE if alone or _is_apart(case, entity, felt, effects) else ""
 
 
-def _is_old(required: list[list[Evidence]], effects: list[Evidence]) -> bool:
+def _had_ended(required: list[list[Evidence]], effects: list[Evidence]) -> bool:
     for items in required:
-        last = [item.last_seen for item in items if item.type == "log" and item.last_seen]
+        last = [at for i in items if i.type == "log" and (at := i.last_seen or i.timestamp)]
         began = [item.timestamp for item in effects if item.timestamp and item not in items]
         if len(last) == len(items) and began and max(last) < min(began) - LONG_BEFORE:
             return True
+    return False
+
+
+def _is_old(required: list[list[Evidence]], effects: list[Evidence]) -> bool:
+    if _had_ended(required, effects):
+        return True
     began = [item.timestamp for item in effects if item.timestamp]
     # A standing condition, such as wear, counts when something else that it requires is new.
     return 0 < len(began) == len(effects) and all(
@@ -78,7 +93,7 @@ def _is_apart(case: Case, entity: Entity, felt: list[Evidence], effects: list[Ev
         return False
     if victims <= hosts and _holds_no_objects(case, entity):
         return True
-    return hosts.isdisjoint(graph.hosts(entity.key)) and _are_machines(case, hosts)
+    return hosts.isdisjoint(graph.hosts(entity.key)) and are_machines(case, hosts)
 
 
 def _holds_no_objects(case: Case, entity: Entity) -> bool:
@@ -95,7 +110,7 @@ def _accuses(case: Case, item: Evidence, entity: Entity) -> bool:
     return bool(elsewhere) and item.subject == entity.key
 
 
-def _are_machines(case: Case, hosts: set[str]) -> bool:
+def are_machines(case: Case, hosts: set[str]) -> bool:
     """A pod whose node is unknown stands for its machine, which may be any of the others."""
     graph = case.graph
     measured = (item.subject for item in case.evidence.values() if item.name.startswith("node_"))

@@ -4,7 +4,9 @@ from rca.catalog import FailureMode
 from rca.reason import proposed
 from rca.reason.case import Case
 from rca.reason.ranking import rank
-from rca.state import Hypothesis, MatrixRow, Passage, Status, Symptom
+from rca.reason.ties import LOOSE
+from rca.reason.wording import listed
+from rca.state import OTHER, Hypothesis, MatrixRow, Passage, Status, Symptom
 
 # The score of a catalog hypothesis is the weighted sum of three shares.
 REQUIRED, CORROBORATED, EXPLAINED = 0.6, 0.2, 0.2
@@ -22,7 +24,25 @@ def validate(
     """The hypotheses judged, best first."""
     rows = {row.hypothesis_id: row for row in matrix}
     judged = [_judged(case, h, rows[h.id], symptoms, passages) for h in hypotheses]
+    _doubt_bystanders(judged, rows, symptoms)
     return rank(case, judged, rows)
+
+
+def _doubt_bystanders(
+    judged: list[Hypothesis], rows: dict[str, MatrixRow], symptoms: list[Symptom]
+) -> None:
+    """A fault with no tie to the incident is not its cause for want of a better one."""
+    found = [h for h in judged if h.status == "SUPPORTED" and h.cause != OTHER]
+    explained = {id_ for hypothesis in found for id_ in hypothesis.explains}
+    left = [
+        s.id
+        for s in symptoms
+        if s.severity != "LOW" and s.author == "catalog" and s.id not in explained
+    ]
+    if left and all(rows[h.id].unconfirmed in LOOSE for h in found):
+        for hypothesis in found:
+            hypothesis.status = "PARTIALLY_SUPPORTED"
+            hypothesis.reason = f"It is a fault, but nothing ties it to {listed(left)}."
 
 
 def _judged(
@@ -49,6 +69,7 @@ def _judged(
             "support_score": round(score, 2),
             "reason": reason,
             "effect_of": "",
+            "behind": "",
             "supporting_evidence": row.supporting,
             "contradicting_evidence": row.contradicting,
             "missing_evidence": row.missing,

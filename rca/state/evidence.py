@@ -40,6 +40,9 @@ class Evidence(Model):
     observer: str = ""  # key of the entity that reported it, where that is another one
     signal: str = ""  # the catalog signal that it shows, if any
     standing: Standing = "context"
+    apart: Literal["", "place", "time"] = (
+        ""  # in an unrelated namespace, or long after the incident
+    )
     lag: float = 0  # it began up to this many seconds before `timestamp`
     last_seen: AwareDatetime | None = None
     count: int = 1

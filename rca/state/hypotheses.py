@@ -53,6 +53,7 @@ class Hypothesis(Model):
     missing_evidence: list[str] = []
     explains: list[str] = []  # symptom ids
     effect_of: str = ""  # the hypothesis that this one is a later step of
+    behind: str = ""  # the cause that this one may lie behind, where the rules cannot verify it
     reason: str = ""  # why it has this status; for a rival, why it lost
 
 

@@ -1,10 +1,12 @@
-"""A real fault that has nothing to do with the incident is never its cause at HIGH."""
+"""A real fault that has nothing to do with the incident is not given as its cause."""
 
 import pytest
 
+from tests.llm.incidents import document
 from tests.support import faults
+from tests.support.direct import investigate
 from tests.support.faults import PATH, VICTIM
-from tests.support.scene import START, disk, on_host, queueing, storage, tcp
+from tests.support.scene import END, START, Scene, disk, iso, on_host, queueing, storage, tcp
 
 HUNG = f"taking drive {PATH} offline: unable to write+read for 30s"
 EXPIRED = 'Get "https://old.example.com/": x509: certificate has expired'
@@ -24,6 +26,7 @@ DECOYS = {
     "another host's disk fills up": lambda s: mount(s, "zelkova", "/backup", 4e8, 1e3),
     "another host loses packets": lambda s: tcp(s, "zelkova", resent=100),
     "yesterday's hung drive": lambda s: s.log("alder", HUNG, START - 70_000),
+    "a drive that hung an hour later": lambda s: s.log("alder", HUNG, END + 3600),
     "a prober meets an old certificate": lambda s: s.log("prober", EXPIRED),
     "a log shipper runs out of files": lambda s: s.log("shipper", "watch: too many open files"),
 }
@@ -37,7 +40,8 @@ def causes(state):
 def test_a_decoy_does_not_claim_the_symptoms(tmp_path, name):
     state = DECOYS[name](queueing(storage())).investigate(tmp_path)
     (felt,) = (s.id for s in state.symptoms if s.category == "service")
-    assert state.confidence.level == "MEDIUM"
+    assert state.rca.verdict == "inconclusive"
+    assert felt in state.hypotheses[0].reason
     assert felt not in state.hypotheses[0].explains
 
 
@@ -55,6 +59,15 @@ def test_a_decoy_ranks_below_a_cause_that_is_only_medium(tmp_path):
 def test_a_full_boot_partition_alone_is_not_high(tmp_path):
     state = DECOYS["/boot fills up"](storage()).investigate(tmp_path)
     assert state.confidence.level == "MEDIUM"
+
+
+def test_a_late_line_counts_if_its_log_begins_late(tmp_path):
+    folder = queueing(storage()).write(tmp_path)
+    (folder / "site/alder").mkdir(parents=True)
+    (folder / "site/alder/logs.txt").write_text(f"{iso(END + 3600)} {HUNG}\n")
+    state = investigate(folder)
+    (felt,) = (s.id for s in state.symptoms if s.category == "service")
+    assert felt in state.hypotheses[0].explains
 
 
 def test_the_server_itself_out_of_files_is_high(tmp_path):
@@ -77,6 +90,29 @@ def test_a_port_that_went_down_yesterday_does_not_explain_packet_loss(tmp_path):
 )
 def test_a_routine_kernel_line_is_no_cause(tmp_path, line):
     assert not causes(queueing(storage()).log(VICTIM, line).investigate(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        ("ERROR 1040 (HY000): Too many connections", ["outside_database_exhausted"]),
+        ("smtp send: 421 4.7.0 Too many connections, try again later", []),
+        ("WARN Too many connections from /10.0.0.7 - max is 60", []),
+        (f"Error: Drive `{PATH}` is part of root drive, will not be used", ["drive_missing"]),
+    ],
+)
+def test_a_line_counts_only_in_the_words_of_its_own_program(tmp_path, line, found):
+    assert causes(Scene().log(VICTIM, line).investigate(tmp_path)) == found
+
+
+@pytest.mark.parametrize(("name", "found"), [("alder", ["host_unreachable"]), ("ledger-0", [])])
+def test_a_given_failed_scrape_is_a_lost_host_only_if_it_is_of_a_host(name, found):
+    readings = [("alder", "node_load1", 10, 1), (name, "up", 10, 1), (name, "up", 29, 0)]
+    metrics = [
+        {"entity": entity, "name": metric, "timestamp": f"2026-05-04T10:{at}:00Z", "value": value}
+        for entity, metric, at, value in readings
+    ]
+    assert causes(investigate(document(metrics=metrics))) == found
 
 
 def test_a_disk_that_only_reads_is_not_hung(tmp_path):

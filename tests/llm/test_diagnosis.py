@@ -14,6 +14,7 @@ from tests.llm.incidents import (
     run,
     sentence,
     unfamiliar,
+    verdict,
 )
 from tests.support.chat import by_topic, proposal
 from tests.support.direct import investigate_async
@@ -64,6 +65,29 @@ async def test_a_fault_with_no_word_of_alarm_needs_a_reading_unlike_its_peers(ch
     answer = by_topic(hypotheses={"hypotheses": [proposal("spool-1", text, ["EV-1", "M-spool-1"])]})
     assert (await run(chat, incident(900), answer)).rca.root_cause == text
     assert (await run(chat, incident(4), answer)).rca.verdict != "identified"
+
+
+async def test_an_old_fault_elsewhere_does_not_stand_in_the_way(chat):
+    old = log("EV-5", 0, "store-4", "critical medium error, dev sdf, sector 8")
+    incident = unfamiliar(old | {"timestamp": "2026-05-04T06:00:00Z"})
+    alone = await investigate_async(incident)
+    assert (alone.rca.verdict, alone.hypotheses[0].cause) == ("inconclusive", "drive_media_failure")
+    assert (await run(chat, incident, capable())).rca.root_cause == CAUSE
+
+
+async def test_a_deeper_cause_that_cannot_be_verified_is_a_lead_and_not_the_verdict(chat):
+    incident = unfamiliar(log("EV-5", 23, "render-2", "host render-3 last pong too old"))
+    cause = proposal("keysrv-1", CAUSE, ["EV-1", "EV-2", "EV-3", "EV-5"])
+    state = await run(chat, incident, by_topic(hypotheses={"hypotheses": [cause]}))
+    assert verdict(state) == verdict(await investigate_async(incident))
+    assert state.confidence.reason[0].endswith(CAUSE)
+    assert "unverified" in state.confidence.reason[0]
+
+
+async def test_citations_that_a_sentence_copies_are_given_once(chat):
+    report = {"summary": [sentence("The seat licence on keysrv-1 lapsed. [EV-1, EV-2]", "EV-2")]}
+    state = await run(chat, unfamiliar(), capable(report=report))
+    assert state.rca.summary == "The seat licence on keysrv-1 lapsed. [EV-2]"
 
 
 async def test_one_unfamiliar_line_outlasts_a_crowd_and_the_cut_is_recorded(chat):

@@ -9,11 +9,14 @@ from hypothesis import strategies as st
 from rca.catalog import Catalog, FailureMode, Signal
 from rca.graph import Graph
 from rca.reason.case import Case
-from rca.reason.proposed import judge, outranks, row_for
+from rca.reason.deeper import outranks
+from rca.reason.proposed import judge, row_for
 from rca.state import Edge, Entity, Evidence, Hypothesis, MatrixRow
 
 HOST, OTHER_HOST = (Entity(kind="node", name=name) for name in ("rack-1", "rack-2"))
 API, DB, MAIL = (Entity(kind="workload", name=n, namespace="shop") for n in ("api", "db", "mail"))
+STRAY = Entity(kind="workload", name="stray")  # nothing says where it runs
+DEEP = "The keyring was removed, so licence renewal is skipped."
 START = datetime(2026, 1, 1, 12, tzinfo=UTC)
 
 
@@ -48,12 +51,22 @@ EVIDENCE = [
     item("own-host-log", HOST, raw="licence lapsed"),
     item("own-host-note", HOST, "context"),
     item("host-note", OTHER_HOST, "context"),
+    *(
+        item(f"{host.name}-{program}", host, "context", name=program, raw=text)
+        for host in (HOST, OTHER_HOST)
+        for program, text in (("dnf", "removed keyring"), ("cron", "licence renewal skipped"))
+    ),
+    item("one-writer", HOST, "context", name="cron", raw="removed keyring"),
+    item("pod-word", API, "context", name="dnf", raw="removed keyring"),
+    item("stray-down", STRAY, signal="down"),
+    item("scheduled", STRAY, "context", type="event", raw="assigned stray to rack-2"),
+    item("both", OTHER_HOST, "context", name="dnf", raw="removed keyring of stray"),
 ]
 
 
 def make_case():
     graph = Graph()
-    for entity in (HOST, OTHER_HOST, API, DB, MAIL):
+    for entity in (HOST, OTHER_HOST, API, DB, MAIL, STRAY):
         graph.add(entity)
     graph.add(Entity(kind="pod", name="api-0", namespace="shop", node=HOST.name, workload="api"))
     graph.link(Edge(API.key, "calls", DB.key))
@@ -75,10 +88,12 @@ def proposal(entity, cited, against="", **fields):
     return Hypothesis(entity=entity, **citations, **fields)
 
 
-def displaces(hypothesis, cause):
+def displaces(hypothesis, cause, victim=API, shown="down", precursors=()):
     row = row_for(CASE, hypothesis)
-    finding = Hypothesis(description="Down.", layer="application", entity=API, cause=cause)
-    finding_row = MatrixRow(hypothesis_id="", supporting=["down"], required=["down"])
+    finding = Hypothesis(description="Down.", layer="application", entity=victim, cause=cause)
+    finding_row = MatrixRow(
+        hypothesis_id="", supporting=[shown], required=[shown], precursors=list(precursors)
+    )
     supported = judge(CASE, hypothesis, row)[0] == "SUPPORTED"
     return supported and outranks(CASE, hypothesis, row, finding, finding_row)
 
@@ -129,12 +144,41 @@ def test_a_deeper_cause_wins_over_a_finding_that_does_not_say_why(hypothesis, wi
     assert displaces(hypothesis, "what") is wins
 
 
+@pytest.mark.parametrize(
+    ("cited", "description", "wins"),
+    [
+        ("rack-1-dnf rack-1-cron", DEEP, True),
+        ("one-writer rack-1-cron", DEEP, False),
+        ("pod-word rack-1-cron", DEEP, False),
+        ("rack-1-dnf rack-1-cron", "Its licence renewal is skipped.", False),
+        ("rack-1-dnf rack-1-cron", f"{DEEP} The fault is on rack-2.", False),
+    ],
+)
+def test_two_sources_on_the_victims_host_move_blame_there(cited, description, wins):
+    assert displaces(proposal(HOST, f"down {cited}", description=description), "what") is wins
+
+
+@pytest.mark.parametrize(
+    ("cited", "wins"),
+    [("rack-2-dnf scheduled", True), ("rack-2-dnf", False), ("both", False)],
+)
+def test_an_unplaced_victim_needs_a_third_item_to_tie_it_to_the_host(cited, wins):
+    hypothesis = proposal(OTHER_HOST, f"stray-down rack-2-cron {cited}", description=DEEP)
+    assert displaces(hypothesis, "what", STRAY, "stray-down") is wins
+
+
+def test_a_full_cause_gives_way_only_to_trouble_that_the_rules_saw_come_first():
+    hypothesis = proposal(HOST, "down own-host-log rack-1-dnf rack-1-cron", description=DEEP)
+    assert displaces(hypothesis, "why", precursors=["own-host-log"])
+    assert not displaces(hypothesis, "why", precursors=["api-log"])
+
+
 @given(
     st.sampled_from([HOST, OTHER_HOST, API, DB, MAIL]),
     st.lists(st.sampled_from([item.id for item in EVIDENCE])),
 )
 def test_no_citations_displace_a_full_cause_or_move_blame_to_another_host(entity, ids):
-    hypothesis = proposal(entity, " ".join(ids))
+    hypothesis = proposal(entity, " ".join(ids), description=DEEP)
     assert not displaces(hypothesis, "why")
     assert entity != OTHER_HOST or not displaces(hypothesis, "what")
     assert 0 <= judge(CASE, hypothesis, row_for(CASE, hypothesis))[1] < 0.8

@@ -4,7 +4,8 @@ import pytest
 
 from rca.catalog import load_catalog
 from rca.detect.objects import check_objects
-from tests.objects.shop import NOW, Shop, causes
+from rca.reason.ties import IN_PLACE
+from tests.objects.shop import NOW, Shop, causes, diagnose
 from tests.objects.test_topology import abnormal, graph_of
 
 
@@ -34,6 +35,21 @@ def test_it_counts_where_the_target_may_depend_on_it():
     shop = broken_elsewhere("docs")
     shop.set_env("cart", HELP_URL="http://wiki.docs.svc")
     assert standings(shop, "shop") == {"abnormal"}
+
+
+def test_a_shared_namespace_with_no_link_to_the_target_is_unconfirmed():
+    shop = broken_elsewhere("mesh-system")
+    shop.warn("wiki", "Failed", 'Failed to pull image "x": not found')
+    assert IN_PLACE in diagnose(shop)[0][0].missing_evidence
+    shop.set_env("cart", HELP_URL="http://wiki.mesh-system.svc")
+    assert IN_PLACE not in diagnose(shop)[0][0].missing_evidence
+
+
+def test_it_ranks_after_a_lesser_finding_in_the_target():
+    shop = broken_elsewhere("mesh-system")
+    shop.crash("wiki", 137, "OOMKilled")
+    shop.crash("cart")
+    assert [name for _, name in causes(shop)] == ["cart", "wiki"]
 
 
 @pytest.mark.parametrize(

@@ -247,7 +247,7 @@ signals:
     category: storage
     entity: drive
     severity: HIGH
-    logs: ['(https?://(?P<host>[^/\s]+))?(?P<drive>/[^\s:`'']+)\S* .*(drive|disk) is part of root (drive|disk)']
+    logs: ['(https?://(?P<host>[^/\s]+))?(?P<drive>/[^\s:`'']+)\S* (.*(drive|disk) )?is part of root (drive|disk)']
     lasts: 3600
   - id: filesystem_shut_down
     title: The kernel has shut a filesystem down
