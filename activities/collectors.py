@@ -9,7 +9,7 @@ from rca.inputs import Document, normalize, open_source
 from rca.runs.addition import detect_added
 from rca.runs.workers import Input
 from rca.settings import Settings
-from rca.sources.raw import Scope
+from rca.sources.raw import Scope, Source
 from rca.state import Probe
 from workflows.nodes import collectors as nodes
 
@@ -35,11 +35,13 @@ class Collectors:
 
     @activity.defn(name=nodes.EXTRACT.activity)
     def extract(self, given: nodes.ExtractIn) -> Detected:
-        return self._merged(given, self._read(given, []))
+        return self._merged(given, self._read(given, self._source(given), []))
 
     @activity.defn(name=nodes.PROBE.activity)
     def probe(self, given: nodes.ProbeIn) -> Detected:
-        parts = [self._read(given, given.probes)] if given.probes else []
+        source = self._source(given)
+        worth_asking = given.probes and source.answers_probes
+        parts = [self._read(given, source, given.probes)] if worth_asking else []
         if given.added:
             taken = {item.id for item in given.evidence}
             parts.append(detect_added(given.added, taken, _scope(given, []), self._catalog))
@@ -52,11 +54,13 @@ class Collectors:
             raise RcaError("the request has no document, and this worker holds no input")
         return self._held
 
-    def _read(self, given: nodes.ExtractIn, probes: list[Probe]) -> Detected:
+    def _source(self, given: nodes.ExtractIn) -> Source:
         document, path = self._input(given.document)
+        return open_source(path, document, given.options.seed, self._catalog)
+
+    def _read(self, given: nodes.ExtractIn, source: Source, probes: list[Probe]) -> Detected:
         scope = _scope(given, probes)
-        raw = open_source(path, document, given.options.seed, self._catalog).collect(scope)
-        return detect(raw, scope, self._catalog, alone=not given.options.live)
+        return detect(source.collect(scope), scope, self._catalog, alone=not given.options.live)
 
     def _merged(self, given: nodes.ExtractIn, *parts: Detected) -> Detected:
         return merge(self._catalog, given, *parts, *given.live_parts)

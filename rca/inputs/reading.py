@@ -58,6 +58,10 @@ class _WithDocument:
     document: Document
     source: Source | None
 
+    @property
+    def answers_probes(self) -> bool:
+        return bool(self.source and self.source.answers_probes)
+
     def collect(self, scope: Scope) -> Raw:
         raw = self.source.collect(scope) if self.source else Raw("incident")
         # Numbered now, or two items that say nearly the same would later be taken for one.

@@ -78,4 +78,8 @@ class Scope(Model):
 
 
 class Source(Protocol):
+    @property
+    def answers_probes(self) -> bool:
+        """Whether asking again can bring more than the first reading did."""
+
     def collect(self, scope: Scope) -> Raw: ...

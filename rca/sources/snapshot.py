@@ -58,6 +58,8 @@ def survey(bundle: Path) -> Survey:
 class SnapshotSource:
     bundle: Path
 
+    answers_probes = False
+
     def collect(self, scope: Scope) -> Raw:
         raw = Raw("snapshot", origin=as_text(self.bundle.name))
         lists: dict[PurePosixPath, dict[str, Any]] = {}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from ipaddress import ip_address
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from rca.detect.objects.cluster import Cluster
 from rca.detect.objects.resources import Container, Resource, Service, Workload
@@ -35,6 +36,9 @@ class Address(NamedTuple):
         except ValueError:
             return False
         return True
+
+
+_CONFIGURED = WeakKeyDictionary[Workload, list[tuple[str, Address]]]()  # several checks ask
 
 
 def parse_address(text: str) -> Address | None:
@@ -88,8 +92,10 @@ def addresses(values: dict[str, str]) -> Iterator[tuple[str, Address]]:
 
 def configured(cluster: Cluster, workload: Workload) -> list[tuple[str, Address]]:
     """The addresses in the environments of a workload's containers."""
-    found = (addresses(settings(cluster, workload.namespace, c)) for c in workload.containers)
-    return sorted({pair for pairs in found for pair in pairs})
+    if workload not in _CONFIGURED:
+        found = (addresses(settings(cluster, workload.namespace, c)) for c in workload.containers)
+        _CONFIGURED[workload] = sorted({pair for pairs in found for pair in pairs})
+    return _CONFIGURED[workload]
 
 
 def locate(cluster: Cluster, namespace: str, host: str) -> tuple[str, str] | None:

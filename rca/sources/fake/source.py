@@ -33,6 +33,8 @@ class FakeSource:
     catalog: Catalog | None = None  # says what a probe reads; by default the shipped one
     hosts: Sequence[str] = HOSTS
 
+    answers_probes = True
+
     def cluster(self, scope: Scope) -> Cluster:
         """The cluster and its fault: the answer that an investigation should reach."""
         check_scenario(self.scenario)
