@@ -12,11 +12,12 @@ from rca.detect.logs import LogReducer, subject_of
 from rca.detect.naming import GIVEN_LABEL, Names
 from rca.detect.patterns import Patterns
 from rca.sources.raw import LogLine, LogStream, Series
-from rca.state import Entity, Evidence, Target
+from rca.state import Entity, Evidence, Standing, Target
 
 _HOST_PROGRAMS = ("kernel", "kubelet", "systemd", "containerd", "sshd", "chronyd", "smartd")
 _JUDGED = ("summary", "subject", "observer", "signal", "standing", "lag", "facts", "series")
 _LABEL = re.compile(r'[{,] ?(\w+)="?([^",}]*)')  # of a name such as `drops{reason="denied"}`
+_RELEVANT = 3600  # seconds for which what a person picked out may bear on the incident
 _PLACE = "given item "  # the origin that ties a judgement back to the user's item
 
 
@@ -84,7 +85,7 @@ class Given:
                         "subject": subject.key,
                         "observer": "" if subject == entity else entity.key,
                         "signal": signal.id,
-                        "standing": "abnormal" if age <= signal.lasts else "stale",
+                        "standing": _standing(age, signal.lasts),
                         "facts": facts,
                     }
                 )
@@ -133,12 +134,17 @@ class Given:
                 and not is_routine(text)
                 and not is_alert(item)
             ):
-                old = item.timestamp and item.timestamp.timestamp() < now - 3600
+                old = item.timestamp and item.timestamp.timestamp() < now - _RELEVANT
                 update["standing"] = "stale" if old else "abnormal"
         return item.model_copy(update=update)
 
     def _entity(self, item: Evidence) -> Entity:
         return self._names.named(item.entity or self._default)
+
+
+def _standing(age: float, lasts: float) -> Standing:
+    """An event too old for the rules may still be part of the story that a proposal tells."""
+    return "abnormal" if age <= lasts else "context" if age <= _RELEVANT else "stale"
 
 
 def is_alert(item: Evidence) -> bool:
@@ -150,7 +156,7 @@ def unjudged(item: Evidence) -> bool:
     """A line that the user thought worth giving, and that no rule can call harmless."""
     said = message_of(_text(item))
     given = not item.origin and item.type != "metric" and not is_alert(item)
-    return given and item.standing == "context" and not is_routine(said)
+    return given and item.standing == "context" and not item.signal and not is_routine(said)
 
 
 def _text(item: Evidence) -> str:

@@ -15,6 +15,11 @@ GIVEN_LABEL = "__entity__"  # carries the name that a user gave a series' entity
 
 _NODE_LABELS = ("node", "nodename", "kubernetes_node", "hostname", "host")
 _WORKLOAD_LABELS = ("workload", "deployment", "statefulset")
+_QUALIFIED = re.compile(
+    r"(?=.*/)((?P<place>[a-z0-9][a-z0-9.-]*)/)??"
+    r"((?i:(?P<kind>node|pod|deploy(ment)?|statefulset|sts|daemonset|ds|job|service|svc))(\.apps)?/)?"
+    r"(?P<name>[a-z0-9][\w.-]*)"
+)
 _PARTITION = re.compile(r"((?:sd|vd|xvd)[a-z]+)\d+|(nvme\d+n\d+)p\d+")
 
 
@@ -108,6 +113,8 @@ class Names:
         )
         if found:
             return self.lift(found, kind or found.kind)
+        if qualified := _QUALIFIED.fullmatch(name):
+            return self._qualified(qualified, kind, namespace)
         if kind == "cluster" or not name:
             return self.graph.add(CLUSTER)
         if kind == "node":
@@ -115,6 +122,17 @@ class Names:
         if kind == "drive" and not name.startswith("/"):
             return self.drive(name, device="unnamed drive")
         return self.graph.add(Entity(kind=kind or "workload", name=name, namespace=namespace))
+
+    def _qualified(self, said: re.Match[str], kind: str, namespace: str) -> Entity:
+        """`shop/cart`, `pod/cart-0`, `shop/deploy/cart`, or a process as `host/name`."""
+        if host := self.graph.find(said["place"] or "", "node"):
+            process = self.graph.add(Entity(kind="workload", name=said[0], node=host.name))
+            return self.lift(process, kind or "workload")
+        kind = kind or ("node" if said["kind"] in ("node", "Node") else "")
+        entity = self.named(said["name"], kind, said["place"] or namespace)
+        if said["place"] and entity.namespace not in ("", said["place"]):  # only a namesake
+            entity = Entity(kind=kind or "workload", name=said["name"], namespace=said["place"])
+        return self.graph.add(entity)
 
     def lift(self, entity: Entity, kind: str) -> Entity:
         """The entity of `kind` that this one stands for: a pod's node, a service's workload."""

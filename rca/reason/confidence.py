@@ -101,6 +101,10 @@ def _doubts(
         doubts.append(
             ("MEDIUM", f"{', '.join(tied)} is also present, and may be what set off the alert.")
         )
+    drives = [h for h in causes if h.entity.kind == "drive" and h.entity.node == best.entity.node]
+    if best in drives and (beside := [h.id for h in drives if h.entity != best.entity]):
+        shared = "so the fault may lie in what the drives share"
+        doubts.append(("MEDIUM", f"{listed(beside)} is on the same host, {shared}."))
     explained = {id_ for cause in causes for id_ in cause.explains}
     explained |= {id_ for h in hypotheses if h.effect_of for id_ in h.explains}
     for symptom in symptoms:

@@ -25,9 +25,11 @@ def may_lie_behind(
     """It accounts for the finding, with observations of its own."""
     if proposal.author == "model" and proposal.initial_confidence != "HIGH":
         return False
-    beyond = case.items(id_ for id_ in row.supporting if id_ not in finding_row.required)
+    # A given item that shows two signals is listed twice, the second time with it as the origin.
+    rests_on = {id_ for item in case.items(finding_row.required) for id_ in (item.id, item.origin)}
+    beyond = case.items(id_ for id_ in row.supporting if id_ not in rests_on)
     return (
-        not set(finding_row.required).isdisjoint(row.explained)
+        not rests_on.isdisjoint(row.explained)
         and observations(beyond) + (proposal.author == "runbook") >= 2
     )
 

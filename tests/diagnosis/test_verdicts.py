@@ -2,7 +2,9 @@
 
 import pytest
 
+from rca.graph import Graph
 from rca.inputs import parse_documents
+from tests.llm.incidents import document, log
 from tests.support import faults
 from tests.support.direct import investigate
 from tests.support.faults import MOUNT, PATH, VICTIM
@@ -172,3 +174,34 @@ def test_a_line_with_no_writer_does_not_make_the_cluster_a_host():
     )
     (document,) = parse_documents(text, "x.yaml", "UTC")
     assert investigate(document).rca.root_cause == "Drive /d1 on an unnamed host is full."
+
+
+@pytest.mark.parametrize(
+    ("written", "entity", "on_oak"),
+    [
+        *((name, "shop/cart-0", True) for name in ("shop/cart-0", "pod/cart-0", "shop/Pod/cart-0")),
+        ("staging/cart-0", "staging/cart-0", False),
+        ("deployment.apps/mail", "mail", False),
+        ("oak/agent", "oak/agent", True),
+    ],
+)
+def test_a_qualified_name_means_what_it_does_to_kubectl(written, entity, on_oak):
+    target = {"namespace": "shop", "pod": "cart-0", "node": "oak"}
+    line = log("EV-1", 25, written, "listen tcp :80: bind: address already in use")
+    state = investigate(document([line], target=target))
+    (subject,) = (e for e in state.topology.entities if e.key == state.logs[0].subject)
+    assert subject.label == entity
+    assert Graph(state.topology).hosts(subject.key) == ({"node//oak"} if on_oak else set())
+
+
+def test_two_faulty_drives_on_one_host_may_share_a_cause(tmp_path):
+    scene = faults.slow().log(VICTIM, "taking drive /srv/a offline: unable to write+read for 30s")
+    state = scene.investigate(tmp_path)
+    assert state.confidence.level == "MEDIUM"
+    assert any("what the drives share" in reason for reason in state.confidence.reason)
+
+
+def test_a_lost_host_that_is_also_not_ready_is_one_fault():
+    events = [{"entity": "oak", "name": "NodeNotReady", "raw": "status is now: NodeNotReady"}]
+    lost = document([log("EV-1", 25, "minio-0", "host oak last pong too old")], events=events)
+    assert len(investigate(lost).rca.hypothesis_ids) == 1

@@ -17,10 +17,11 @@ def log(id_, minute, entity, raw):
     return {"id": id_, "timestamp": f"2026-05-04T10:{minute}:00Z", "entity": entity, "raw": raw}
 
 
-def document(logs=(), metrics=(), target=None, **incident):
+def document(logs=(), metrics=(), target=None, events=(), **incident):
     body = {
         "incident": {"id": "INC-1", "timestamp": "2026-05-04T10:30:00Z", **incident},
         "target": {"node": "render-2"} if target is None else target,
+        "events": list(events),
         "logs": list(logs),
         "metrics": list(metrics),
     }

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from datetime import timedelta
 
+import pytest
+
 from tests.llm.incidents import (
     CAUSE,
     EXAMPLES,
@@ -73,6 +75,18 @@ async def test_an_old_fault_elsewhere_does_not_stand_in_the_way(chat):
     alone = await investigate_async(incident)
     assert (alone.rca.verdict, alone.hypotheses[0].cause) == ("inconclusive", "drive_media_failure")
     assert (await run(chat, incident, capable())).rca.root_cause == CAUSE
+
+
+@pytest.mark.parametrize(("at", "found"), [("10:05", "identified"), ("08:05", "inconclusive")])
+async def test_an_event_too_old_for_the_rules_can_be_cited_for_an_hour(chat, at, found):
+    killed = {"id": "EV-1", "entity": "keysrv-1", "name": "OOMKilled", "raw": "seat cache grew"}
+    incident = document(
+        [log("EV-2", 22, "render-2", "ERROR job aborted: no seat")],
+        events=[killed | {"timestamp": f"2026-05-04T{at}:00Z"}],
+    )
+    text = "The seat cache of keysrv-1 outgrew its memory, and it lost every lease."
+    answer = by_topic(hypotheses={"hypotheses": [proposal("keysrv-1", text, ["EV-1", "EV-2"])]})
+    assert (await run(chat, incident, answer)).rca.verdict == found
 
 
 async def test_a_deeper_cause_that_cannot_be_verified_is_a_lead_and_not_the_verdict(chat):

@@ -240,7 +240,7 @@ failure_modes:
       - host_unscraped | peer_unreachable
     supports: [peer_unreachable, servers_offline @any, cilium_nodes_unreachable @any]
     contradicts: [normal host_unscraped, peers_lost]
-    explains: [$network_fallout, minio_unscraped]
+    explains: [$network_fallout, minio_unscraped, node_not_ready | node_silent]
     rivals: [network_partition, minio_process_down]
     takes_offline: true
     chain:
