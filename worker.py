@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from temporalio.client import Client
-from temporalio.worker import Worker
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.agents import Agents
@@ -35,6 +35,11 @@ Activities = list[Callable[..., Any]]
 ACTIVITY_SLOTS = 32
 # Each cached run holds its whole state; a run that is dropped is replayed from its history.
 CACHED_RUNS = 64
+# One run keeps no more polls busy, and each that is opened and cancelled is work for the server.
+ONE_RUN = {
+    "workflow_task_poller_behavior": PollerBehaviorSimpleMaximum(2),
+    "activity_task_poller_behavior": PollerBehaviorSimpleMaximum(1),
+}
 # The models are the same classes on both sides of the sandbox, and are not imported for each run.
 SANDBOX = SandboxedWorkflowRunner(
     restrictions=SandboxRestrictions.default.with_passthrough_modules("rca", "workflows.nodes")
@@ -81,10 +86,12 @@ class Workers:
 
     def private(self, client: Client, task_queue: str, held: Input) -> Worker:
         activities = self.collectors(held) + self.reasoning
-        return self._worker(client, task_queue, workflows=[Investigation], activities=activities)
+        return self._worker(
+            client, task_queue, workflows=[Investigation], activities=activities, **ONE_RUN
+        )
 
     def files(self, client: Client, task_queue: str, held: Input) -> Worker:
-        return self._worker(client, task_queue, activities=self.collectors(held))
+        return self._worker(client, task_queue, activities=self.collectors(held), **ONE_RUN)
 
     def viewer(self, client: Client, task_queue: str) -> Worker:
         return self._worker(client, task_queue, workflows=[Investigation])

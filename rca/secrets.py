@@ -7,6 +7,7 @@ import base64
 import binascii
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
 from itertools import filterfalse
 from typing import Any, TypeVar
 
@@ -183,6 +184,7 @@ def _is_diagnostic(match: re.Match[str], value: str) -> bool:
     return bool((_PLAIN_WORD if in_prose else _ERROR_WORD).fullmatch(value))
 
 
+@lru_cache(1024)
 def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name[-64:]) or _SECRET_VARIABLE.search(name[-8:]))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from math import inf
 
 from rca.catalog import Catalog, Signal
@@ -59,7 +60,8 @@ class LogReducer:
         self.dropped = 0
         self.latest: float | None = None
         self._names = names
-        self._patterns = Patterns(catalog)
+        # Logs repeat themselves, and each call of RE2 hands the GIL to another thread.
+        self._hits = lru_cache(1024)(Patterns(catalog).line)
         self._writers: dict[LogStream, Entity] = {}
         self._began: dict[LogStream, float] = {}
         self._known: dict[tuple[str, ...], _Group] = {}
@@ -76,7 +78,7 @@ class LogReducer:
         if writer or line.stream not in self._writers:
             self._writers[line.stream] = writer or self._names.of_stream(line.stream)
         message = message_of(line.text)
-        for hit in self._patterns.line(message):
+        for hit in self._hits(message):
             self._record(line, message, hit)
 
     def _record(self, line: LogLine, message: str, hit: Hit) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 from rca.sources.raw import Object
 
 _QUANTITY = re.compile(r"(\d{1,30}(?:\.\d*)?(?:[eE][-+]?\d{1,2})?|\.\d+)([numkMGTPE]|[KMGTPE]i)?")
+_SCALAR = (str, int, float)
 _SCALES = {
     **{suffix: 1000.0**power for power, suffix in enumerate("num kMGTPE", -3)},
     **{f"{suffix}i": 1024.0**power for power, suffix in enumerate("KMGTPE", 1)},
@@ -29,6 +30,8 @@ class Fields:
         return Fields(self.get(path))
 
     def get(self, path: str) -> Any:
+        if "." not in path:
+            return self.data.get(path)
         value: Any = self.data
         for key in path.split("."):
             value = value.get(key) if isinstance(value, dict) else None
@@ -36,7 +39,7 @@ class Fields:
 
     def text(self, path: str) -> str:
         value = self.get(path)
-        return str(value) if isinstance(value, str | int | float) else ""
+        return str(value) if isinstance(value, _SCALAR) else ""
 
     def number(self, path: str, default: int = 0) -> int:
         value = self.get(path)
