@@ -53,7 +53,7 @@ def outranks(
     same = cause.key in itself(case, victim)
     own = first_hand(case, unread, cause)
     if not says_why and (
-        same or (_rests_on(case, victim, cause, own) and _is_measured(case, own, finding_row))
+        same or (_rests_on(case, victim, cause, own) and _is_measured(case, said, own, finding_row))
     ):
         return True
     if same or _is_placed_with(case, victim, cause):
@@ -83,9 +83,11 @@ def _tells_more(
     return len(said & set().union(*map(_words, new))) >= 2
 
 
-def _is_measured(case: Case, own: list[Evidence], finding_row: MatrixRow) -> bool:
+def _is_measured(case: Case, said: set[str], own: list[Evidence], finding_row: MatrixRow) -> bool:
+    """Another victim is abnormal too, so it must be something that the proposal speaks of."""
     return any(
         item.type != "log"
+        and (said & _words(item)) - _COMMON
         and item.id not in finding_row.explained
         and (alarming(case, item) or (not item.origin and unlike_peers(case, item)))
         for item in own

@@ -41,13 +41,14 @@ EVIDENCE = [
     item("api-busy", API, signal="busy"),
     item("db-log", DB, raw="licence has lapsed"),
     item("db-note", DB, "context"),
-    item("db-metric", DB, type="metric"),
+    item("db-metric", DB, type="metric", name="licence_seats"),
+    item("db-probe", DB, type="event", raw="probe failed"),
     item("mail-log", MAIL),
     item("mail-late", MAIL, minute=40),
     item("mail-later", MAIL, minute=41),
     item("planted", OTHER_HOST, observer=API.key, raw="licence lapsed on rack-2"),
-    item("host-metric", OTHER_HOST, type="metric"),
-    item("own-host-metric", HOST, type="metric"),
+    item("host-metric", OTHER_HOST, type="metric", name="licence_seats"),
+    item("own-host-metric", HOST, type="metric", name="licence_seats"),
     item("own-host-log", HOST, raw="licence lapsed"),
     item("own-host-note", HOST, "context"),
     item("host-note", OTHER_HOST, "context"),
@@ -133,7 +134,8 @@ def test_a_cause_explains_neither_the_unrelated_nor_what_came_long_before_it():
         (proposal(DB, "down db-log db-metric"), True),
         (proposal(HOST, "down own-host-log own-host-metric"), True),
         (proposal(HOST, "down own-host-log own-host-note"), False),
-        (proposal(DB, "down db-log db-note"), False),  # log lines alone move no blame
+        (proposal(DB, "down db-log db-note"), False),  # one line moves no blame
+        (proposal(DB, "down db-log db-probe"), False),
         (proposal(API, "down api-log api-note", description="Gremlins got in."), False),
         (proposal(API, "down api-log"), False),  # one line could have been planted
         (proposal(API, "api-log api-note"), False),  # it leaves the finding unexplained
