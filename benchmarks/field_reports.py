@@ -1,6 +1,6 @@
 """Can a model diagnose an incident whose failure mode is not in the catalog?
 
-python -m benchmarks.field_reports FOLDER --model NAME --model-url URL
+python -m benchmarks.field_reports FOLDER --model NAME --model-url URL [--whole-catalog]
 
 FOLDER holds incident files, and FOLDER.labels.json their answers.
 """
@@ -49,7 +49,7 @@ def _unread(signal):
 
 async def run_one(folder, label, args):
     path = folder / label["file"]
-    catalog, removed = await blinded(path, label)
+    catalog, removed = (None, []) if args.whole_catalog else await blinded(path, label)
     run = await metered(path, forward_to(args.model_url), args.model, catalog)
     state = run.state
     right = is_right(state, label)
@@ -59,6 +59,8 @@ async def run_one(folder, label, args):
         f"{state.confidence.level}  {dropped} claims dropped  without {', '.join(removed) or '-'}"
     )
     print(f"       {state.rca.root_cause}", flush=True)
+    for lead in (h for h in state.hypotheses if h.behind and state.confidence.level != "HIGH"):
+        print(f"       unverified lead: {lead.description}")
     for use in state.llm.nodes:
         if use.error:
             print(f"       {use.node}: {use.error}")
@@ -73,6 +75,7 @@ async def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", required=True)
     parser.add_argument("--model-url", required=True)
+    parser.add_argument("--whole-catalog", action="store_true", help="take no failure mode out")
     parser.add_argument("--out", type=Path, help="keep each final state in this folder")
     args = parser.parse_args()
     labels = json.loads(args.folder.with_suffix(".labels.json").read_bytes()).values()

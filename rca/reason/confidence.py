@@ -83,7 +83,11 @@ def _doubts(
         )
     if row.unconfirmed:
         doubts.append(("MEDIUM", f"It is not confirmed. Wanted: {row.unconfirmed}."))
-    if len({*row.supporting, *row.explained}) < 2:
+    explained = {id_ for h in hypotheses if h in causes or h.effect_of for id_ in h.explains}
+    left = [s for s in symptoms if s.author != "model" and s.id not in explained]
+    # One reading that leaves other trouble unexplained may itself be only an effect.
+    alone = len(row.supporting) < 2 and any(symptom.severity != "LOW" for symptom in left)
+    if alone or len({*row.supporting, *row.explained}) < 2:
         doubts.append(("MEDIUM", "It rests on a single piece of evidence."))
     for rival in hypotheses[1:]:
         theirs = rows[rival.id]
@@ -105,10 +109,8 @@ def _doubts(
     if best in drives and (beside := [h.id for h in drives if h.entity != best.entity]):
         shared = "so the fault may lie in what the drives share"
         doubts.append(("MEDIUM", f"{listed(beside)} is on the same host, {shared}."))
-    explained = {id_ for cause in causes for id_ in cause.explains}
-    explained |= {id_ for h in hypotheses if h.effect_of for id_ in h.explains}
-    for symptom in symptoms:
-        if symptom.severity == "HIGH" and symptom.author != "model" and symptom.id not in explained:
+    for symptom in left:
+        if symptom.severity == "HIGH":
             doubts.append(("MEDIUM", f"It does not explain {symptom.id}: {symptom.description}."))
     if failed := [gap.name for gap in coverage.gaps if gap.status == "failed"]:
         doubts.append(("MEDIUM", f"No evidence came from {' or '.join(failed)}."))

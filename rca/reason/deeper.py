@@ -5,6 +5,7 @@ goes from one host to another, and it moves at all only on evidence that one wri
 made up. A finding that says why stands, unless the rules themselves saw trouble come before it.
 """
 
+import re
 from collections import defaultdict
 from itertools import combinations
 
@@ -50,7 +51,7 @@ def outranks(
     said = stems(proposal.description) - stems(f"{finding.description} {cause.label}")
     if not _tells_more(proposal, said, unread, finding_row):
         return False
-    same = cause.key in itself(case, victim)
+    same = cause.key in itself(case, victim) or _is_pod_of(victim, cause)
     own = first_hand(case, unread, cause)
     if not says_why and (
         same or (_rests_on(case, victim, cause, own) and _is_measured(case, said, own, finding_row))
@@ -63,6 +64,12 @@ def outranks(
         _is_corroborated(case, said, [item for item in own if item is not link], cause)
         for link in _links(case, cited, victim, cause)
     )
+
+
+def _is_pod_of(pod: Entity, deployment: Entity) -> bool:
+    """With no objects to say so, a Deployment's pod is known by its name."""
+    owner = re.fullmatch(r"(.+)-[a-z0-9]{4,10}-[a-z0-9]{5}", pod.name)
+    return bool(owner and pod.kind == deployment.kind == "workload" and owner[1] == deployment.name)
 
 
 def _names_another_host(case: Case, proposal: Hypothesis, victim: Entity) -> bool:

@@ -169,6 +169,12 @@ def test_an_unplaced_victim_needs_a_third_item_to_tie_it_to_the_host(cited, wins
     assert displaces(hypothesis, "what", STRAY, "stray-down") is wins
 
 
+@pytest.mark.parametrize(("pod", "wins"), [("db-5f7c8-x2k4q", True), ("db-proxy-0", False)])
+def test_a_deployment_is_the_same_entity_as_its_pod(pod, wins):
+    victim = Entity(kind="workload", name=pod)
+    assert displaces(proposal(DB, "down db-log db-note"), "what", victim) is wins
+
+
 def test_a_full_cause_gives_way_only_to_trouble_that_the_rules_saw_come_first():
     hypothesis = proposal(HOST, "down own-host-log rack-1-dnf rack-1-cron", description=DEEP)
     assert displaces(hypothesis, "why", precursors=["own-host-log"])

@@ -190,6 +190,7 @@ failure_modes:
     layer: network
     entity: node
     product: Cilium
+    at_most: MEDIUM
     statement: Cilium on {name} cannot reach the other nodes, so its pods are cut off from the rest of the cluster.
     requires: [cilium_node_isolated]
     supports: [cilium_nodes_unreachable @others]
