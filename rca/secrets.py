@@ -1,6 +1,7 @@
 """The one place that removes secrets. What explains a fault stays: names, ids, digests, errors.
 
 Every repeat in a pattern is bounded or consumes what it scans, so time is linear in the text.
+Groups repeat inside `(?>...)`, because `(...)*+` matches too much before Python 3.11.5.
 """
 
 import base64
@@ -32,9 +33,9 @@ _PASSWORD_NAME = re.compile(rf"(?i){_PASSWORD}")
 
 # A quoted value may be cut short, and its quotes escaped when JSON is logged inside JSON.
 _VALUE = (
-    r"""(?:(?P<escaped>\\{1,7}["'])(?P<inner>(?:(?!(?P=escaped)).)*+)"""
-    r"""|(?P<quote>["'`])(?P<quoted>(?:\\.|(?!(?P=quote)).)*+)"""
-    r"""|(?P<bare>(?:[^\s"',;&]|[,;&](?![\s"']|$|[\w.-]{1,40}(?: \w{1,20})?[=:]))++))"""
+    r"""(?:(?P<escaped>\\{1,7}["'])(?P<inner>(?>(?:(?!(?P=escaped)).)*))"""
+    r"""|(?P<quote>["'`])(?P<quoted>(?>(?:\\.|(?!(?P=quote)).)*))"""
+    r"""|(?P<bare>(?>(?:[^\s"',;&]|[,;&](?![\s"']|$|[\w.-]{1,40}(?: \w{1,20})?[=:]))+)))"""
 )
 _SCHEME = r"(?:(?:Bearer|Basic|Token|Negotiate|ApiKey|Splunk|AWS(?:4-[\w-]{1,20})?) {1,4})?"
 _NAMED_VALUES = [
@@ -60,7 +61,7 @@ _SHAPES = [
         (
             "private",
             r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----"
-            r"(?P<secret>(?:(?!-----END)[\s\S])++)",
+            r"(?P<secret>(?>(?:(?!-----END)[\s\S])+))",
         ),
         (
             "://",

@@ -76,7 +76,7 @@ def _plugin():
                 missing("OpenSearch's k-NN plugin is fetched with Maven, and mvn is not on PATH")
             done = subprocess.run(["mvn", *fetch], cwd=scratch, capture_output=True, text=True)
             if done.returncode:
-                missing(f"cannot fetch {PLUGIN}: {done.stdout[:500]}")
+                missing(f"cannot fetch {PLUGIN}: {' '.join(done.stdout.splitlines()[:1])}")
             folder.mkdir(exist_ok=True)
             Path(scratch, archive.name).replace(archive)
     return archive
