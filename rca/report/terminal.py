@@ -97,7 +97,8 @@ def _answer(report: Report) -> Iterator[_Row]:
     if report.outcome != "unfinished":
         reasons = one_line(" ".join(map(sentence, confidence.reason)))
         text = Text.assemble((confidence.level, _LEVELS[confidence.level]), f"  {reasons}")
-        yield _Row("Confidence", text, rank=1)
+        has_lead = any(hypothesis.behind for hypothesis in report.state.hypotheses)
+        yield _Row("Confidence", text, rank=1, most=6 if has_lead else 2)
     if action := report.first_action:
         yield _Row("Do first", Text(one_line(action.action)), rank=0, most=3)
 

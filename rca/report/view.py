@@ -1,5 +1,6 @@
 """What a report says, whatever its format: chosen, ordered and worded once."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import cached_property
@@ -86,7 +87,8 @@ class Report:
         rca = self.state.rca
         if rca.summary_author != "model" and self.outcome != "inconclusive":
             return ""
-        return rca.summary.removeprefix(rca.root_cause).lstrip(". ")
+        retold = rf"^{re.escape(rca.root_cause)}\.?( \[[^\]]*\])?"
+        return re.sub(retold, "", rca.summary).lstrip(". ")
 
     @property
     def suspect(self) -> Hypothesis | None:

@@ -5,7 +5,10 @@ import sys
 from datetime import timedelta
 
 import pytest
+from rich.console import Console
 
+from rca.report import terminal
+from rca.report.view import Report
 from tests.llm.incidents import (
     CAUSE,
     EXAMPLES,
@@ -95,7 +98,17 @@ async def test_a_deeper_cause_that_cannot_be_verified_is_a_lead_and_not_the_verd
     state = await run(chat, incident, by_topic(hypotheses={"hypotheses": [cause]}))
     assert verdict(state) == verdict(await investigate_async(incident))
     assert state.confidence.reason[0].endswith(CAUSE)
-    assert "unverified" in state.confidence.reason[0]
+    console = Console(width=80, record=True)
+    terminal.show(state, console)
+    assert f"unverified ({state.hypotheses[1].id}): {CAUSE}" in " ".join(
+        console.export_text().split()
+    )
+
+
+async def test_a_first_sentence_that_retells_the_cause_is_not_shown_twice(chat):
+    said = [sentence(CAUSE, "EV-1"), sentence("Jobs on render-2 are aborted.", "EV-3")]
+    state = await run(chat, unfamiliar(), capable(report={"summary": said}))
+    assert Report(state).summary == "Jobs on render-2 are aborted. [EV-3]"
 
 
 async def test_citations_that_a_sentence_copies_are_given_once(chat):
