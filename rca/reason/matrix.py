@@ -42,7 +42,9 @@ def _weigh(case: Case, hypothesis: Hypothesis, mode: FailureMode) -> MatrixRow:
     def matching(clauses: Iterable[str], most: int | None = None) -> list[Evidence]:
         return [item for clause in clauses for item in case.matching(clause, entity)[:most]]
 
-    unmet = [clause for clause in mode.requires if not case.matching(clause, entity)]
+    by_clause = [case.matching(clause, entity) for clause in mode.requires]
+    required = [item for items in by_clause for item in items]
+    unmet = [clause for clause, items in zip(mode.requires, by_clause, strict=True) if not items]
     open_supports = [clause for clause in mode.supports if not case.matching(clause, entity)]
     against = matching(mode.contradicts, MOST_OF_ONE_CLAUSE)
     for clause in unmet:
@@ -54,22 +56,20 @@ def _weigh(case: Case, hypothesis: Hypothesis, mode: FailureMode) -> MatrixRow:
         for probe in _unmeasured(case, clause, entity)
         if case.catalog.signals[probe.signal].on_demand
     ]
-    followed = matching([*mode.requires, *mode.supports, *mode.effects])
-    required = [case.matching(clause, entity) for clause in mode.requires]
-    unconfirmed = "" if unmet else missing_tie(case, entity, required, followed)
+    followed = required + matching([*mode.supports, *mode.effects])
+    unconfirmed = "" if unmet else missing_tie(case, entity, by_clause, followed)
     if unconfirmed:  # it may well be a fault, but it has no claim to the symptoms
-        followed = matching(mode.requires) + [item for item in followed if item.apart]
+        followed = required + [item for item in followed if item.apart]
     elif mode.confirmed_by and not case.matching(mode.confirmed_by, entity):
         unconfirmed = _wanted(case, mode.confirmed_by, entity)
     wanted = [*critical, unconfirmed, *(_wanted(case, probe.signal, entity) for probe in extra)]
-    supporting = matching([*mode.requires, *mode.supports], MOST_OF_ONE_CLAUSE)
     nearby = _unfamiliar_nearby(case, entity, followed)
-    before = _earlier(nearby, than=matching(mode.requires))
+    before = _earlier(nearby, than=required)
     return MatrixRow(
         hypothesis_id=hypothesis.id,
-        precursors=_ids(_earlier(_trouble_there(case, entity), than=matching(mode.requires))),
-        required=_ids(matching(mode.requires)),
-        supporting=_ids(matching(mode.requires) + supporting),
+        precursors=_ids(_earlier(_trouble_there(case, entity), than=required)),
+        required=_ids(required),
+        supporting=_ids(required + matching(mode.supports, MOST_OF_ONE_CLAUSE)),
         contradicting=_ids(against),
         critical_missing=critical,
         unconfirmed=unconfirmed,
@@ -131,17 +131,11 @@ def _trouble_there(case: Case, entity: Entity) -> list[Evidence]:
     """Unfamiliar errors on it or its host. If that is unknown, on any that a person picked out."""
     hosts = case.graph.hosts(entity.key)
     around = case.graph.own(entity.key) | hosts
-    unplaced = not are_machines(case, hosts)
-    return [
-        item
-        for item in case.abnormal
-        if not item.signal
-        and alarming(case, item)
-        and (
-            item.subject in around
-            or (unplaced and not item.origin and item.subject.startswith("node/"))
-        )
-    ]
+    trouble = [item for item in case.abnormal if not item.signal and alarming(case, item)]
+    picked = {item.id for item in trouble if not item.origin and item.subject.startswith("node/")}
+    if picked and are_machines(case, hosts):
+        picked = set()
+    return [item for item in trouble if item.subject in around or item.id in picked]
 
 
 def _earlier(items: list[Evidence], than: list[Evidence]) -> list[Evidence]:

@@ -35,8 +35,9 @@ def check(cluster: Inspection) -> Iterator[Finding]:
     )
     for workload in cluster.workloads.values():
         if workload.pods and not is_gateway(workload) and not is_settled(cluster, workload):
-            yield from _misspelt(cluster, workload)
-            yield from _foreign_domains(cluster, workload, domains)
+            before = previous_settings(cluster, workload)
+            yield from _misspelt(cluster, workload, before)
+            yield from _foreign_domains(cluster, workload, before, domains)
 
 
 def _domain(address: Address) -> str:
@@ -44,10 +45,9 @@ def _domain(address: Address) -> str:
 
 
 def _foreign_domains(
-    cluster: Inspection, workload: Workload, domains: Counter[str]
+    cluster: Inspection, workload: Workload, before: dict[str, str], domains: Counter[str]
 ) -> Iterator[Finding]:
     """No object states the cluster's domain, so a changed address is held against the others."""
-    before = previous_settings(cluster, workload)
     known = {_domain(address) for _, address in addresses(before)}
     for variable, address in configured(cluster, workload):
         domain = _domain(address)
@@ -62,8 +62,7 @@ def _foreign_domains(
             )
 
 
-def _misspelt(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
-    before = previous_settings(cluster, workload)
+def _misspelt(cluster: Inspection, workload: Workload, before: dict[str, str]) -> Iterator[Finding]:
     for container in workload.containers:
         values = settings(cluster, workload.namespace, container)
         unread = {v.text("name") for v in container.spec.each("env") if v["valueFrom"]}
