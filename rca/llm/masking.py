@@ -28,7 +28,7 @@ class Mask:
         # Knowing `stor-02` also hides `stor-07`, which only a log line mentions.
         known = {re.sub(r"\d+", r"\\d+", re.escape(host)) for host in hosts if host}
         choices = "|".join((*_PATTERNS, *sorted(known, key=lambda p: (-len(p), p))))
-        self._names = re.compile(rf"(?<![a-z0-9])(?:{choices})(?![a-z0-9])", re.I)
+        self._names = re.compile(rf"(?<![a-z0-9])(?:{choices})(?![a-z0-9])", re.I | re.A)
 
     def hide(self, text: str) -> str:
         return self._names.sub(self._stand_in, text)

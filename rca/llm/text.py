@@ -1,10 +1,12 @@
 """Text on its way into a prompt or out of a reply, and what it costs."""
 
 import re
+from string import ascii_letters, digits
 
 # A server turns `<|im_end|>` or `[INST]` in a log line into the real token, ending the turn.
 _CONTROL_TOKEN = re.compile(r"<(?=[^\s=])|\[(?=/?(?:INST|SYSTEM|TOOL|AVAILABLE))")
 _PIECE = re.compile(r"[A-Z]?[a-z]{1,6}|[A-Z]{1,2}|\s(?=\d)|\n|\S")
+_IN_A_NAME = ascii_letters + digits + "._-:/"
 
 
 def clip(text: str, limit: int) -> str:
@@ -12,9 +14,9 @@ def clip(text: str, limit: int) -> str:
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
     if len(line) <= limit:
         return line
-    # Half a host name would slip past the masking, so only whole words are kept.
-    head = line[: limit // 2].rpartition(" ")[0]
-    tail = line[-(limit // 2 - 5) :].partition(" ")[2]
+    # Half a host name would slip past the masking. Compact JSON and Japanese have no spaces.
+    head = line[: limit // 2].rstrip(_IN_A_NAME).rstrip()
+    tail = line[-(limit // 2 - 5) :].lstrip(_IN_A_NAME).lstrip()
     return f"{head} ... {tail}".strip()
 
 

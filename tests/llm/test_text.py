@@ -12,7 +12,7 @@ from rca.llm.masking import Mask
 from rca.llm.question import Question, Section
 from rca.llm.replies import parse_reply, schema_of
 from rca.llm.symptoms import Symptoms
-from rca.llm.text import estimate_tokens
+from rca.llm.text import clip, estimate_tokens
 
 
 @pytest.mark.parametrize(
@@ -30,6 +30,7 @@ from rca.llm.text import estimate_tokens
         ("GET http://vault/v1/health", "vault"),
         ("connect to ledger:5432 failed", "ledger"),
         ("rack-07에서 오류", "rack-07"),
+        ("ledger:5432에 연결 실패", "ledger"),
     ],
 )
 def test_a_name_is_hidden_and_restored(text, name):
@@ -43,6 +44,22 @@ def test_a_name_is_hidden_and_restored(text, name):
 def test_what_is_no_name_is_left_alone():
     text = "EV-001 | 09:12:30 | server.go:120 took 1.25 s in minio.service, kubernetes.io/csi"
     assert Mask("run", ["rack-07"]).hide(text) == text
+
+
+@pytest.mark.parametrize(
+    ("start", "filler", "end"),
+    [('{"level":"error"', ',"k":1', '"err":"ENOSPC"}'), ("保存に失敗", "しました。", "容量不足")],
+)
+def test_a_long_line_with_no_spaces_keeps_its_start_and_its_end(start, filler, end):
+    clipped = clip(start + filler * 200 + end, 120)
+    assert clipped.startswith(start) and clipped.endswith(end) and len(clipped) <= 120
+
+
+@given(st.integers(20, 200), st.sampled_from([" ", '","', "에서"]))
+def test_clipping_leaves_no_part_of_a_name_that_the_mask_would_miss(limit, joint):
+    names = ["http://vault/v1", "ledger:5432", "db.payments.example.com", "10.77.77.77"]
+    hidden = Mask("run", []).hide(clip(joint.join(names * 6), limit))
+    assert not any(part in hidden for part in ("vau", "ult", "led", "ger", "pay", "77"))
 
 
 @given(st.lists(st.text(max_size=200), max_size=20), st.integers(0, 600))
