@@ -56,7 +56,7 @@ _IN_PROSE = (
 )
 # Each removes its group `secret`. The words are a cheap test of whether it can match at all.
 _SHAPES = [
-    (words.split(), re.compile(pattern))
+    (words.split(), re.compile(pattern, re.ASCII))  # Korean puts no space after a word
     for words, pattern in (
         (
             "private",

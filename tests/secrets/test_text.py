@@ -74,6 +74,7 @@ LEAKS = [
     f"login failed for admin with password {S}",
     f"using API key {S} for the registry",
     f"관리자 비밀번호는 {S} 입니다",
+    f"인증에ghp_{S}{S}를 사용",
 ]
 
 DIAGNOSTIC = [
