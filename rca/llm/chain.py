@@ -6,18 +6,18 @@ from rca.llm.briefing import evidence_line, evidence_section, ranked
 from rca.llm.consultation import Consultation
 from rca.llm.grounding import Facts
 from rca.llm.question import Question, Section
-from rca.llm.replies import Ids, Sentence, at_most
+from rca.llm.replies import LOWER, Ids, Sentence, Shape, at_most
 from rca.reason.case import Case
-from rca.state import CausalStep, Hypothesis, Layer, MatrixRow, Model, fresh_ids
+from rca.state import CausalStep, Hypothesis, Layer, MatrixRow, fresh_ids
 
 
-class Link(Model):
-    layer: Layer
+class Link(Shape):
+    layer: Annotated[Layer, LOWER]
     text: Sentence
     evidence: Ids
 
 
-class Links(Model):
+class Links(Shape):
     steps: Annotated[list[Link], *at_most(4)]
 
 

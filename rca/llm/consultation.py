@@ -5,8 +5,9 @@ import json
 import time
 from collections.abc import Iterable
 
-from rca.llm.endpoint import Completion, Endpoint, Request
-from rca.llm.faults import InvalidReply, ModelFault, PromptTooLong
+from rca.llm.completion import Completion
+from rca.llm.endpoint import Endpoint, Request
+from rca.llm.faults import InvalidReply, ModelFault, PromptTooLong, Refusal
 from rca.llm.masking import Mask
 from rca.llm.question import Question
 from rca.llm.replies import Reply, parse_reply, schema_of
@@ -64,7 +65,7 @@ class Consultation:
                     raise ModelFault(f"the reply was invalid twice: {invalid}") from None
                 correction = f"\n\n## Your last reply was rejected\n{invalid}. Reply again."
                 choice = completion.choices[0]
-                answering = (choice.message.content or "").lstrip().startswith(("{", "`"))
+                answering = choice.text.lstrip().startswith(("{", "`"))
                 if choice.finish_reason == "length" and not answering:
                     # A reasoning model spends the limit before it starts to answer.
                     reply_tokens = max(reply_tokens, room - estimate_tokens(facts))
@@ -86,15 +87,15 @@ class Consultation:
         else:
             sent = request.system + request.user + json.dumps(request.schema)
             self.use.prompt_tokens += estimate_tokens(sent)
-            self.use.reply_tokens += estimate_tokens(completion.choices[0].message.content or "")
+            self.use.reply_tokens += estimate_tokens(completion.choices[0].text)
             self.use.estimated = True
         return completion
 
     def _read(self, completion: Completion, reply: type[Reply]) -> Reply:
         choice = completion.choices[0]
         if choice.message.refusal or choice.finish_reason == "content_filter":
-            raise ModelFault("the model refused to answer")
-        content = choice.message.content or ""
+            raise Refusal
+        content = choice.text
         try:
             return parse_reply(self._mask.restore(content) if self._mask else content, reply)
         except InvalidReply:

@@ -14,13 +14,13 @@ from math import inf
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, ValidationError
+from pydantic import ValidationError
 
-from rca.llm.faults import ModelFault, PromptTooLong
+from rca.llm.completion import Complaint, Completion
+from rca.llm.faults import ModelFault, PromptTooLong, Refusal
 from rca.llm.text import clip
 from rca.secrets import redact
 from rca.settings.llm import LlmSettings
-from rca.state import Model
 
 if TYPE_CHECKING:
     import openai
@@ -29,27 +29,11 @@ _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|too (long|large)|max_model_len|too many tokens", re.I
 )
 _FORMAT = re.compile(r"response_format|json_schema|json_object|grammar", re.I)
+# Some gateways answer 400 to all of these.
+_BAD_KEY = re.compile(r"api[ _]key.{0,20}(not valid|invalid)|(invalid|incorrect).api.key", re.I)
+_NO_SUCH_MODEL = re.compile(r"(invalid|unknown) model|model\b.{0,80}not (found|exist)", re.I)
+_FILTERED = re.compile(r"content.(filter|policy)", re.I)
 _LONGEST_WAIT = 120  # seconds; an engineer who has been paged is better served by the rules alone
-
-
-class Usage(Model):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class Message(Model):
-    content: str | None = None
-    refusal: str | None = None
-
-
-class Choice(Model):
-    message: Message
-    finish_reason: str | None = None
-
-
-class Completion(Model):
-    choices: list[Choice] = Field(min_length=1)
-    usage: Usage | None = None
 
 
 @dataclass(frozen=True)
@@ -136,12 +120,13 @@ class Endpoint:
                     create = client.chat.completions.with_raw_response.create
                     response = await create(**dialect.parameters(request))
             except openai.APIStatusError as error:
-                complaint = error.response.text
-                status = error.status_code
+                complaint, status = error.response.text, _status_meant(error)
+                if status == 400 and _FILTERED.search(complaint):
+                    raise Refusal from None
                 if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(complaint)):
                     raise PromptTooLong(request.model) from None
                 if not (plainer := dialect.after(status, complaint)):
-                    raise self._status_fault(request.model, error) from None
+                    raise self._status_fault(request.model, status, error) from None
                 dialect = plainer
             except TimeoutError:
                 # A server that answers others meanwhile is slow on this prompt, not hung.
@@ -198,13 +183,13 @@ class Endpoint:
         try:
             return Completion.model_validate_json(body)
         except ValidationError:
-            raise ModelFault(
-                f"{self.address} did not answer with a chat completion", attempts=2, lasting=True
-            ) from None
+            said = f"{self.address} did not answer with a chat completion"
+            if reason := self._safe(_reason(body)):  # a gateway's account of this one call
+                raise ModelFault(f"{said}: {reason}", attempts=2) from None
+            raise ModelFault(said, attempts=2, lasting=True) from None
 
-    def _status_fault(self, model: str, error: "openai.APIStatusError") -> ModelFault:
-        status = error.status_code
-        said = f"{self.address} answered {status}"
+    def _status_fault(self, model: str, status: int, error: "openai.APIStatusError") -> ModelFault:
+        said = f"{self.address} answered {error.status_code}"
         if status in (401, 403):  # the body is left out: servers quote the key in it
             return ModelFault(
                 f"{said}: the key was refused; set OPENAI_API_KEY or llm.api_key", lasting=True
@@ -213,7 +198,8 @@ class Endpoint:
             return ModelFault(
                 f"{said}: check that it serves {model}, and that the URL ends in /v1", lasting=True
             )
-        said += f": {self._safe(error.response.text) or 'no reason given'}"
+        reason = _reason(error.response.content) or error.response.text
+        said += f": {self._safe(reason) or 'no reason given'}"
         if status == 402 or error.code == "insufficient_quota":
             return ModelFault(said, lasting=True)
         if status not in (408, 409, 429) and status < 500:
@@ -225,6 +211,20 @@ class Endpoint:
 
     def _safe(self, text: str) -> str:
         return clip(redact(text.replace(self._key, "[key]") if self._key else text), 200)
+
+
+def _status_meant(error: "openai.APIStatusError") -> int:
+    if error.status_code != 400:
+        return error.status_code
+    complaint = error.response.text
+    return 401 if _BAD_KEY.search(complaint) else 404 if _NO_SUCH_MODEL.search(complaint) else 400
+
+
+def _reason(body: bytes) -> str:
+    try:
+        return Complaint.model_validate_json(body).message
+    except ValidationError:
+        return ""
 
 
 def _retry_after(header: str) -> float | None:

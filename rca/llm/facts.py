@@ -6,18 +6,18 @@ from zoneinfo import ZoneInfo
 
 from rca.llm.consultation import Consultation
 from rca.llm.question import Question, Section
-from rca.llm.replies import Name
+from rca.llm.replies import Name, Shape
 from rca.llm.text import clip
-from rca.state import Incident, Model, Target
+from rca.state import Incident, Target
 
 
-class Stated(Model):
-    namespace: Name
-    pod: Name
-    node: Name
-    service: Name
-    drive: Name
-    since: Name
+class Stated(Shape):
+    namespace: Name = ""
+    pod: Name = ""
+    node: Name = ""
+    service: Name = ""
+    drive: Name = ""
+    since: Name = ""
 
 
 async def read_facts(
@@ -46,11 +46,12 @@ def _time(words: str, now: datetime) -> datetime | None:
     """The latest time before now that the words can mean."""
     import dateparser
 
+    words = re.sub(r"(?i)^((since|at|around|about|from|for|in|over) )+", "", words)
+    words = re.sub(r"(?i)^the (?:last|past) (\d.*)", r"\1 ago", words)
     local = dateparser.parse(
-        re.sub(r"^(since|at|around|from) ", "", words),
-        settings={"RELATIVE_BASE": now.replace(tzinfo=None), "PREFER_DATES_FROM": "past"},
+        words, settings={"RELATIVE_BASE": now.replace(tzinfo=None), "PREFER_DATES_FROM": "past"}
     )
-    if not local:
+    if not local or words.isdigit():  # "since 10" could be an hour, a day or a month
         return None
     time: datetime = local if local.tzinfo else local.replace(tzinfo=now.tzinfo)
     return time if time <= now else None

@@ -29,5 +29,10 @@ class PromptTooLong(ModelFault):
         )
 
 
+class Refusal(ModelFault):
+    def __init__(self) -> None:
+        super().__init__("the model refused to answer")
+
+
 class InvalidReply(ModelFault):
     """The message says what is wrong, in words that the model can act on."""

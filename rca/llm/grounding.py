@@ -1,20 +1,19 @@
 """Whether a sentence of the model's keeps to the facts that it was given.
 
-Names and figures are checked in any language; the wording only in English.
+It may say again what they say, and join them up. A word that they lack could name any cause.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable
-from functools import cache
 
-from rca.catalog import Catalog
+from rca.llm.reading import causes_and_effects, claims, words
 from rca.reason.case import Case
-from rca.reason.citations import VAGUE, names, stems
+from rca.reason.citations import names
 from rca.state import Entity
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _NUMBERED_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*-\d+|\d+(?:\.\d+){3}")
+_ACRONYM = re.compile(r"\b[A-Z]{3,}\b", re.ASCII)
 _BLAME = re.compile(r"root cause|real cause|the cause|culprit|blame|responsible|at fault", re.I)
 
 
@@ -28,7 +27,10 @@ def mentioned(case: Case, text: str) -> list[Entity]:
 
 def strangers(case: Case, text: str, facts: str) -> list[str]:
     """The entities, numbered hosts and addresses that the text names and the facts do not."""
-    unknown = [e.name for e in mentioned(case, text) if not names(facts, e)]
+    # A line may name a workload only through one of its pods.
+    unknown = [
+        e.name for e in mentioned(case, text) if not names(facts, e) and f"{e.name}-" not in facts
+    ]
     known = {name.lower() for name in _NUMBERED_NAME.findall(facts)}
     return unknown + [
         name
@@ -38,44 +40,64 @@ def strangers(case: Case, text: str, facts: str) -> list[str]:
 
 
 class Facts:
-    def __init__(
-        self, case: Case, lines: Iterable[str], verdict: str, english: bool = True
-    ) -> None:
+    """`verdict` is the sentence that states the cause, if there is one yet."""
+
+    def __init__(self, case: Case, lines: Iterable[str], verdict: str = "") -> None:
         self._case = case
         self._lines = [verdict, *lines]
         self._text = "\n".join(self._lines)
         self._verdict = verdict
-        self._english = english
+        self._cause = words(verdict)
+        self._claims = set().union(*map(claims, self._lines))
 
     def bear_out(self, sentence: str) -> bool:
-        figures = {n for n in _NUMBER.findall(sentence) if len(n) > 1}
-        if strangers(self._case, sentence, self._text) or figures - self._figures():
-            return False
-        if _BLAME.search(sentence) and strangers(self._case, sentence, self._verdict):
-            return False
-        if not self._english:
-            return bool(sentence)
-        words = stems(sentence)
-        foreign = words - stems(self._about(sentence))
-        causes = _cause_words(self._case.catalog)
-        return bool(words) and len(foreign) <= len(words) / 2 and not foreign & causes
+        said = claims(sentence)
+        return (
+            bool(said)
+            and not strangers(self._case, sentence, self._text)
+            and _figures(sentence) <= self._rounded_figures()
+            and words(_BLAME.sub("", sentence)) <= self._vocabulary(sentence)
+            and {claim for claim in said if claim.word in self._cause} <= self._claims
+            and not self._gives_another_cause(sentence)
+        )
 
-    def _about(self, sentence: str) -> str:
-        """The facts that may lend their words, so that a victim is not given the fault."""
+    def allow_translation(self, translation: str, sentence: str) -> bool:
+        """Names, figures and terms such as DNS are the same in any language."""
+        terms = words(" ".join(_ACRONYM.findall(translation)))
+        return (
+            bool(translation)
+            and not strangers(self._case, translation, sentence)
+            and _figures(translation) <= _figures(sentence)
+            and terms <= self._vocabulary(sentence)
+        )
+
+    def _vocabulary(self, sentence: str) -> set[str]:
+        """The words of the facts. Those of the cause are not lent to a victim."""
+        known = {claim.word for claim in self._claims}
         named = mentioned(self._case, sentence)
         if not named or any(names(self._verdict, entity) for entity in named):
-            return self._text
-        return "\n".join(line for line in self._lines if any(names(line, e) for e in named))
+            return known
+        theirs = (line for line in self._lines if any(entity.name in line for entity in named))
+        return known - self._cause | words("\n".join(theirs))
 
-    def _figures(self) -> set[str]:
+    def _gives_another_cause(self, sentence: str) -> bool:
+        """It lays blame, or says what lies behind the cause, in words that the verdict lacks."""
+        nameless = sentence
+        for entity in sorted(mentioned(self._case, sentence), key=lambda e: -len(e.name)):
+            nameless = nameless.replace(entity.name, "it")
+        causes = [
+            cause
+            for cause, effect in causes_and_effects(nameless)
+            if 2 * len(words(effect) & self._cause) > len(words(effect))
+        ]
+        causes += [sentence] if _BLAME.search(sentence) else []
+        return any(words(_BLAME.sub("", cause)) - self._cause for cause in causes)
+
+    def _rounded_figures(self) -> set[str]:
         given = set(_NUMBER.findall(self._text))
         decimals = [float(n) for n in given if n.count(".") == 1]
         return given | {f"{n:.{places}f}" for n in decimals for places in (0, 1, 2)}
 
 
-@cache
-def _cause_words(catalog: Catalog) -> set[str]:
-    """The words that tell one failure mode from the rest, such as `dns`, `quota` and `clock`."""
-    used = Counter(word for mode in catalog.modes for word in stems(mode.replace("_", " ")))
-    kinds = " ".join(mode.entity for mode in catalog.modes.values())
-    return {word for word, modes in used.items() if modes < 4} - stems(f"{VAGUE} {kinds}")
+def _figures(text: str) -> set[str]:
+    return {number for number in _NUMBER.findall(text) if len(number) > 1}

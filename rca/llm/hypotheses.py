@@ -8,7 +8,7 @@ from rca.llm.briefing import evidence_line, evidence_section, ranked, resolve
 from rca.llm.consultation import Consultation
 from rca.llm.grounding import strangers
 from rca.llm.question import Question, Section
-from rca.llm.replies import Ids, Name, Sentence, at_most
+from rca.llm.replies import LOWER, UPPER, Ids, Name, Sentence, Shape, at_most
 from rca.llm.text import clip
 from rca.reason.case import Case
 from rca.reason.citations import names, stems
@@ -21,7 +21,6 @@ from rca.state import (
     Layer,
     Level,
     MatrixRow,
-    Model,
     Passage,
     RagEvidence,
     Symptom,
@@ -29,26 +28,26 @@ from rca.state import (
 from rca.state.rag import SHIPPED
 
 
-class Proposal(Model):
+class Proposal(Shape):
     entity: Name
     description: Sentence
-    layer: Layer
+    layer: Annotated[Layer, LOWER]
     supporting: Ids
-    contradicting: Ids
-    documents: Ids
-    likelihood: Level
-    search: Name
+    contradicting: Ids = []
+    documents: Ids = []
+    likelihood: Annotated[Level, UPPER]
+    search: Name = ""
 
 
-class Classified(Model):
+class Classified(Shape):
     id: Name
     kind: Literal["KNOWN_SYMPTOM", "KNOWN_CAUSE", "TROUBLESHOOTING", "CONFIGURATION", "BACKGROUND"]
 
 
-class Proposals(Model):
-    analysis: Sentence  # first, so that the model reasons before it answers
+class Proposals(Shape):
+    analysis: Sentence = ""  # first, so that the model reasons before it answers
     hypotheses: Annotated[list[Proposal], *at_most(3)]
-    passages: Annotated[list[Classified], *at_most(4)]
+    passages: Annotated[list[Classified], *at_most(4)] = []
 
 
 async def propose(

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Generic, NamedTuple
 
 from rca.llm.replies import Reply
-from rca.llm.text import estimate_tokens, inert
+from rca.llm.text import clip, estimate_tokens, inert
 from rca.secrets import redact
 
 _PROMPTS = Path(__file__).parent / "prompts"
+_WORTH_SHORTENING = 100  # tokens; less of a line says too little
 
 
 class Section(NamedTuple):
@@ -45,16 +46,24 @@ class Question(Generic[Reply]):
             kept: dict[int, str] = {}
             for index, line in enumerate(section.lines):
                 line = inert(hide(redact(" ".join(line.split()))))
-                if (cost := estimate_tokens(line) + 1) > room:
-                    break
-                kept[index] = line
-                room -= cost
+                if line := _within(line, room - 1):
+                    kept[index] = line
+                    room -= estimate_tokens(line) + 1
             cut += len(section.lines) - len(kept)
             if kept:
                 shown = sorted(kept, key=lambda i: section.order[i]) if section.order else kept
                 blocks.append("\n".join((f"## {section.title}", *(kept[i] for i in shown))))
                 left -= estimate_tokens(blocks[-1])
         return "\n\n".join(blocks), cut
+
+
+def _within(line: str, tokens: int) -> str:
+    """A character of Korean may cost ten times one of English, so a line's length sets no limit."""
+    while (cost := estimate_tokens(line)) > tokens:
+        if tokens < _WORTH_SHORTENING:
+            return ""
+        line = clip(line, len(line) * tokens // cost)
+    return line
 
 
 @cache

@@ -4,7 +4,7 @@ import json
 from functools import cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from rca.errors import InputError
 from rca.llm.faults import InvalidReply
@@ -15,6 +15,16 @@ from rca.state import Model
 Reply = TypeVar("Reply", bound=Model)
 
 _LONGEST_REPLY = 60_000  # characters; a server may ignore the limit on tokens
+_LONGEST_COMMAND = 320
+
+
+class Shape(Model):
+    """A server that does not enforce the schema lets a model write `null` for nothing."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, data: Any) -> Any:
+        return {k: v for k, v in data.items() if v is not None} if isinstance(data, dict) else data
 
 
 def at_most(items: int) -> Any:
@@ -30,6 +40,17 @@ def _line(length: int) -> Any:
     )
 
 
+def _whole(command: str) -> str:
+    """A command is never altered. One that fills its limit may have been cut off there."""
+    fits = len(command) < _LONGEST_COMMAND and command.replace("\n", "").isprintable()
+    return command.strip() if fits else ""
+
+
+LOWER = BeforeValidator(lambda word: str(word).lower())
+UPPER = BeforeValidator(lambda word: str(word).upper())
+Command = Annotated[
+    str, Field(json_schema_extra={"maxLength": _LONGEST_COMMAND}), AfterValidator(_whole)
+]
 Name = Annotated[str, *_line(120)]
 Sentence = Annotated[str, *_line(320)]
 Ids = Annotated[list[Annotated[str, *_line(40)]], *at_most(10)]

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any, Generic, TypeVar
 
+from rca.llm.commands import changes_something, is_safe, reaches_out
 from rca.llm.consultation import Consultation
 from rca.llm.grounding import Facts, strangers
 from rca.llm.question import Question, Section
-from rca.llm.replies import Ids, Sentence, at_most
+from rca.llm.replies import LOWER, Command, Ids, Sentence, Shape, at_most
 from rca.llm.text import clip
 from rca.reason.case import Case
 from rca.reason.citations import names
@@ -15,9 +16,9 @@ from rca.state import (
     Action,
     ActionType,
     CausalStep,
+    Entity,
     Hypothesis,
     Impact,
-    Model,
     Priority,
     Rca,
     Symptom,
@@ -40,28 +41,31 @@ _PRIORITY: dict[ActionType, Priority] = {
 }
 # A small model copies the citations of the line that it echoes.
 _CITATION = re.compile(r" ?\[[A-Z]+-\d+(?:, [A-Z]+-\d+)*\]")
-# A tired engineer pastes commands, and a log line can dictate one to the model.
-_DANGEROUS = re.compile(
-    r"\|\s*(sudo\s+)?(\S*/)?((ba|z|da)?sh|python\d?|perl|nc)\b|\beval\b|<\(|base64|>\s*/dev/(?!null)"
-    r"|\b(rm|mkfs|wipefs|shred|dd)\b|\bmc\s+rb\b|\bdelete\b.*(\b(ns|namespaces?|pvc?|persistentv\w+)\b|--all)"
-    r"|(\$\(|`)\s*(curl|wget)"
-)
 
 
-class Statement(Model):
+class Statement(Shape):
     text: Sentence
     evidence: Ids
 
 
-class Advice(Model):
-    type: ActionType
+class Translated(Statement):
+    """Only English can be checked against the facts, so each sentence is written in it first."""
+
+    translation: Sentence = ""
+
+
+S = TypeVar("S", bound=Statement)
+
+
+class Advice(Shape):
+    type: Annotated[ActionType, LOWER]
     text: Sentence
-    command: Sentence
+    command: Command = ""
 
 
-class Prose(Model):
-    summary: Annotated[list[Statement], *at_most(4)]
-    actions: Annotated[list[Advice], *at_most(4)]
+class Prose(Shape, Generic[S]):
+    summary: Annotated[list[S], *at_most(4)]
+    actions: Annotated[list[Advice], *at_most(4)] = []
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,7 @@ async def write_prose(
         for text, ids in (
             *((step.cause, step.evidence_ids) for step in given.chain),
             *((item.description, item.evidence_ids) for item in given.impact.affected[:4]),
-            *((s.description, s.evidence_ids) for s in given.symptoms if s.severity != "LOW"),
+            *((s.description, s.evidence_ids) for s in _telling(given)),
         )
     }
     verdict = [f"{rca.verdict}, confidence {rca.confidence}", rca.root_cause, rca.impact]
@@ -109,9 +113,13 @@ async def write_prose(
     if cause:
         notes.append("The first sentence states the root cause and names no other entity.")
     if not english:
-        notes.append(f"Write every `text` in {language}. Keep names and commands as they are.")
-    tokens = 650 if english else 1100
-    reply = await model.ask(Question("report", Prose, sections, 1300, tokens, " ".join(notes)))
+        notes.append(
+            f"Write each summary `text` in English and its `translation` in {language}. Write"
+            f" each action's `text` in {language}. Keep names and commands as they are."
+        )
+    shape: type[Prose[Any]] = Prose[Statement] if english else Prose[Translated]
+    tokens = 650 if english else 1300
+    reply = await model.ask(Question("report", shape, sections, 1300, tokens, " ".join(notes)))
 
     lines = [line for section in sections for line in section.lines]
     actions = [
@@ -122,20 +130,17 @@ async def write_prose(
     written = rca.model_copy(update={"proposed_actions": [a for a in actions if a]})
     if english and not cause:
         return written
-    facts = Facts(case, lines, rca.root_cause, english)
     known = {id_ for ids in cited.values() for id_ in ids}
+    facts = Facts(case, lines, rca.root_cause)
     for statement in reply.summary:
         statement.text = _CITATION.sub("", statement.text)
-    kept = [
-        statement
-        for statement in reply.summary
-        if facts.bear_out(statement.text) and (not cause or known & set(statement.evidence))
-    ]
-    if cause and not (kept and _states(case, kept[0].text, cause, rca.root_cause)):
+        statement.evidence = [id_ for id_ in statement.evidence if id_ in known]
+    kept = [s for s in reply.summary if facts.bear_out(s.text) and (s.evidence or not cause)]
+    if cause and not (kept and _states(case, kept[0].text, cause)):
         kept = []
     model.drop(len(reply.summary) - len(kept))
     if kept:
-        sentences = {s.text: [id_ for id_ in s.evidence if id_ in known] for s in kept}
+        sentences = {_shown(model, facts, statement): statement.evidence for statement in kept}
         prose = " ".join(_cited(text, ids) for text, ids in sentences.items())
         # Where there is no cause, the rules' words on what is and is not known stay first.
         others = [h.description for h in given.hypotheses if h.id in rca.hypothesis_ids[1:]]
@@ -145,34 +150,60 @@ async def write_prose(
     return written
 
 
+def _telling(given: Conclusions) -> list[Symptom]:
+    """Once there is a cause, a symptom that it does not explain could only suggest another."""
+    causes = given.rca.hypothesis_ids
+    told = [h for h in given.hypotheses if h.id in causes or h.effect_of in causes]
+    explained = {id_ for hypothesis in told for id_ in hypothesis.explains}
+    return [s for s in given.symptoms if s.severity != "LOW" and (s.id in explained or not causes)]
+
+
 def _cited(text: str, ids: list[str]) -> str:
     return clip(text, 480) + (f" [{', '.join(ids[:4])}]" if ids else "")
 
 
-def _states(case: Case, sentence: str, cause: Hypothesis, root_cause: str) -> bool:
-    entity = cause.entity
-    own = f"{root_cause} {entity.label} {entity.workload} {entity.node}"
-    return names(sentence, entity) and not strangers(case, sentence, own)
+def _states(case: Case, sentence: str, cause: Hypothesis) -> bool:
+    """It names the culprit, and says of it only what the verdict does."""
+    verdict = Facts(case, [], f"{cause.description} ({_place(cause.entity)})")
+    return names(sentence, cause.entity) and verdict.bear_out(sentence)
+
+
+def _place(entity: Entity) -> str:
+    return f"{entity.kind} {entity.label} {entity.workload} {entity.node}"
+
+
+def _shown(model: Consultation, facts: Facts, statement: Statement) -> str:
+    if not isinstance(statement, Translated):
+        return statement.text
+    translation = _CITATION.sub("", statement.translation)
+    if facts.allow_translation(translation, statement.text):
+        return translation
+    model.drop()
+    return statement.text
 
 
 def _action(
     model: Consultation, case: Case, advice: Advice, facts: str, cause: Hypothesis | None
 ) -> Action | None:
     if cause:
-        facts += f"\n{cause.entity.label} {cause.entity.workload} {cause.entity.node}"
-    if not advice.text or strangers(case, advice.text, facts):
+        facts += f"\n{_place(cause.entity)}"
+    kind, command = advice.type, advice.command
+    if kind == "verification" and changes_something(command):
+        kind = "mitigation"
+    if (
+        not advice.text
+        or strangers(case, advice.text, facts)
+        or reaches_out(advice.text, facts)
+        or (kind != "verification" and not cause)
+    ):
         model.drop()
         return None
-    command = advice.command
-    hosts = re.findall(r"://([\w.-]+)", command)
-    foreign = [h for h in hosts if h not in ("localhost", "127.0.0.1") and h not in facts]
-    # A command that was cut to length would do something else than was meant.
-    if foreign or _DANGEROUS.search(command) or " ... " in command:
+    if not is_safe(command, facts):
         model.drop()
         command = ""
     return Action(
-        priority=_PRIORITY[advice.type],
-        type=advice.type,
+        priority=_PRIORITY[kind],
+        type=kind,
         action=advice.text,
         command=command,
         author="model",

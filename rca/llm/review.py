@@ -5,22 +5,22 @@ from typing import Annotated
 from rca.llm.briefing import evidence_section, hypothesis_line, ranked
 from rca.llm.consultation import Consultation
 from rca.llm.question import Question, Section
-from rca.llm.replies import Ids, Name, at_most
+from rca.llm.replies import Ids, Name, Shape, at_most
 from rca.llm.text import clip
 from rca.reason.case import Case
 from rca.reason.citations import concerns
 from rca.reason.proposed import row_for
-from rca.state import Hypothesis, MatrixRow, Model, Passage
+from rca.state import Hypothesis, MatrixRow, Passage
 
 
-class Review(Model):
+class Review(Shape):
     hypothesis: Name
-    supporting: Ids
-    contradicting: Ids
-    missing: Annotated[list[Name], *at_most(2)]
+    supporting: Ids = []
+    contradicting: Ids = []
+    missing: Annotated[list[Name], *at_most(2)] = []
 
 
-class Reviews(Model):
+class Reviews(Shape):
     reviews: Annotated[list[Review], *at_most(3)]
 
 

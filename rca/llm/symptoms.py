@@ -4,25 +4,24 @@ from typing import Annotated
 
 from rca.llm.briefing import evidence_line, evidence_section, ranked
 from rca.llm.consultation import Consultation
-from rca.llm.grounding import strangers
+from rca.llm.grounding import Facts
 from rca.llm.question import Question, Section
-from rca.llm.replies import Ids, Name, Sentence, at_most
+from rca.llm.replies import Ids, Name, Sentence, Shape, at_most
 from rca.llm.text import clip
 from rca.reason.case import Case
-from rca.reason.citations import stems
 from rca.reason.observations import alarming
-from rca.state import Model, Symptom, fresh_ids
+from rca.state import Symptom, fresh_ids
 
 
-class Seen(Model):
+class Seen(Shape):
     category: Name
     description: Sentence
     evidence: Ids
 
 
-class Symptoms(Model):
+class Symptoms(Shape):
     symptoms: Annotated[list[Seen], *at_most(4)]
-    searches: Annotated[list[Name], *at_most(3)]
+    searches: Annotated[list[Name], *at_most(3)] = []
 
 
 def carry_over(known: list[Symptom], earlier: list[Symptom]) -> list[Symptom]:
@@ -48,8 +47,7 @@ async def add_symptoms(
     found = []
     for seen in reply.symptoms:
         cited = [item for item in unfamiliar if item.id in seen.evidence]
-        shown = "\n".join(evidence_line(case, item) for item in cited)
-        if not stems(seen.description) & stems(shown) or strangers(case, seen.description, shown):
+        if not Facts(case, (evidence_line(case, i) for i in cited)).bear_out(seen.description):
             model.drop()
             continue
         model.drop(len(set(seen.evidence)) - len(cited))

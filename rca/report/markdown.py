@@ -115,7 +115,7 @@ class _Ticket:
         if report.outcome != "unfinished":
             yield f"**Confidence:** {self.state.confidence.level}"
         if action := report.first_action:
-            yield f"**Do first:** {inline(action.action)}{_command(action)}"
+            yield f"**Do first:** {inline(report.do_first)}{_command(action)}"
         yield from (f"> **Warning:** {inline(warning)}" for warning in report.warnings)
         if report.summary:
             yield inline(report.summary) + _by(self.state.rca.summary_author)

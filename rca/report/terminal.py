@@ -99,8 +99,8 @@ def _answer(report: Report) -> Iterator[_Row]:
         text = Text.assemble((confidence.level, _LEVELS[confidence.level]), f"  {reasons}")
         has_lead = any(hypothesis.behind for hypothesis in report.state.hypotheses)
         yield _Row("Confidence", text, rank=1, most=6 if has_lead else 2)
-    if action := report.first_action:
-        yield _Row("Do first", Text(one_line(action.action)), rank=0, most=3)
+    if report.do_first:
+        yield _Row("Do first", Text(one_line(report.do_first)), rank=0, most=3)
 
 
 def _detail(report: Report) -> Iterator[_Row]:

@@ -120,6 +120,13 @@ class Report:
     def first_action(self) -> Action | None:
         return next(iter(self.actions), None)
 
+    @property
+    def do_first(self) -> str:
+        """The first action's words. It stands apart from the list that gives each one's author."""
+        if not (action := self.first_action):
+            return ""
+        return action.action + (f" ({notes.AUTHORS['model']})" if action.author == "model" else "")
+
     def standing(self, hypothesis: Hypothesis) -> str:
         """What became of a hypothesis, in a word or two."""
         if hypothesis.id in self.state.rca.hypothesis_ids:

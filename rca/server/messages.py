@@ -77,7 +77,9 @@ def compose(state: State, *, investigation: str, revision: int, about: str, link
         confidence=state.confidence.level,
         impact=inert(report.impact_line),
         first_action=(
-            FirstAction(action=inert(first.action), command=inert(first.command)) if first else None
+            FirstAction(action=inert(report.do_first), command=inert(first.command))
+            if first
+            else None
         ),
         warnings=[inert(warning) for warning in report.warnings],
         link=link,

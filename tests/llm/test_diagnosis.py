@@ -125,12 +125,48 @@ async def test_one_unfamiliar_line_outlasts_a_crowd_and_the_cut_is_recorded(chat
     assert next(use for use in state.llm.nodes if use.node.startswith("09")).cut > 50
 
 
-async def test_the_prose_is_written_in_the_language_asked_for(chat):
+@pytest.mark.parametrize(
+    ("text", "translation", "shown"),
+    [
+        (
+            "Jobs on render-2 abort.",
+            "render-2의 작업이 중단됩니다.",
+            "render-2의 작업이 중단됩니다.",
+        ),
+        ("Jobs on render-2 abort.", "mailer-3의 작업이 중단됩니다.", "Jobs on render-2 abort."),
+        ("Jobs on render-2 abort.", "실제 원인은 DNS입니다.", "Jobs on render-2 abort."),
+        ("The firewall is the real cause.", "실제 원인은 방화벽입니다.", ""),
+        ("실제 원인은 방화벽입니다.", "실제 원인은 방화벽입니다.", ""),
+    ],
+)
+async def test_prose_in_another_language_is_checked_in_english(chat, text, translation, shown):
     korean = "keysrv-1의 좌석 라이선스가 만료되었습니다."
-    report = {"summary": [sentence(korean, "EV-2"), sentence("mailer-3도 고장입니다.", "EV-2")]}
-    state = await run(chat, unfamiliar(), capable(report=report), language="ko")
+    summary = [
+        sentence(CAUSE, "EV-2") | {"translation": korean},
+        sentence(text, "EV-3") | {"translation": translation},
+    ]
+    state = await run(chat, unfamiliar(), capable(report={"summary": summary}), language="ko")
     assert "in Korean" in chat.asked[-1].system
-    assert (state.rca.summary, state.rca.root_cause) == (f"{korean} [EV-2]", CAUSE)
+    assert state.rca.summary == f"{korean} [EV-2]" + (shown and f" {shown} [EV-3]")
+    assert state.rca.root_cause == CAUSE
+
+
+async def test_a_long_description_in_korean_is_shortened_and_not_left_out(chat):
+    text = "업로드 실패. " + "저장소가 느리고 요청이 쌓이고 있습니다. " * 70
+    await run(chat, document(target={}, description=text))
+    assert [a.topic for a in chat.asked if "업로드 실패" in a.facts] == ["facts", "report"]
+
+
+async def test_a_reply_with_nulls_gaps_and_lower_case_is_read_at_the_first_call(chat):
+    cause = proposal("keysrv-1", CAUSE, ["EV-1", "EV-2", "EV-3"], likelihood="high", documents=None)
+    usual = capable()
+    state = await run(
+        chat,
+        unfamiliar(),
+        lambda asked: {"hypotheses": [cause]} if asked.topic == "hypotheses" else usual(asked),
+    )
+    assert state.rca.root_cause == CAUSE
+    assert {use.calls for use in state.llm.nodes} == {1}
 
 
 async def test_free_text_becomes_the_facts_that_it_states(chat):
@@ -142,6 +178,16 @@ async def test_free_text_becomes_the_facts_that_it_states(chat):
     assert f"{state.incident.timestamp:%H:%M}" == "10:20"
     assert timedelta(0) <= state.workflow.started_at - state.incident.timestamp < timedelta(days=1)
     assert dropped(state) == {"02": 1}
+
+
+@pytest.mark.parametrize(
+    ("since", "minutes"), [("For the last 15 minutes", 15), ("2 hours ago", 120), ("10", None)]
+)
+async def test_a_stated_time_is_read_unless_it_is_ambiguous(chat, since, minutes):
+    described = document(target={}, description=f"{since} uploads fail", timestamp=None)
+    state = await run(chat, described, by_topic(facts={"since": since}))
+    began = minutes and state.workflow.started_at - timedelta(minutes=minutes)
+    assert state.incident.timestamp == began
 
 
 def test_a_key_alone_sends_nothing_and_loads_no_client(chat, monkeypatch):

@@ -36,6 +36,8 @@ def consult(chat, endpoint=None, **settings):
         f"Sure {{of course}}! Here it is: {READY} Anything else?",
         f'<think>Perhaps {{"ready": false}}, or {{"rea</think>\n{READY}',
         f'A draft: {{"ready": false}}. The answer: {READY}',
+        said([{"type": "thinking", "thinking": []}, {"type": "text", "text": READY}]),
+        said(None, reasoning_content=READY),
     ],
 )
 async def test_wrapped_json_is_read_at_the_first_call(chat, content):
@@ -73,6 +75,12 @@ async def test_a_reasoning_model_gets_the_rest_of_the_context_once_it_is_cut_off
         (said(None, refusal="I cannot"), "refused to answer", 1, 1, False),
         (said("", "content_filter"), "refused to answer", 1, 1, False),
         (Http(401, "Incorrect key: hunter2-key"), "key was refused", 1, 1, True),
+        (Http(200, '{"choices": [{"finish_reason": "content_filter"}]}'), "refused", 1, 1, False),
+        (Http(400, '{"error": {"code": "content_filter"}}'), "refused to answer", 1, 1, False),
+        (Http(400, "API key not valid"), "key was refused", 1, 1, True),
+        (Http(400, "Invalid model name passed in model=small"), "serves small", 1, 1, True),
+        (Http(200, '{"error": {"message": "No provider"}}'), "ion: No provider$", 1, 2, False),
+        (Http(502, '{"error": "No provider"}'), "502: No provider$", 1, 3, False),
         (Http(404), "serves small", 1, 1, True),
         (Http(429, '{"error": {"code": "insufficient_quota"}}'), "quota", 1, 1, True),
         (Http(429, headers={"Retry-After": "900"}), "retry after 900 s", 1, 1, True),

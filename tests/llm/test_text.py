@@ -52,7 +52,9 @@ def test_what_is_no_name_is_left_alone():
 )
 def test_a_long_line_with_no_spaces_keeps_its_start_and_its_end(start, filler, end):
     clipped = clip(start + filler * 200 + end, 120)
-    assert clipped.startswith(start) and clipped.endswith(end) and len(clipped) <= 120
+    assert clipped.startswith(start)
+    assert clipped.endswith(end)
+    assert len(clipped) <= 120
 
 
 @given(st.integers(20, 200), st.sampled_from([" ", '","', "에서"]))
