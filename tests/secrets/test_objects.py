@@ -52,6 +52,12 @@ def test_a_password_echoed_bare_is_removed():
     assert clean.facts == {"who": MASK}
 
 
+def test_a_password_echoed_in_an_address_is_removed():
+    objects = {"pods": {"shop": [pod(DB_PASSWORD_PROD="p@ss/w0rd")]}}
+    item = Evidence(type="log", raw="GET /login/p%40ss%2Fw0rd")
+    assert redacted(item, also=known_secrets(objects)).raw == f"GET /login/{MASK}"
+
+
 def test_secrets_are_found_in_templates_and_config_maps():
     objects = {
         "deployments": {"shop": [{"spec": {"template": pod(API_TOKEN="first-1")}}]},

@@ -1,0 +1,7 @@
+"""The one place that removes secrets. What explains a fault stays: names, ids, digests, errors."""
+
+from rca.secrets.known import known_secrets
+from rca.secrets.objects import redact_object, redacted
+from rca.secrets.text import MASK, redact
+
+__all__ = ["MASK", "known_secrets", "redact", "redact_object", "redacted"]
