@@ -12,7 +12,7 @@ from rca.llm.chain import extend_chain
 from rca.llm.endpoint import Endpoint
 from rca.llm.facts import read_facts
 from rca.llm.hypotheses import propose, supersede, supported
-from rca.llm.masking import numbered_words
+from rca.llm.masking import hosts_in
 from rca.llm.report import Conclusions, write_prose
 from rca.llm.review import review
 from rca.llm.symptoms import add_symptoms, carry_over
@@ -36,7 +36,7 @@ class Agents:
     async def facts(self, given: nodes.FactsIn) -> nodes.FactsOut:
         out = nodes.FactsOut(incident=given.incident, target=given.target, llm=given.llm)
         now = given.workflow.started_at or datetime.now(UTC)
-        hosts = numbered_words(given.incident.description)
+        hosts = hosts_in(given.incident.description, [])
         async with consulting(self._endpoint, nodes.FACTS.label, given, out, hosts) as model:
             out.incident, out.target = await read_facts(
                 model, given.incident, given.target, now, self._settings.timezone
@@ -50,7 +50,8 @@ class Agents:
         out = nodes.SymptomsOut(symptoms=known, rag_queries=given.rag_queries, llm=given.llm)
         if given.options.model:
             incident = incident_section(given.incident, given.environment, given.target)
-            async with consulting(self._endpoint, nodes.SYMPTOMS.label, given, out) as model:
+            hosts = hosts_in(given.incident.description, (item.raw for item in given.evidence))
+            async with consulting(self._endpoint, nodes.SYMPTOMS.label, given, out, hosts) as model:
                 out.symptoms, phrases = await add_symptoms(model, case, incident, known)
                 out.rag_queries = given.rag_queries or phrases
         return out

@@ -33,9 +33,10 @@ async def consulting(
     use = before.model_copy()
     if info and info.heartbeat_details:  # what the failed attempts spent
         use = NodeUse.model_validate(info.heartbeat_details[0] | {"about": before.about})
-    mask = None
+    mask, learned = None, set[str]()
     if given.options.mask_names:
-        mask = Mask(given.workflow.workflow_id, {*host_names(given.topology, given.target), *hosts})
+        learned = {*given.llm.hosts, *hosts}
+        mask = Mask(given.workflow.workflow_id, host_names(given.topology, given.target) | learned)
     unavailable = given.llm.unavailable
     limit = info and info.start_to_close_timeout
     try:
@@ -51,4 +52,4 @@ async def consulting(
         use.error = str(fault)
         unavailable = use.error if fault.lasting else unavailable
     uses = {u.node: u for u in given.llm.nodes} | ({label: use} if use.calls or use.error else {})
-    out.llm = LlmUse(nodes=list(uses.values()), unavailable=unavailable)
+    out.llm = LlmUse(nodes=list(uses.values()), unavailable=unavailable, hosts=sorted(learned))

@@ -20,3 +20,4 @@ class NodeUse(Model):
 class LlmUse(Model):
     nodes: list[NodeUse] = []
     unavailable: str = ""  # a bad key or a dead endpoint: later nodes do not try again
+    hosts: list[str] = []  # learned from text, for masking: a later node may see only the name

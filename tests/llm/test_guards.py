@@ -222,3 +222,17 @@ async def test_masked_names_never_leave_and_come_back_in_the_result(chat):
     assert not re.search(r"keysrv|render-2|mailer-3|10\.8\.0\.12", sent)
     assert len({stand_in(asked) for asked in chat.asked if asked.topic != "report"}) == 1
     assert (state.rca.root_cause, state.hypotheses[0].entity.name) == (CAUSE, "keysrv-1")
+
+
+async def test_a_host_that_only_text_names_stays_masked_at_every_node(chat):
+    line = log("EV-1", 20, "orders", "ERROR cannot reach host=pgmain02")
+    described = document([line], target={}, description="uploads fail on dbhost9")
+
+    def hypotheses(asked):
+        host = re.search(r"host=(host-\w+)", asked.facts)[1]
+        return {"hypotheses": [proposal("orders", f"orders cannot reach {host}.", ["EV-1"])]}
+
+    state = await run(chat, described, by_topic(hypotheses=hypotheses), mask_names=True)
+    assert [asked.topic for asked in chat.asked][-2:] == ["review", "report"]
+    assert not re.search("pgmain|dbhost", "".join(asked.sent for asked in chat.asked))
+    assert "orders cannot reach pgmain02." in [h.description for h in state.hypotheses]

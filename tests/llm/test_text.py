@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from rca.llm.faults import InvalidReply
 from rca.llm.health import Ready
-from rca.llm.masking import Mask
+from rca.llm.masking import Mask, hosts_in
 from rca.llm.question import Question, Section
 from rca.llm.replies import parse_reply, schema_of
 from rca.llm.symptoms import Symptoms
@@ -29,6 +29,15 @@ from rca.llm.text import clip, estimate_tokens
         ("pulling from acme.com/app", "acme"),
         ("GET http://vault/v1/health", "vault"),
         ("connect to ledger:5432 failed", "ledger"),
+        ('{"msg":"down:\\n10.2.3.4\\nrack-07"}', "10.2.3.4"),
+        ('{"msg":"down:\\n10.2.3.4\\nrack-07"}', "rack-07"),
+        ("peer [31m10.2.3.4 [0m", "10.2.3.4"),
+        ("?ip=%2010.2.3.4", "10.2.3.4"),
+        ("peer ::ffff:10.2.3.4 reset", "2.3.4"),
+        ("fd00:1::2b: refused", "fd00"),
+        ("ip-10-2-3-4 is not ready", "2-3-4"),
+        ("lookup acme.app failed", "acme"),
+        ("lookup io.acme.example failed", "acme"),
         ("rack-07에서 오류", "rack-07"),
         ("ledger:5432에 연결 실패", "ledger"),
     ],
@@ -41,9 +50,26 @@ def test_a_name_is_hidden_and_restored(text, name):
     assert hidden == Mask("run", ["rack-07"]).hide(text) != Mask("other", ["rack-07"]).hide(text)
 
 
-def test_what_is_no_name_is_left_alone():
-    text = "EV-001 | 09:12:30 | server.go:120 took 1.25 s in minio.service, kubernetes.io/csi"
+@pytest.mark.parametrize(
+    "text",
+    [
+        "EV-001 | 09:12:30 | server.go:120 took 1.25 s in minio.service, kubernetes.io/csi",
+        "java.lang.NoSuchMethodError: com.acme.Tax.rate, System.IO.IOException",
+        "max.poll.interval.ms and net.netfilter.nf_conntrack_max, exit code:137 status:503",
+    ],
+)
+def test_what_is_no_name_is_left_alone(text):
     assert Mask("run", ["rack-07"]).hide(text) == text
+
+
+def test_a_line_shows_a_host_by_its_place():
+    lines = [
+        "host=pg02 port=5432, lookup pg-old1 on 10.0.0.1:53, ssh admin@bastion7",
+        "mount nfs01:/export, UnknownHostException: ledger3",
+        "x509 and sha256 on nvme01",
+    ]
+    found = hosts_in("s3 uploads fail on stor-03", lines)
+    assert found == {"stor-03", "pg02", "pg-old1", "bastion7", "nfs01", "ledger3"}
 
 
 @pytest.mark.parametrize(
