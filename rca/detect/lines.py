@@ -13,6 +13,7 @@ _TIME = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d:\d\d:\d\d)[.,\d]*(Z|[+
 _QUIET = re.compile(
     r"^.{0,60}?\b(INFO|DEBUG|TRACE|NOTICE|Note|info|debug)\b|^I\d{4} |^\s+(at|\d+:|\.\.\.) "
 )
+_FRAMES = re.compile(r"(?:\n[ \t]+(?:at |\.\.\. \d+ ).*)+")
 _FATAL = re.compile(r"^.{0,60}?\b(FATAL|PANIC)\b|^(fatal|panic)\b|^F\d{4} ")
 
 
@@ -41,6 +42,15 @@ def is_routine(message: str) -> bool:
 
 def is_fatal(message: str) -> bool:
     return bool(_FATAL.search(message))
+
+
+def shortened(text: str, limit: int) -> str:
+    """A stack trace that is too long loses its frames first: `Caused by` comes after them."""
+    return text if len(text) <= limit else without_frames(text)[:limit]
+
+
+def without_frames(text: str) -> str:
+    return _FRAMES.sub("", text)
 
 
 def template_of(message: str) -> str:

@@ -58,23 +58,28 @@ class LogReducer:
     def __init__(self, names: Names, catalog: Catalog) -> None:
         self.lines = 0
         self.dropped = 0
-        self.latest: float | None = None
         self._names = names
         # Logs repeat themselves, and each call of RE2 hands the GIL to another thread.
         self._hits = lru_cache(1024)(Patterns(catalog).line)
         self._writers: dict[LogStream, Entity] = {}
         self._began: dict[LogStream, float] = {}
+        self._ended: dict[LogStream, float] = {}
         self._known: dict[tuple[str, ...], _Group] = {}
         self._unfamiliar: dict[tuple[str, ...], _Group] = {}
         # (signal, writer, subject or "" for any) to the line number and time that cleared it
         self._cleared: dict[tuple[str, str, str], tuple[int, float | None]] = {}
+
+    @property
+    def latest(self) -> float | None:
+        return max(self._ended.values(), default=None)
 
     def add(self, line: LogLine, writer: Entity | None = None) -> None:
         self.lines += line.repeats
         if line.time is not None:
             if line.time < self._began.get(line.stream, line.time + 1):
                 self._began[line.stream] = line.time
-            self.latest = max(self.latest or 0, line.until or line.time)
+            if (end := line.until or line.time) > self._ended.get(line.stream, -inf):
+                self._ended[line.stream] = end
         if writer or line.stream not in self._writers:
             self._writers[line.stream] = writer or self._names.of_stream(line.stream)
         message = message_of(line.text)
@@ -140,6 +145,15 @@ class LogReducer:
             )
             yield mark_late(item, max(now, self._began.get(group.stream, inf)))
 
+    def _judge_unfamiliar(self, group: _Group, first: float) -> Standing:
+        """An error that was always there is noise, unless it is fatal and still comes."""
+        began, ended = self._began[group.stream], self._ended[group.stream]
+        last, fatal = group.last or first, is_fatal(group.sample)
+        if (last if fatal else first) > began + WARM_UP or (fatal and last == ended):
+            return "abnormal"
+        # A container in a crash loop logs nothing but its start-up.
+        return "context" if ended <= began + WARM_UP else "stale"
+
     def _judge(self, group: _Group, now: float) -> tuple[Standing, float | None]:
         first = min(group.moments.values(), default=None)
         lasts = group.signal.lasts if group.signal else UNFAMILIAR_LASTS
@@ -148,9 +162,7 @@ class LogReducer:
         if not group.signal:
             if first is None or group.stream not in self._began:
                 return "context", first
-            # An error that was always there is noise, unless it is fatal and still comes.
-            seen = (group.last or first) if is_fatal(group.sample) else first
-            return "abnormal" if seen > self._began[group.stream] + WARM_UP else "stale", first
+            return self._judge_unfamiliar(group, first), first
         onset = first
         for subject in ("", group.subject.key):
             if cleared := self._cleared.get((group.name, group.writer.key, subject)):

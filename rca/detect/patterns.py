@@ -12,7 +12,8 @@ Facts = dict[str, str]
 
 TROUBLE = (
     r"(?i)error|\bfail|fatal|panic|exception|denied|refused|timed? ?out\b|unable to|cannot|"
-    r"can't|could not|corrupt|exceeded|\balarm|out of memory|no space|too many|^[EF]\d{4} "
+    r"can't|could not|corrupt|exceeded|\balarm|out of memory|no space|too many|^[EF]\d{4} |"
+    r"오류|에러|실패"
 )
 
 

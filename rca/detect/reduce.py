@@ -8,6 +8,7 @@ from rca.detect.calls import add_calls
 from rca.detect.erasure import erasure_sets
 from rca.detect.finding import Finding
 from rca.detect.given import Given
+from rca.detect.lines import shortened
 from rca.detect.links import blame_the_isolated
 from rca.detect.logs import SAMPLE, LogReducer
 from rca.detect.naming import Names
@@ -74,7 +75,7 @@ def detect(raw: Raw, scope: Scope, catalog: Catalog, alone: bool = False) -> Det
     # Secrets go first: cutting a line short could leave half of one that no pattern finds.
     detected = redacted(_detected(items, graph, coverage), also=known_secrets(raw.objects))
     for item in detected.evidence:
-        item.raw = item.raw[: SAMPLE * (3 if item.id else 1)]
+        item.raw = shortened(item.raw, SAMPLE * (3 if item.id else 1))
     return detected
 
 

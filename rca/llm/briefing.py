@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from itertools import groupby
 
+from rca.detect.lines import without_frames
 from rca.llm.question import Section
 from rca.llm.text import clip
 from rca.reason.case import Case
@@ -110,7 +111,7 @@ def _message(item: Evidence, dated: bool) -> str:
     named = item.name not in item.raw and item.name != item.signal
     named &= item.type == "event" or not item.origin
     parts = [f"{clip(item.name, 60)}:" if named else ""]
-    parts.append(clip(item.raw or item.summary or str(item.value or ""), 300))
+    parts.append(clip(without_frames(item.raw) or item.summary or str(item.value or ""), 300))
     if item.count > 1:
         until = f" until {_clock(item.last_seen, dated)}" if item.last_seen else ""
         parts.append(f"(x{item.count}{until})")

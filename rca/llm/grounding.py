@@ -8,11 +8,10 @@ from collections.abc import Iterable
 
 from rca.llm.reading import causes_and_effects, claims, words
 from rca.reason.case import Case
-from rca.reason.citations import names
+from rca.reason.citations import names, numbered_names
 from rca.state import Entity
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
-_NUMBERED_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*-\d+|\d+(?:\.\d+){3}")
 _ACRONYM = re.compile(r"\b[A-Z]{3,}\b", re.ASCII)
 _BLAME = re.compile(r"root cause|real cause|the cause|culprit|blame|responsible|at fault", re.I)
 
@@ -31,10 +30,10 @@ def strangers(case: Case, text: str, facts: str) -> list[str]:
     unknown = [
         e.name for e in mentioned(case, text) if not names(facts, e) and f"{e.name}-" not in facts
     ]
-    known = {name.lower() for name in _NUMBERED_NAME.findall(facts)}
+    known = {name.lower() for name in numbered_names(facts)}
     return unknown + [
         name
-        for name in _NUMBERED_NAME.findall(text)
+        for name in numbered_names(text)
         if not any(f"-{name.lower()}-" in f"-{other}-" for other in known)
     ]
 

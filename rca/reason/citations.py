@@ -6,6 +6,8 @@ from rca.reason.case import Case
 from rca.state import Entity, Evidence
 
 _WORD = re.compile(r"[A-Za-z0-9_-]+")
+_NUMBERED_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*-\d+|\d+(?:\.\d+){3}")
+_UNSPACED_PAIR = re.compile(r"(?=([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]{2}))")
 _FILLER = """
     about after again all already also and any are around because been before began being both but
     can cannot caused could does during each even every for from had has have into its led more most
@@ -21,7 +23,13 @@ VAGUE = "affected bad broken cluster degraded down error failed failure fault hi
 def stems(text: str) -> set[str]:
     """The words that carry meaning, cut so that `stalls` and `stalled` are one."""
     words = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", text)
-    return {word.lower()[:4] for word in words if word.lower() not in _FILLER_WORDS}
+    english = {word.lower()[:4] for word in words if word.lower() not in _FILLER_WORDS}
+    return english | set(_UNSPACED_PAIR.findall(text))
+
+
+def numbered_names(text: str) -> list[str]:
+    """Addresses and names such as `rack-07`, which stand for something, known to us or not."""
+    return _NUMBERED_NAME.findall(text)
 
 
 def names(text: str, entity: Entity) -> bool:

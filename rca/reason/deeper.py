@@ -10,11 +10,12 @@ from collections import defaultdict
 from itertools import combinations
 
 from rca.reason.case import Case
-from rca.reason.citations import VAGUE, itself, may_depend, names, stems
+from rca.reason.citations import VAGUE, itself, may_depend, names, numbered_names, stems
 from rca.reason.observations import alarming, first_hand, observations, unlike_peers, writer
 from rca.state import Entity, Evidence, Hypothesis, MatrixRow
 
 _HOST_KINDS = ("node", "drive")
+_CALLED_A_HOST = re.compile(r"\b(?:on|host|node|server) ([a-z][a-z-]+\d+|[\w-]+(?:\.[a-z][\w-]+)+)")
 _ENOUGH_WORDS = 4  # of the proposal's, among the sources that bear it out
 # Any accusation and any log have these in common.
 _COMMON = stems(f"{VAGUE} root cause host node service server network make")
@@ -47,6 +48,8 @@ def outranks(
     ):
         return False
     cited = case.items(row.supporting)
+    if _has_a_host_from_one_source(proposal, finding, cited):
+        return False
     unread = [i for i in cited if i.standing != "normal" and i.id not in finding_row.supporting]
     said = stems(proposal.description) - stems(f"{finding.description} {cause.label}")
     if not _tells_more(proposal, said, unread, finding_row):
@@ -78,6 +81,19 @@ def _names_another_host(case: Case, proposal: Hypothesis, victim: Entity) -> boo
     return any(names(proposal.description, node) for node in others)
 
 
+def _has_a_host_from_one_source(
+    proposal: Hypothesis, finding: Hypothesis, cited: list[Evidence]
+) -> bool:
+    """A line can accuse a host that the graph has never heard of."""
+    text, entity = proposal.description, proposal.entity
+    involved = f"{finding.description} {entity.label} {entity.node} {finding.entity.node}"
+    return any(
+        len({_source(item) for item in cited if host in f"{item.entity} {item.raw}"}) < 2
+        for host in (*numbered_names(text), *_CALLED_A_HOST.findall(text))
+        if host not in involved
+    )
+
+
 def _tells_more(
     proposal: Hypothesis, said: set[str], unread: list[Evidence], finding_row: MatrixRow
 ) -> bool:
@@ -107,8 +123,7 @@ def _is_corroborated(case: Case, said: set[str], own: list[Evidence], cause: Ent
     for item in own:
         # What a host's pods log is not the host's own word.
         if item.subject in itself(case, cause) or item.subject.startswith("drive/"):
-            source = item.origin if item.type == "log" and item.origin else item.name
-            shown[item.type, writer(item), source] |= (said & _words(item)) - _COMMON
+            shown[_source(item)] |= (said & _words(item)) - _COMMON
     return len(set().union(*shown.values())) >= _ENOUGH_WORDS and any(
         one - other and other - one for one, other in combinations(shown.values(), 2)
     )
@@ -145,6 +160,11 @@ def _links(case: Case, cited: list[Evidence], victim: Entity, cause: Entity) -> 
         for item in cited
         if all(item.subject in itself(case, e) or names(item.raw, e) for e in (victim, cause))
     ]
+
+
+def _source(item: Evidence) -> tuple[str, ...]:
+    """One program's log, one metric or one kind of event."""
+    return item.type, writer(item), item.origin if item.type == "log" and item.origin else item.name
 
 
 def _words(item: Evidence) -> set[str]:

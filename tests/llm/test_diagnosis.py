@@ -157,6 +157,42 @@ async def test_a_long_description_in_korean_is_shortened_and_not_left_out(chat):
     assert [a.topic for a in chat.asked if "업로드 실패" in a.facts] == ["facts", "report"]
 
 
+@pytest.mark.parametrize("frames", [6, 60])
+async def test_the_cause_in_a_stack_trace_reaches_the_model(chat, frames):
+    stack = "\n\tat org.example.Mailer.send(Mailer.java:12)" * frames
+    trace = f"ERROR SendException{stack}\nCaused by: no relay is set{stack}"
+    await run(chat, unfamiliar(log("EV-5", 23, "mailer-3", trace)))
+    assert "SendException Caused by: no relay is set" in chat.asked[0].facts
+
+
+async def test_lines_in_korean_bear_out_a_cause_that_quotes_them(chat):
+    lines = [
+        log("EV-1", 20, "db-0", "승격 실패: 데이터베이스가 읽기 전용 모드입니다"),
+        log("EV-2", 21, "db-0", "리더 잠금을 얻지 못했습니다"),
+    ]
+    text = "db-0 lost the leader lock (리더 잠금), so it stays read-only (읽기 전용)."
+    answer = by_topic(hypotheses={"hypotheses": [proposal("db-0", text, ["EV-1", "EV-2"])]})
+    assert (await run(chat, document(lines), answer)).rca.root_cause == text
+
+
+@pytest.mark.parametrize(
+    ("last", "standings"),
+    [
+        ("10:29:29Z FATAL validation aborted", ["context", "abnormal"]),
+        ("10:29:29Z ERROR validation aborted", ["context", "context"]),
+        ("10:31:00Z INFO serving", ["stale"]),
+    ],
+)
+async def test_what_a_container_logs_as_it_starts_is_past_only_if_it_goes_on(
+    tmp_path, last, standings
+):
+    lines = ("10:29:01Z INFO starting", "10:29:20Z ERROR tax table has no rate", last)
+    (tmp_path / "shop/orders-0").mkdir(parents=True)
+    (tmp_path / "shop/orders-0/logs.txt").write_text("".join(f"2026-05-04T{x}\n" for x in lines))
+    state = await investigate_async(tmp_path)
+    assert [i.standing for i in sorted(state.logs, key=lambda i: i.timestamp)] == standings
+
+
 async def test_a_reply_with_nulls_gaps_and_lower_case_is_read_at_the_first_call(chat):
     cause = proposal("keysrv-1", CAUSE, ["EV-1", "EV-2", "EV-3"], likelihood="high", documents=None)
     usual = capable()

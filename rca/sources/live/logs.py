@@ -31,7 +31,8 @@ _TROUBLE = (
     "error errors err exception fatal panic critical crit emerg severe warn warning fail failed "
     "failing failure unable cannot could couldn't can't timeout timed deadline exceeded refused "
     "denied forbidden unauthorized unreachable unavailable corrupt corrupted killed oom abort "
-    "aborted crash crashed invalid mismatch expired exhausted broken lost offline traceback"
+    "aborted crash crashed invalid mismatch expired exhausted broken lost offline traceback "
+    "오류 에러 실패"
 )
 
 
