@@ -6,7 +6,7 @@ It may say again what they say, and join them up. A word that they lack could na
 import re
 from collections.abc import Iterable
 
-from rca.llm.reading import causes_and_effects, claims, words
+from rca.llm.reading import causes_and_effects, claims, clauses, words
 from rca.reason.case import Case
 from rca.reason.citations import names, numbered_names
 from rca.state import Entity
@@ -55,7 +55,7 @@ class Facts:
             bool(said)
             and not strangers(self._case, sentence, self._text)
             and _figures(sentence) <= self._rounded_figures()
-            and words(_BLAME.sub("", sentence)) <= self._vocabulary(sentence)
+            and all(words(c) <= self._vocabulary(c) for c in clauses(_BLAME.sub("", sentence)))
             and {claim for claim in said if claim.word in self._cause} <= self._claims
             and not self._gives_another_cause(sentence)
         )
@@ -70,10 +70,10 @@ class Facts:
             and terms <= self._vocabulary(sentence)
         )
 
-    def _vocabulary(self, sentence: str) -> set[str]:
+    def _vocabulary(self, text: str) -> set[str]:
         """The words of the facts. Those of the cause are not lent to a victim."""
         known = {claim.word for claim in self._claims}
-        named = mentioned(self._case, sentence)
+        named = mentioned(self._case, text)
         if not named or any(names(self._verdict, entity) for entity in named):
             return known
         theirs = (line for line in self._lines if any(entity.name in line for entity in named))

@@ -7,19 +7,20 @@ from rca.knowledge.terms import parts, tokens
 
 # Words that can tell what happened, but cannot name a cause of their own.
 _PLAIN = """
-    about above across affect after again against all almost along already also although among
-    another answer any around arrive ask away back became because become before began begin behind
-    below between both break bring broke broken brought call carry cause change client climb come
-    complete continue count day depend drop due during each effect either end error even every
-    evidence exist fail failure fall fault fell few fewer find first follow found further gave get
-    give go got grew grow happen high higher hit impact include increase instead itself just keep
-    kept last later lead least leave led left less like likely list log longer look low lower made
-    make many mark may meanwhile measure miss more most much need new next off often once one only
-    onto other out over own peer per pod problem put ran rather reach read remain repeatedly report
-    request result return rise rose run same say second see seen serve service set several show
-    since start stay still stop such take than therefore those though three through thus time
-    together too took try turn two under until up use user value very wait way went whatever whereas
-    whether whole whose within work workload yet
+    about above across affect after again against alike all almost along already also although among
+    another answer any appear around arrive ask away back became because become before began begin
+    behind below between both break bring broke broken brought call carry cause change client climb
+    come complete continue count day depend differ drop due during each earlier effect either end
+    error even every evidence exist fail failure fall fault fell few fewer find first follow found
+    further gave get give go got grew grow happen high higher hit impact include increase instead
+    itself just keep kept know known last later lead least leave led left less like likely list log
+    longer look low lower made make many mark may meanwhile measure miss more most much near nearly
+    need never new newly next none not off often once one only onto other otherwise out over own
+    pass peer per pod problem put ran range rate rather reach read remain repeatedly report request
+    result return rise rose roughly run same say second see seen serve service set several shortly
+    show since soon start stay still stop such take than therefore those though three through thus
+    time together too took total try turn two under unlike until up use user usual value very wait
+    warn way went whatever whereas whether whole whose within work workload yet
 """
 _NEGATION = re.compile(
     r"\b(?:no|not|never|none|neither|nor|cannot|unable|without|fail(?:s|ed)? to)\b|n['\u2019]t\b",
@@ -40,16 +41,21 @@ class Claim(NamedTuple):
 
 
 def _stems(text: str) -> list[str]:
-    return [stem for token in tokens(text) for stem in parts(token) if not stem[0].isdigit()]
+    stems = (stem for token in tokens(text) for stem in parts(token))
+    return [stem for stem in stems if len(stem) > 1 and not stem[0].isdigit()]
 
 
 _PLAIN_STEMS = frozenset(_stems(_PLAIN))
 
 
+def clauses(text: str) -> list[str]:
+    return _CLAUSE.split(text)
+
+
 def claims(text: str) -> set[Claim]:
     """The telling words. A negation denies the first of them that follows in its clause."""
     found = set()
-    for clause in _CLAUSE.split(text):
+    for clause in clauses(text):
         for negations, piece in enumerate(_NEGATION.split(clause)):
             telling = (stem for stem in _stems(piece) if stem not in _PLAIN_STEMS)
             found |= {Claim(w, bool(negations) and not n) for n, w in enumerate(telling)}

@@ -115,7 +115,7 @@ async def write_prose(
     if not english:
         notes.append(
             f"Write each summary `text` in English and its `translation` in {language}. Write"
-            f" each action's `text` in {language}. Keep names and commands as they are."
+            f" each action's `text` in {language}. Keep names, figures and commands as they are."
         )
     shape: type[Prose[Any]] = Prose[Statement] if english else Prose[Translated]
     tokens = 650 if english else 1300

@@ -48,13 +48,13 @@ def outranks(
     ):
         return False
     cited = case.items(row.supporting)
-    if _has_a_host_from_one_source(proposal, finding, cited):
-        return False
     unread = [i for i in cited if i.standing != "normal" and i.id not in finding_row.supporting]
     said = stems(proposal.description) - stems(f"{finding.description} {cause.label}")
     if not _tells_more(proposal, said, unread, finding_row):
         return False
     same = cause.key in itself(case, victim) or _is_pod_of(victim, cause)
+    if same and _has_a_host_from_one_source(proposal, finding, cited):
+        return False
     own = first_hand(case, unread, cause)
     if not says_why and (
         same or (_rests_on(case, victim, cause, own) and _is_measured(case, said, own, finding_row))

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from rca.graph import Graph
 from rca.report import notes
 from rca.report.text import duration, sentence
 from rca.state import Action, CausalStep, ErasureSet, Evidence, Hypothesis, Passage, State
@@ -144,7 +145,21 @@ class Report:
         ids = state.rca.evidence + [id_ for step in state.causal_chain for id_ in step.evidence_ids]
         if self.outcome != "identified":
             ids += [id_ for s in state.symptoms if s.severity != "LOW" for id_ in s.evidence_ids]
+        elif state.confidence.level == "LOW":
+            ids[1:1] = self._last_words()
         return [items[0] for items in self.alike(ids)]
+
+    def _last_words(self) -> list[str]:
+        """Where the rules cannot say why it fails, the culprit's own latest error often does."""
+        cause = self.hypotheses[self.state.rca.hypothesis_ids[0]]
+        own = Graph(self.state.topology).own(cause.entity.key)
+        lines = [
+            (item.abnormal, item.last_seen, item.id)
+            for item in self.state.logs
+            if item.subject in own and item.last_seen and item.standing != "stale"
+            if not (item.signal or item.observer)
+        ]
+        return [max(lines)[-1]] if lines else []
 
     def _items(self, ids: Iterable[str]) -> list[Evidence]:
         """A run that stopped in mid-round may cite items that the round had replaced."""

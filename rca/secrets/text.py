@@ -84,6 +84,7 @@ _SHAPES = [
             r"""\b(?i:token|(?:api|access|secret) key)(?: is| was)? ["'`]?"""
             r"(?=\S{0,64}[A-Z])(?=\S{0,64}[a-z])" + _IN_PROSE,
         ),
+        ("password:", r"(?i)password: ?\r?\n[ \t]{1,40}" + _IN_PROSE),
         ("_key= _salt=", r"""[A-Z0-9]_(?:KEY|SALT)=["']?""" + _IN_PROSE),
         ("cookie:", r"""(?i)cookie: ?(?P<secret>[\w.-]{1,80}+=[^\r\n"']*+)"""),
         ("</", rf"(?i){_NAME}>(?P<secret>[^<>]{{1,4096}}+)</"),

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,7 @@ from rca.report.progress import BatchProgress, RunProgress
 from rca.state import NodeFailure, Progress
 from tests.report import states
 from tests.report.reading import console, screen
+from tests.support.direct import investigate
 
 FIRST, SECOND = "01 Incident Input", "02 Incident Normalizer"
 
@@ -75,3 +77,16 @@ def test_a_piped_batch_prints_only_its_results():
         terminal.show_line(states.healthy(), output)
         batch.advance()
     assert output.file.getvalue() == "no fault  INC-7  Nothing is wrong in the data.\n"
+
+
+def test_a_crash_loop_is_shown_with_the_containers_last_error(tmp_path):
+    event = {"entity": "orders-0", "name": "BackOff", "raw": "Back-off restarting failed container"}
+    incident = {"incident": {"timestamp": "2026-05-04T10:30:00Z"}, "events": [event]}
+    (tmp_path / "incident.json").write_text(json.dumps(incident))
+    (tmp_path / "shop/orders-0").mkdir(parents=True)
+    (tmp_path / "shop/orders-0/logs.txt").write_text(
+        "2026-05-04T10:29:20Z ERROR retrying the cache\n2026-05-04T10:29:29Z FATAL no tax table\n"
+    )
+    shown = screen(investigate(tmp_path))
+    assert "keeps exiting" in shown
+    assert "FATAL no tax table" in shown

@@ -74,6 +74,7 @@ LEAKS = [
     f"login failed for admin with password {S}",
     f"using API key {S} for the registry",
     f"관리자 비밀번호는 {S} 입니다",
+    f"password:\n  {S}",
     f"비번 {S}",
     f"비밀번호\uff1a{S}",
     f"パスワード: {S}",
