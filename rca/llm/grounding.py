@@ -53,11 +53,19 @@ class Facts:
         said = claims(sentence)
         return (
             bool(said)
-            and not strangers(self._case, sentence, self._text)
-            and _figures(sentence) <= self._rounded_figures()
+            and self._hold_names_and_figures(sentence)
             and all(words(c) <= self._vocabulary(c) for c in clauses(_BLAME.sub("", sentence)))
             and {claim for claim in said if claim.word in self._cause} <= self._claims
             and not self._gives_another_cause(sentence)
+        )
+
+    def show(self, observation: str) -> bool:
+        """A line may be put in other words, so long as they are not offered as a cause."""
+        said = words(observation)
+        foreign = said - self._vocabulary(observation)
+        explains = causes_and_effects(observation) or _BLAME.search(observation)
+        return self._hold_names_and_figures(observation) and (
+            self.bear_out(observation) if explains else 2 * len(foreign) < len(said)
         )
 
     def allow_translation(self, translation: str, sentence: str) -> bool:
@@ -69,6 +77,10 @@ class Facts:
             and _figures(translation) <= _figures(sentence)
             and terms <= self._vocabulary(sentence)
         )
+
+    def _hold_names_and_figures(self, sentence: str) -> bool:
+        known = _figures(sentence) <= self._rounded_figures()
+        return known and not strangers(self._case, sentence, self._text)
 
     def _vocabulary(self, text: str) -> set[str]:
         """The words of the facts. Those of the cause are not lent to a victim."""

@@ -151,11 +151,12 @@ async def write_prose(
 
 
 def _telling(given: Conclusions) -> list[Symptom]:
-    """Once there is a cause, a symptom that it does not explain could only suggest another."""
+    """A symptom that the cause does not explain, or in the model's words, could suggest another."""
     causes = given.rca.hypothesis_ids
     told = [h for h in given.hypotheses if h.id in causes or h.effect_of in causes]
     explained = {id_ for hypothesis in told for id_ in hypothesis.explains}
-    return [s for s in given.symptoms if s.severity != "LOW" and (s.id in explained or not causes)]
+    ruled = (s for s in given.symptoms if s.severity != "LOW" and s.author != "model")
+    return [s for s in ruled if s.id in explained or not causes]
 
 
 def _cited(text: str, ids: list[str]) -> str:

@@ -47,7 +47,7 @@ async def add_symptoms(
     found = []
     for seen in reply.symptoms:
         cited = [item for item in unfamiliar if item.id in seen.evidence]
-        if not Facts(case, (evidence_line(case, i) for i in cited)).bear_out(seen.description):
+        if not Facts(case, (evidence_line(case, i) for i in cited)).show(seen.description):
             model.drop()
             continue
         model.drop(len(set(seen.evidence)) - len(cited))

@@ -147,7 +147,7 @@ async def test_a_symptom_that_the_cause_does_not_explain_lends_the_prose_no_word
 
 
 async def test_a_step_or_a_symptom_cannot_bring_a_cause_of_its_own(chat):
-    text = "Jobs on render-2 are aborted for a DNS failure."
+    text = "Jobs on render-2 are aborted because of DNS."
     seen = {"category": "dns", "description": text, "evidence": ["EV-3"]}
     steps = [{"layer": "network", **sentence(text, "EV-3")}]
     answer = capable(symptoms={"symptoms": [seen]}, chain={"steps": steps})
