@@ -13,7 +13,11 @@ from rca.state import Entity
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _ACRONYM = re.compile(r"\b[A-Z]{3,}\b", re.ASCII)
-_BLAME = re.compile(r"root cause|real cause|the cause|culprit|blame|responsible|at fault", re.I)
+_BLAME = re.compile(
+    r"(?:root|real|the) cause|culprit|blame|responsible|at fault"
+    r"|^(?:this|that|it) (?:is|was) (?:because|due|caused)",
+    re.I,
+)
 
 
 def mentioned(case: Case, text: str) -> list[Entity]:

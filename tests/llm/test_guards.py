@@ -127,6 +127,7 @@ async def test_a_line_of_evidence_said_again_is_no_cause(chat):
         sentence("The seat licence on keysrv-1 has not lapsed.", "EV-2"),
         sentence("The seat licence on keysrv-1 lapsed because a job was aborted.", "EV-3"),
         sentence("Because a job was aborted, the seat licence lapsed.", "EV-3"),
+        sentence("This is because a job was aborted.", "EV-3"),
         sentence("Checkout was denied for 450 jobs.", "EV-2"),
         sentence("Checkout was denied.", "EV-99"),
     ],
