@@ -36,7 +36,7 @@ class Agents:
     async def facts(self, given: nodes.FactsIn) -> nodes.FactsOut:
         out = nodes.FactsOut(incident=given.incident, target=given.target, llm=given.llm)
         now = given.workflow.started_at or datetime.now(UTC)
-        hosts = hosts_in(given.incident.description, [])
+        hosts = hosts_in(given.incident.description)
         async with consulting(self._endpoint, nodes.FACTS.label, given, out, hosts) as model:
             out.incident, out.target = await read_facts(
                 model, given.incident, given.target, now, self._settings.timezone

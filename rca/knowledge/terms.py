@@ -6,13 +6,13 @@ from functools import lru_cache
 
 from py_rust_stemmers import SnowballStemmer
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"  # kana, Han and Hangul
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+(?:[-_][^\W_{_UNSPACED}]+)*")
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"  # kana, Han and Hangul
+_TOKEN = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+(?:[-_][^\W_{UNSPACED}]+)*")
 _JOINT = re.compile(
     r"[-_]|(?<=[a-z0-9])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z]{3})|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 )
 _PARTICLE = re.compile("(?:에서|으로|부터|까지|[이가은는을를의에로와과도만])$")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]").match
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]").match
 _STOP = frozenset(
     re.findall(
         r"\w+",

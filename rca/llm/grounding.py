@@ -52,6 +52,8 @@ class Facts:
         self._verdict = verdict
         self._cause = words(verdict)
         self._claims = set().union(*map(claims, self._lines))
+        self._words = {claim.word for claim in self._claims}
+        self._figures = _with_roundings(self._text)
 
     def bear_out(self, sentence: str) -> bool:
         said = claims(sentence)
@@ -65,12 +67,11 @@ class Facts:
 
     def show(self, observation: str) -> bool:
         """A line may be put in other words, so long as they are not offered as a cause."""
+        if causes_and_effects(observation) or _BLAME.search(observation):
+            return self.bear_out(observation)
         said = words(observation)
         foreign = said - self._vocabulary(observation)
-        explains = causes_and_effects(observation) or _BLAME.search(observation)
-        return self._hold_names_and_figures(observation) and (
-            self.bear_out(observation) if explains else 2 * len(foreign) < len(said)
-        )
+        return self._hold_names_and_figures(observation) and 2 * len(foreign) < len(said)
 
     def allow_translation(self, translation: str, sentence: str) -> bool:
         """Names, figures and terms such as DNS are the same in any language."""
@@ -83,17 +84,16 @@ class Facts:
         )
 
     def _hold_names_and_figures(self, sentence: str) -> bool:
-        known = _figures(sentence) <= self._rounded_figures()
+        known = _figures(sentence) <= self._figures
         return known and not strangers(self._case, sentence, self._text)
 
     def _vocabulary(self, text: str) -> set[str]:
         """The words of the facts. Those of the cause are not lent to a victim."""
-        known = {claim.word for claim in self._claims}
         named = mentioned(self._case, text)
         if not named or any(names(self._verdict, entity) for entity in named):
-            return known
+            return self._words
         theirs = (line for line in self._lines if any(entity.name in line for entity in named))
-        return known - self._cause | words("\n".join(theirs))
+        return self._words - self._cause | words("\n".join(theirs))
 
     def _gives_another_cause(self, sentence: str) -> bool:
         """It lays blame, or says what lies behind the cause, in words that the verdict lacks."""
@@ -108,10 +108,11 @@ class Facts:
         causes += [sentence] if _BLAME.search(sentence) else []
         return any(words(_BLAME.sub("", cause)) - self._cause for cause in causes)
 
-    def _rounded_figures(self) -> set[str]:
-        given = set(_NUMBER.findall(self._text))
-        decimals = [float(n) for n in given if n.count(".") == 1]
-        return given | {f"{n:.{places}f}" for n in decimals for places in (0, 1, 2)}
+
+def _with_roundings(text: str) -> set[str]:
+    given = set(_NUMBER.findall(text))
+    decimals = [float(n) for n in given if n.count(".") == 1]
+    return given | {f"{n:.{places}f}" for n in decimals for places in (0, 1, 2)}
 
 
 def _figures(text: str) -> set[str]:

@@ -2,7 +2,7 @@
 
 import hmac
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from ipaddress import ip_address
 
 from rca.state import Target, Topology
@@ -79,10 +79,10 @@ def host_names(topology: Topology, target: Target) -> set[str]:
     return names | _numbered_words(" ".join(unplaced))
 
 
-def hosts_in(description: str, lines: Iterable[str]) -> set[str]:
+def hosts_in(description: str, lines: Iterable[str] = ()) -> Iterator[str]:
     """Hosts that no topology holds. A person may name one bare; a line shows it by its place."""
     shown = (before or after for line in lines for before, after in _SHOWN_AS_HOST.findall(line))
-    return _numbered_words(" ".join((description, *shown)))
+    yield from _numbered_words(" ".join((description, *shown)))  # only a run that masks reads on
 
 
 def _numbered_words(text: str) -> set[str]:

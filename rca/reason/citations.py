@@ -2,12 +2,13 @@
 
 import re
 
+from rca.knowledge.terms import UNSPACED
 from rca.reason.case import Case
 from rca.state import Entity, Evidence
 
 _WORD = re.compile(r"[A-Za-z0-9_-]+")
 _NUMBERED_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*-\d+|\d+(?:\.\d+){3}")
-_UNSPACED_PAIR = re.compile(r"(?=([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]{2}))")
+_UNSPACED_PAIR = re.compile(f"(?=([{UNSPACED}]{{2}}))")
 _FILLER = """
     about after again all already also and any are around because been before began being both but
     can cannot caused could does during each even every for from had has have into its led more most

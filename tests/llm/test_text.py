@@ -68,7 +68,7 @@ def test_a_line_shows_a_host_by_its_place():
         "mount nfs01:/export, UnknownHostException: ledger3",
         "x509 and sha256 on nvme01",
     ]
-    found = hosts_in("s3 uploads fail on stor-03", lines)
+    found = set(hosts_in("s3 uploads fail on stor-03", lines))
     assert found == {"stor-03", "pg02", "pg-old1", "bastion7", "nfs01", "ledger3"}
 
 
