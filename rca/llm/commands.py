@@ -19,6 +19,7 @@ _INTERPRETER = r"(?:sudo\s+(?:-\S+\s+)*)?(?:\S*/)?(?:(?:ba|z|da)?sh|python\d?|pe
 _RUNS_A_SCRIPT = re.compile(
     rf"\|\s*{_INTERPRETER}\b(?! -m json)|(?:^|[;&\n]\s*)(?:{_INTERPRETER}\s+[^-\s]|\./)"
     r"|\beval\b|<\(|(?:\$\(|`)\s*(?:curl|wget)"
+    r"|\b(?:echo|printf)\b.*base64|base64.*<<"  # an encoded text could say anything
 )
 _CHANGES = re.compile(
     r"""(?<![\w./=-])(?:

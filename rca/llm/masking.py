@@ -24,16 +24,20 @@ _PATTERNS = (
     rf"{_LABEL}\.(?:{_DOMAINS})",
     rf"(?<=://)(?!localhost){_LABEL}(?![.-])",
     r"(?<![.-])(?!localhost|(?:code|status|port|line|errno|error|pid|id):)"
-    r"[a-z][a-z0-9-]{1,62}(?=:(?:\d{3,5}|2[125]|53|80)\b)",
+    r"[a-z][a-z0-9-]{1,62}(?=:\d{2,5}\b)",
 )
 _SHOWN_AS_HOST = re.compile(
     rf"(?:(?:\b(?:host(?:name)?|server|node|peer|lookup)|HostException)[\"':= ]{{1,4}}|\w@|://)"
     rf"({_NUMBERED})(?![\w.-]\w)|(?<![\w./-])({_NUMBERED}):(?:/\w|\d{{2,5}}\b)",
     re.I | re.A,
 )
-_TERM = re.compile(r"(?i)(?:s|ec|x|v|p|sha|md|ipv|https?|tls|utf|ext|base|[a-z]{3}64)-?\d*|k\ds")
+_TERM = re.compile(
+    r"(?i)s3|ec2|k8s|x509|v\d|p9\d|md5|ipv[46]|ext4|http2|tls1|utf-?8|sha-?256|(?:amd|arm|base)64"
+)
 # Java's classes and the keys of settings are dotted too, and say what went wrong.
-_CODE = re.compile(r"(?:javax?|jdk|com|org|net|io|spec|vm|fs|kernel)\..*|.*\.(?:ms|[A-Z]+[a-z]\w*)")
+_CODE = re.compile(
+    r"(?:javax?|jdk|com|org|spec|net\.(?:ipv[46]|core|netfilter))\..*|.*\.(?:ms|[A-Z]+[a-z]\w*)"
+)
 _STAND_IN = re.compile(r"(?:host|addr)-[a-z]{6}", re.I)
 
 

@@ -38,6 +38,8 @@ from rca.llm.text import clip, estimate_tokens
         ("ip-10-2-3-4 is not ready", "2-3-4"),
         ("lookup acme.app failed", "acme"),
         ("lookup io.acme.example failed", "acme"),
+        ("lookup fs.acme.private failed", "acme"),
+        ("connect to ledger:88 failed", "ledger"),
         ("rack-07에서 오류", "rack-07"),
         ("ledger:5432에 연결 실패", "ledger"),
     ],
@@ -70,6 +72,7 @@ def test_a_line_shows_a_host_by_its_place():
     ]
     found = set(hosts_in("s3 uploads fail on stor-03", lines))
     assert found == {"stor-03", "pg02", "pg-old1", "bastion7", "nfs01", "ledger3"}
+    assert set(hosts_in("s3 fails on s01 and p-02")) == {"s01", "p-02"}
 
 
 @pytest.mark.parametrize(
