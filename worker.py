@@ -21,14 +21,14 @@ from activities.retrieval import Retrieval
 from activities.transforms import Transforms
 from rca import __version__, cli
 from rca.catalog import Catalog, load_catalog
+from rca.runs.alert_contract import server_queue
 from rca.runs.workers import Input
-from rca.server.contract import server_queue
 from rca.settings import Settings
 from workflows.alerts import AlertGroup, PostedIncident
 from workflows.investigation import Investigation
 
 if TYPE_CHECKING:
-    from rca.server.results import Results
+    from rca.runs.alert_contract import Results
 
 Activities = list[Callable[..., Any]]
 

@@ -6,7 +6,6 @@ from temporalio import activity
 
 from activities.consulting import consulting
 from rca.catalog import Catalog
-from rca.knowledge.proposals import propose_from_documents
 from rca.llm.briefing import incident_section
 from rca.llm.chain import extend_chain
 from rca.llm.endpoint import Endpoint
@@ -20,6 +19,7 @@ from rca.reason.case import Case
 from rca.reason.chain import build_chain
 from rca.reason.conclusion import conclude
 from rca.reason.hypotheses import generate_hypotheses
+from rca.reason.runbook_hypotheses import propose_from_documents
 from rca.reason.symptoms import find_symptoms
 from rca.reason.validation import validate
 from rca.settings import Settings

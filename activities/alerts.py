@@ -3,10 +3,10 @@
 from temporalio import activity
 
 from rca.catalog import Catalog
-from rca.inputs.alerts import to_document
+from rca.runs import alert_contract as contract
 from rca.runs.request import Request, options_from
-from rca.server import contract
 from rca.settings import Settings
+from rca.sources.files.alerts import to_document
 
 
 class Alerts:

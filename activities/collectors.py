@@ -3,14 +3,16 @@
 from temporalio import activity
 
 from rca.catalog import Catalog
-from rca.detect import Detected, detect, merge
+from rca.detect import detect, merge
 from rca.errors import RcaError
-from rca.inputs import Document, normalize, open_source
 from rca.runs.addition import detect_added
 from rca.runs.workers import Input
 from rca.settings import Settings
-from rca.sources.raw import Scope, Source
-from rca.state import Probe
+from rca.sources.files.normalize import normalize
+from rca.sources.files.reading import open_source
+from rca.state import Detected, Probe
+from rca.state.document import Document
+from rca.state.raw import Scope, Source
 from workflows.nodes import collectors as nodes
 
 

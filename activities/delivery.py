@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
-from rca.server import contract
+from rca.runs import alert_contract as contract
 
 if TYPE_CHECKING:  # every worker imports this module, and only the server needs an HTTP client
-    from rca.server.results import Results
+    from rca.runs.alert_contract import Results
 
 
 class Delivery:

@@ -8,13 +8,14 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from rca.catalog import Catalog
-from rca.detect import Detected, detect
+from rca.connection import SourceError
+from rca.detect import detect
 from rca.secrets import redact
 from rca.settings import Settings
-from rca.sources.live import readers
-from rca.sources.live.connection import SourceError
-from rca.sources.live.request import Request
-from rca.sources.live.visit import Visit
+from rca.sources import registry
+from rca.sources.attempt import Attempt
+from rca.sources.request import ReadRequest
+from rca.state import Detected
 from workflows import live
 
 Result = TypeVar("Result")
@@ -27,7 +28,7 @@ class Live:
 
     @activity.defn(name=live.WALK)
     async def walk(self, given: live.ReadIn) -> live.WalkOut:
-        reach, topology = await self._attempt("kubernetes", given, readers.walk)
+        reach, topology = await self._attempt("kubernetes", given, registry.walk)
         return live.WalkOut(reach=reach, topology=topology)
 
     @activity.defn(name=live.READERS["kubernetes"])
@@ -47,11 +48,11 @@ class Live:
         return await self._read("pod logs", given)
 
     async def _read(self, source: str, given: live.ReadIn) -> Detected:
-        raw = await self._attempt(source, given, readers.read)
+        raw = await self._attempt(source, given, registry.read)
         return await asyncio.to_thread(detect, raw, given.scope, self._catalog)
 
     async def _attempt(
-        self, source: str, given: live.ReadIn, read: Callable[[Request, Visit], Result]
+        self, source: str, given: live.ReadIn, read: Callable[[ReadRequest, Attempt], Result]
     ) -> Result:
         """One attempt, such that all of them together take less than `given.seconds`.
 
@@ -60,8 +61,8 @@ class Live:
         """
         attempt = activity.info().attempt
         seconds = 0.8 * given.seconds / attempt
-        request = Request(self._settings, self._catalog, given.scope, given.reach)
-        visit = Visit(source, seconds)
+        request = ReadRequest(self._settings, self._catalog, given.scope, given.reach)
+        visit = Attempt(source, seconds)
 
         def can_retry() -> bool:
             return attempt < live.ATTEMPTS and visit.seconds_left > seconds / 2

@@ -5,9 +5,9 @@ import asyncio
 from temporalio import activity
 
 from rca.catalog import Catalog
-from rca.knowledge.classify import classify
-from rca.knowledge.queries import initial_queries, metadata_filter, targeted_queries
-from rca.knowledge.retrieve import Retriever
+from rca.knowledge.search.classify import classify
+from rca.knowledge.search.queries import initial_queries, metadata_filter, targeted_queries
+from rca.knowledge.search.retrieve import Retriever
 from rca.settings import Settings
 from rca.state import Coverage
 from workflows.nodes import retrieval as nodes

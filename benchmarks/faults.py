@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from tests.support import crashes
-from tests.support.command import Command
-from tests.support.temporal import DevServer
+from testbed import crashes
+from testbed.command import Command
+from testbed.temporal import DevServer
 from workflows.course import NODES
 
 RUNS = 50

@@ -11,10 +11,10 @@ import json
 from pathlib import Path
 
 from benchmarks.metered import forward_to, metered, print_cost
-from benchmarks.scoring import is_right
 from rca.catalog import Catalog, load_catalog
 from rca.catalog.terms import terms
-from tests.support.direct import investigate_async
+from testbed.direct import investigate_async
+from testbed.scoring import is_right
 
 
 async def blinded(path, label):

@@ -10,9 +10,9 @@ from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
-from benchmarks.disguise import cut_off, disguise
 from benchmarks.score import cases_in
-from tests.support.direct import investigate
+from testbed.direct import investigate
+from testbed.disguise import cut_off, disguise
 
 MARGIN = 20  # seconds before a slowdown first shows, since its metrics are averages
 

@@ -7,7 +7,7 @@ import random
 from collections import defaultdict
 from datetime import UTC, datetime
 
-from rca.sources.raw import LogLine, LogStream
+from rca.state.raw import LogLine, LogStream
 
 NODES, NAMESPACES, WORKLOADS, REPLICAS = 100, 10, 25, 20
 LINES = 1_000_000

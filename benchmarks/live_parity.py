@@ -12,16 +12,16 @@ import tempfile
 from pathlib import Path
 
 from rca.catalog import load_catalog
-from rca.inputs import read_input
 from rca.settings.sources import SourcesSettings
-from rca.sources.live import metrics
-from rca.sources.live.capture import capture
-from rca.sources.live.saving import save_snapshot
-from tests.support.direct import investigate_async
-from tests.support.kubernetes import kubernetes
-from tests.support.live import conclusion, investigate_live, serving
-from tests.support.opensearch import opensearch_server
-from tests.support.temporal import DevServer
+from rca.sources.capture import capture
+from rca.sources.files.reading import read_input
+from rca.sources.prometheus import metrics
+from rca.sources.saving import save_snapshot
+from testbed.direct import investigate_async
+from testbed.kubernetes import kubernetes
+from testbed.live import conclusion, investigate_live, serving
+from testbed.opensearch import opensearch_server
+from testbed.temporal import DevServer
 
 
 async def compare(paths, folder):

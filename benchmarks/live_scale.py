@@ -25,15 +25,15 @@ from unittest.mock import patch
 from urllib3 import HTTPConnectionPool, PoolManager
 
 from benchmarks import large_site as site
-from rca.inputs import Document
-from rca.sources.live.visit import PARALLEL_REQUESTS
+from rca.sources.attempt import PARALLEL_REQUESTS
 from rca.state import Incident, Target
-from tests.support.kubernetes import kubernetes
-from tests.support.live import conclusion, fluent_bit, index_documents, investigate_live
-from tests.support.opensearch import opensearch_server
-from tests.support.prometheus import prometheus
-from tests.support.servers import HTTP
-from tests.support.temporal import DevServer
+from rca.state.document import Document
+from testbed.kubernetes import kubernetes
+from testbed.live import conclusion, fluent_bit, index_documents, investigate_live
+from testbed.opensearch import opensearch_server
+from testbed.prometheus import prometheus
+from testbed.servers import HTTP
+from testbed.temporal import DevServer
 
 
 @contextmanager

@@ -13,9 +13,9 @@ from tokenizers import Tokenizer
 from rca.settings import Settings
 from rca.settings.llm import LlmSettings
 from rca.state import State
-from tests.support.chat import Http, chat_server
-from tests.support.direct import investigate_async
-from tests.support.llama import SMALL
+from testbed.chat import Http, chat_server
+from testbed.direct import investigate_async
+from testbed.llama import SMALL
 
 PATIENCE = 3000  # seconds for one reply
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import httpx
 import orjson
 
-from tests.support.servers import HTTP, answers
+from testbed.servers import HTTP, answers
 
 HOSTS = {f"store-{n}": f"192.0.2.{10 + n}" for n in range(1, 5)}
 DRIVES = ("/mnt/disk1", "/mnt/disk2")

@@ -11,8 +11,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from rca.inputs import open_source, read_input
-from rca.sources.raw import Scope
+from rca.sources.files.reading import open_source, read_input
+from rca.state.raw import Scope
 
 LINE = "2026-09-28T10:20:00.123456789Z GET /orders/1234 answered 200 in 12ms for 10.244.1.17\n"
 ITEM = {"name": "node_load1", "entity": "n1", "value": 0.91, "timestamp": "2026-09-28T10:20:00Z"}

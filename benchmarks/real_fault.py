@@ -23,8 +23,8 @@ from platformdirs import user_cache_path
 
 from benchmarks import minio_lab as lab
 from rca.programs import install
-from tests.support.opensearch import opensearch_server
-from tests.support.prometheus import prometheus
+from testbed.opensearch import opensearch_server
+from testbed.prometheus import prometheus
 
 ROOT = Path(__file__).parents[1]
 HEALTHY_SECONDS, FAULT_SECONDS = 70, 80

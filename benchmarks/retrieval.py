@@ -23,30 +23,20 @@ from tempfile import TemporaryDirectory
 from typing import get_args
 
 import numpy as np
-import yaml
 
 from rca.catalog import load_catalog
-from rca.knowledge.chunk import Chunk, Labels
-from rca.knowledge.embedding import embedder
-from rca.knowledge.indexing import index
-from rca.knowledge.retrieve import Retriever
-from rca.knowledge.search import Halves, Searcher
-from rca.knowledge.store import Manifest, open_store
+from rca.knowledge.index.backends import open_store
+from rca.knowledge.index.chunk import Chunk, Labels
+from rca.knowledge.index.embedding import embedder
+from rca.knowledge.index.store import Manifest
+from rca.knowledge.ingest.indexing import index
+from rca.knowledge.search.hybrid import Halves
+from rca.knowledge.search.retrieve import Retriever
 from rca.settings import Settings
 from rca.state import MetadataFilter, Passage
+from testbed.recall import QUERIES, missed
 
-QUERIES = yaml.safe_load(Path(__file__).with_name("retrieval_queries.yaml").read_text())
 PRODUCTS = ["kubernetes", "minio", "cilium", "ceph"]
-
-
-def missed(settings: Settings, queries: dict[str, list[str]], halves: Halves) -> list[str]:
-    """The queries whose runbook is not among the first five passages."""
-    found = Searcher(settings).search(list(queries), MetadataFilter(), 20, halves).hits
-    return [
-        query
-        for (query, right), hits in zip(queries.items(), found, strict=True)
-        if not any(Path(hit.passage.source).stem in right for hit in hits[:5])
-    ]
 
 
 def recall(args: argparse.Namespace, settings: Settings) -> None:
@@ -131,7 +121,7 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=1000)
     args = parser.parse_args()
 
-    from tests.support.opensearch import opensearch_server
+    from testbed.opensearch import opensearch_server
 
     server = opensearch_server("-Xms1g -Xmx1g") if args.opensearch else nullcontext("")
     with server as url, TemporaryDirectory() as folder:

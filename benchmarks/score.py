@@ -11,9 +11,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.scoring import fault_type, is_right
 from rca.state import State
-from tests.support.direct import investigate
+from testbed.direct import investigate
+from testbed.scoring import fault_type, is_right
 
 
 def through_command(cases):

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from benchmarks.metered import forward_to, metered, print_cost
 from rca.programs import install
-from tests.support.direct import investigate_async
-from tests.support.llama import llama_server, model_file
+from testbed.direct import investigate_async
+from testbed.llama import llama_server, model_file
 
 
 def outcome(state):

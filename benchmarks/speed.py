@@ -26,11 +26,11 @@ from temporalio import activity, workflow
 from temporalio.client import Client
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
-from rca.inputs import read_input
 from rca.runs.client import connect
 from rca.runs.runner import Runner
 from rca.runs.workers import Input
 from rca.settings import Settings
+from rca.sources.files.reading import read_input
 from rca.state import Options, State
 from worker import Workers
 

@@ -12,7 +12,7 @@ import re
 from pathlib import Path
 
 from benchmarks.metered import forward_to, metered, print_cost
-from tests.support.chat import by_topic, proposal
+from testbed.chat import by_topic, proposal
 
 
 def three_causes(asked):

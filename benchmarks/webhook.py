@@ -19,11 +19,11 @@ from pathlib import Path
 
 import psutil
 
-from tests.support.alerts import storm, webhook
-from tests.support.command import ROOT
-from tests.support.servers import free_port, running
-from tests.support.serving import Api, inbox, until
-from tests.support.temporal import DevServer
+from testbed.alerts import storm, webhook
+from testbed.command import ROOT
+from testbed.servers import free_port, running
+from testbed.serving import Api, inbox, until
+from testbed.temporal import DevServer
 
 SETTINGS = """
 data_dir = "{name}"

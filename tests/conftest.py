@@ -8,10 +8,10 @@ import pytest
 
 # Loaded here, each server is started once for all the tests that use it.
 pytest_plugins = [
-    "tests.support.kubernetes",
-    "tests.support.opensearch",
-    "tests.support.browser",
-    "tests.support.temporal",
+    "testbed.kubernetes",
+    "testbed.opensearch",
+    "testbed.browser",
+    "testbed.temporal",
 ]
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -8,11 +8,11 @@ from temporalio import exceptions, workflow
 from temporalio.common import RetryPolicy
 
 with workflow.unsafe.imports_passed_through():
-    from rca.inputs.alerts import Alert
     from rca.reason.conclusion import unfinished
+    from rca.runs import alert_contract as contract
+    from rca.runs.alert_contract import Alerts, Group, Post, Posted, Result, Subject, alert_key
     from rca.runs.request import WORKFLOW, Request, start_options
-    from rca.server import contract
-    from rca.server.contract import Alerts, Group, Post, Posted, Result, Subject, alert_key
+    from rca.sources.files.alerts import Alert
     from rca.state import Incident, NodeFailure, Progress, State
     from workflows.policy import HEARTBEAT
 

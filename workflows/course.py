@@ -9,11 +9,11 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
-from rca.inputs import Document
 from rca.reason.conclusion import unfinished
 from rca.reason.routing import sufficient, wanted_probes
-from rca.sources.raw import Scope
 from rca.state import Detected, Evidence, NodeFailure, Options, Probe, State
+from rca.state.document import Document
+from rca.state.raw import Scope
 from workflows.nodes import agents, collectors, retrieval, transforms
 from workflows.nodes.node import In, Node, Out
 

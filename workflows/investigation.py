@@ -10,8 +10,8 @@ from temporalio.common import RawValue
 with workflow.unsafe.imports_passed_through():
     from rca.errors import InputError, RcaError
     from rca.runs.request import ADD_EVIDENCE, OUTLINE, PROGRESS, STATE, WORKFLOW, Addition, Request
-    from rca.sources.raw import Scope
     from rca.state import Detected, Model, NodeFailure, Progress, State
+    from rca.state.raw import Scope
     from workflows import live
     from workflows.nodes.collectors import EXTRACT
     from workflows.nodes.node import In, Node, Out

@@ -9,11 +9,10 @@ from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError
 
 with workflow.unsafe.imports_passed_through():
-    from rca.detect import Detected
     from rca.errors import InputError
-    from rca.sources.live.reach import Reach
-    from rca.sources.raw import Scope
-    from rca.state import Coverage, Model, SourceCoverage, Topology
+    from rca.sources.extent import Extent
+    from rca.state import Coverage, Detected, Model, SourceCoverage, Topology
+    from rca.state.raw import Scope
 
 from workflows.policy import HEARTBEAT
 
@@ -37,12 +36,12 @@ Out = TypeVar("Out", bound=Model)
 
 class ReadIn(Model):
     scope: Scope
-    reach: Reach
+    reach: Extent
     seconds: float  # for all attempts together
 
 
 class WalkOut(Model):
-    reach: Reach
+    reach: Extent
     topology: Topology
 
 
@@ -52,7 +51,7 @@ async def collect_live(scope: Scope, so_far: Coverage) -> list[Detected]:
     `so_far` names the sources that have already failed, which are not waited for again.
     """
     failed = {source.name for source in so_far.sources if source.status == "failed"}
-    walked = WalkOut(reach=Reach.of(scope.target).probing(scope.probes), topology=scope.topology)
+    walked = WalkOut(reach=Extent.of(scope.target).probing(scope.probes), topology=scope.topology)
     notes = []
     try:
         if "kubernetes" not in failed:

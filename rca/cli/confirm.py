@@ -5,11 +5,11 @@ import argparse
 from rca.catalog import load_catalog
 from rca.cli.index import index_showing_progress
 from rca.errors import InputError, RcaError
-from rca.inputs import safe_name
-from rca.knowledge.incidents import incident_document
+from rca.knowledge.ingest.incidents import incident_document
 from rca.report.text import one_line
 from rca.runs.store import Store
 from rca.settings import Settings
+from rca.state.document import safe_name
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -32,9 +32,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace, settings: "Settings") -> int:
     from rca.catalog import load_catalog
-    from rca.knowledge import health as knowledge
+    from rca.knowledge.search import health as knowledge
     from rca.llm import health as llm
-    from rca.sources.live import health
+    from rca.sources import health
 
     sources, catalog = settings.sources, load_catalog(*settings.catalog)
     configured, thread = sources.configured, asyncio.to_thread

@@ -10,8 +10,8 @@ from rich.progress import MofNCompleteColumn, Progress
 from rca.cli import complain
 from rca.cli.search import add_metadata_flags
 from rca.errors import InputError
-from rca.knowledge.documents import Metadata
-from rca.knowledge.indexing import Outcome, index
+from rca.knowledge.ingest.documents import Metadata
+from rca.knowledge.ingest.indexing import Outcome, index
 from rca.settings import Settings
 
 

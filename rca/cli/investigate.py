@@ -79,8 +79,8 @@ async def run(args: argparse.Namespace, settings: "Settings") -> int:
 
 
 def _read(name: str, zone: str) -> list[Input]:
-    from rca.inputs import parse_documents, read_input
     from rca.parsing import read_limited
+    from rca.sources.files.reading import parse_documents, read_input
 
     if name == "-":
         data = read_limited(sys.stdin.buffer, "standard input")
@@ -91,7 +91,7 @@ def _read(name: str, zone: str) -> list[Input]:
 
 
 def _typed(args: argparse.Namespace, settings: "Settings") -> list[Input]:
-    from rca.inputs import parse_documents
+    from rca.sources.files.reading import parse_documents
 
     zone = ZoneInfo(settings.timezone) if settings.timezone else None
     placed = typed_incident(args, settings, zone)

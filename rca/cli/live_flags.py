@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from rca.errors import InputError
 
 if TYPE_CHECKING:
-    from rca.inputs import Document
     from rca.settings import Settings
+    from rca.state.document import Document
 
 _ADDRESSES = ("prometheus.url", "opensearch.url", "kubernetes.kubeconfig", "kubernetes.context")
 _TARGET = ("namespace", "pod", "node", "service")
@@ -75,9 +75,9 @@ def typed_incident(
     args: argparse.Namespace, settings: "Settings", zone: tzinfo | None
 ) -> "Document | None":
     """The incident that `--namespace`, `--pod`, `--node`, `--service` and `--at` describe."""
-    from rca.inputs import Document
-    from rca.sources.live.reach import window_around
+    from rca.sources.extent import window_around
     from rca.state import Incident, Target
+    from rca.state.document import Document
 
     place = {kind: name.strip() for kind in _TARGET if (name := getattr(args, kind))}
     if not place:

@@ -9,8 +9,8 @@ import orjson
 
 from rca.cli import complain
 from rca.errors import InputError
-from rca.knowledge.search import Searcher
-from rca.knowledge.store import NoIndex
+from rca.knowledge.index.store import NoIndex
+from rca.knowledge.search.hybrid import Searcher
 from rca.report.text import one_line
 from rca.secrets import redact
 from rca.settings import Settings
@@ -72,7 +72,7 @@ def _site(query: str, args: argparse.Namespace, settings: Settings) -> list[Pass
 
 def _built_in(query: str, args: argparse.Namespace, settings: Settings) -> list[Passage]:
     from rca.catalog import load_catalog
-    from rca.knowledge.shipped import runbook_passage, shipped_runbooks
+    from rca.knowledge.search.shipped import runbook_passage, shipped_runbooks
 
     found = shipped_runbooks(load_catalog(*settings.catalog)).search(query, args.limit)
     return [runbook_passage(mode, score, whole=True) for mode, score in found]

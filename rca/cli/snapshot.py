@@ -11,8 +11,8 @@ from rca.cli.live_flags import add_place_flags, add_source_flags, typed_incident
 from rca.errors import InputError, RcaError
 
 if TYPE_CHECKING:
-    from rca.inputs import Document
     from rca.settings import Settings
+    from rca.state.document import Document
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,8 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, settings: "Settings") -> int:
     from rca.catalog import load_catalog
     from rca.secrets import redact
-    from rca.sources.live.capture import capture
-    from rca.sources.live.saving import save_snapshot
+    from rca.sources.capture import capture
+    from rca.sources.saving import save_snapshot
 
     folder: Path = args.folder
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -56,7 +56,8 @@ def run(args: argparse.Namespace, settings: "Settings") -> int:
 
 
 def _incident(args: argparse.Namespace, settings: "Settings") -> "Document":
-    from rca.inputs import normalize, read_input
+    from rca.sources.files.normalize import normalize
+    from rca.sources.files.reading import read_input
 
     typed = typed_incident(
         args, settings, ZoneInfo(settings.timezone) if settings.timezone else None

@@ -7,12 +7,12 @@ from contextlib import suppress
 from math import isfinite
 
 from rca.catalog import Catalog
-from rca.detect.lines import is_routine, message_of
-from rca.detect.logs import LogReducer, subject_of
+from rca.catalog.patterns import Patterns
+from rca.detect.logs.reducer import LogReducer, subject_of
 from rca.detect.naming import GIVEN_LABEL, Names
-from rca.detect.patterns import Patterns
-from rca.sources.raw import LogLine, LogStream, Series
 from rca.state import Entity, Evidence, Standing, Target
+from rca.state.raw import LogLine, LogStream, Series
+from rca.text.lines import is_routine, message_of
 
 _HOST_PROGRAMS = ("kernel", "kubelet", "systemd", "containerd", "sshd", "chronyd", "smartd")
 _JUDGED = ("summary", "subject", "observer", "signal", "standing", "lag", "facts", "series")

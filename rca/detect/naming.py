@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
-from rca.graph import Graph
-from rca.sources.raw import IDENTITY_LABELS, LogStream, Series
+from rca.kube.graph import Graph
 from rca.state import CLUSTER, Entity
+from rca.state.raw import IDENTITY_LABELS, LogStream, Series
 
 Labels = Mapping[str, str]
 

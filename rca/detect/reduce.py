@@ -4,28 +4,30 @@ from collections.abc import Iterable
 from time import time
 
 from rca.catalog import Catalog
-from rca.detect.calls import add_calls
-from rca.detect.erasure import erasure_sets
-from rca.detect.finding import Finding
+from rca.detect.coverage import coverage_of
 from rca.detect.given import Given
-from rca.detect.lines import shortened
-from rca.detect.links import blame_the_isolated
-from rca.detect.logs import SAMPLE, LogReducer
+from rca.detect.logs.partitions import blame_the_isolated
+from rca.detect.logs.reducer import SAMPLE, LogReducer
+from rca.detect.metrics.calls import add_calls
+from rca.detect.metrics.curves import Metrics
+from rca.detect.metrics.erasure import erasure_sets
+from rca.detect.metrics.scrapes import scrape_signals
+from rca.detect.metrics.series import declared_signals, moment
+from rca.detect.metrics.slowdown import slowdown_origins
+from rca.detect.metrics.stalls import without_busy_readers
+from rca.detect.metrics.unfamiliar import unfamiliar_metrics
 from rca.detect.naming import Names
-from rca.detect.objects import add_topology, check_objects, latest_time
+from rca.detect.objects import check_objects
 from rca.detect.relevance import mark_elsewhere, mark_late
-from rca.detect.scrapes import scrape_signals
 from rca.detect.selection import MOST_GIVEN, healthy_totals, relevant_entities, select
-from rca.detect.series import declared_signals, moment
-from rca.detect.sight import coverage_of
-from rca.detect.slowdown import slowdown_origins
-from rca.detect.stalls import without_busy_readers
-from rca.detect.traces import Metrics
-from rca.detect.unfamiliar import unfamiliar_metrics
-from rca.graph import Graph
+from rca.kube.cluster import latest_time
+from rca.kube.finding import Finding
+from rca.kube.graph import Graph
+from rca.kube.topology import add_topology
 from rca.secrets import known_secrets, redacted
-from rca.sources.raw import Raw, Scope
 from rca.state import CLUSTER, Coverage, Detected, Evidence, fresh_ids
+from rca.state.raw import Raw, Scope
+from rca.text.lines import shortened
 
 SPARE_NORMAL = 250
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rca.graph import Graph
+from rca.kube.graph import Graph
 from rca.state import Entity, Evidence
 
 LONG_AFTER = 1200  # seconds

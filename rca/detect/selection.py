@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from rca.catalog import Catalog
-from rca.graph import Graph
+from rca.kube.graph import Graph
 from rca.state import CLUSTER, Evidence, Standing
 from rca.units import counted
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from itertools import groupby
 
-from rca.detect.lines import without_frames
 from rca.llm.question import Section
 from rca.llm.text import clip
 from rca.reason.case import Case
 from rca.reason.observations import alarming
 from rca.state import Entity, Environment, Evidence, Hypothesis, Incident, SeriesSummary, Target
+from rca.text.lines import without_frames
 
 _STANDING = {"abnormal": "ABNORMAL", "normal": "healthy", "stale": "past", "context": "unjudged"}
 _TRACE_POINTS = 6

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 
 from rca.llm.completion import Completion
-from rca.llm.endpoint import Endpoint, Request
+from rca.llm.endpoint import ChatRequest, Endpoint
 from rca.llm.faults import InvalidReply, ModelFault, PromptTooLong, Refusal
 from rca.llm.masking import Mask
 from rca.llm.question import Question
@@ -50,7 +50,7 @@ class Consultation:
         correction = ""
         while True:
             facts, self.use.cut = question.facts(budget, self._mask.hide if self._mask else str)
-            request = Request(
+            request = ChatRequest(
                 self.use.model, question.instructions, facts + correction, schema, reply_tokens
             )
             try:
@@ -70,7 +70,7 @@ class Consultation:
                     # A reasoning model spends the limit before it starts to answer.
                     reply_tokens = max(reply_tokens, room - estimate_tokens(facts))
 
-    async def _send(self, request: Request) -> Completion:
+    async def _send(self, request: ChatRequest) -> Completion:
         async with self._endpoint.turn():
             started = time.monotonic()
             self.use.calls += 1
@@ -104,7 +104,7 @@ class Consultation:
             raise
 
 
-def _was_cut(request: Request, read: int) -> bool:
+def _was_cut(request: ChatRequest, read: int) -> bool:
     """Ollama drops the start of a long prompt, the instructions first, and reports no error.
 
     The only sign is that it read exactly as many tokens as its context holds.

@@ -37,7 +37,7 @@ _LONGEST_WAIT = 120  # seconds; an engineer who has been paged is better served 
 
 
 @dataclass(frozen=True)
-class Request:
+class ChatRequest:
     model: str
     system: str
     user: str
@@ -53,7 +53,7 @@ class Dialect:
     limit: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     temperature: bool = True
 
-    def parameters(self, request: Request) -> dict[str, Any]:
+    def parameters(self, request: ChatRequest) -> dict[str, Any]:
         system = request.system
         body: dict[str, Any] = {"model": request.model, self.limit: request.reply_tokens}
         if self.temperature:
@@ -106,7 +106,7 @@ class Endpoint:
                 raise self._silence()
             yield
 
-    async def complete(self, request: Request) -> Completion:
+    async def complete(self, request: ChatRequest) -> Completion:
         # The import takes half a second, which would hold up every other activity's heartbeat.
         client = await asyncio.to_thread(lambda: self._client)
         import openai

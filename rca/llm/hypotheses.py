@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from rca.knowledge.roles import section_role
+from rca.knowledge.index.roles import section_role
 from rca.llm.briefing import evidence_line, evidence_section, ranked, resolve
 from rca.llm.consultation import Consultation
 from rca.llm.grounding import strangers

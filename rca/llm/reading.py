@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from rca.knowledge.terms import parts, tokens
+from rca.text.terms import parts, tokens
 
 # Words that can tell what happened, but cannot name a cause of their own.
 _PLAIN = """

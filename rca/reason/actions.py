@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rca.knowledge.steps import steps_for
+from rca.knowledge.search.steps import steps_for
 from rca.reason.case import Case
 from rca.reason.wording import facts_of, fill, fill_command, is_complete
 from rca.state import (

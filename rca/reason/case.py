@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from rca.catalog import Catalog
 from rca.catalog.terms import Term, terms
-from rca.graph import Graph
+from rca.kube.graph import Graph
 from rca.state import CLUSTER, Entity, Evidence, Topology
 
 

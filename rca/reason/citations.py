@@ -2,9 +2,9 @@
 
 import re
 
-from rca.knowledge.terms import UNSPACED
 from rca.reason.case import Case
 from rca.state import Entity, Evidence
+from rca.text.terms import UNSPACED
 
 _WORD = re.compile(r"[A-Za-z0-9_-]+")
 _NUMBERED_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*-\d+|\d+(?:\.\d+){3}")

@@ -8,8 +8,8 @@ from rca.catalog.terms import terms
 from rca.reason import proposed
 from rca.reason.case import Case
 from rca.reason.citations import names
+from rca.reason.correlation import are_machines, missing_tie
 from rca.reason.observations import alarming
-from rca.reason.ties import are_machines, missing_tie
 from rca.reason.wording import facts_of, fill_command
 from rca.state import CLUSTER, Entity, Evidence, Hypothesis, MatrixRow, Probe
 

@@ -4,8 +4,8 @@ from math import inf
 from typing import get_args
 
 from rca.reason.case import Case
-from rca.reason.deeper import may_lie_behind, outranks
-from rca.reason.ties import LOOSE
+from rca.reason.correlation import LOOSE
+from rca.reason.refinement import may_lie_behind, outranks
 from rca.state import OTHER, Hypothesis, Layer, MatrixRow, Status
 
 Rows = dict[str, MatrixRow]

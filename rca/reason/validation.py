@@ -3,8 +3,8 @@
 from rca.catalog import FailureMode
 from rca.reason import proposed
 from rca.reason.case import Case
+from rca.reason.correlation import LOOSE
 from rca.reason.ranking import rank
-from rca.reason.ties import LOOSE
 from rca.reason.wording import listed
 from rca.state import OTHER, Hypothesis, MatrixRow, Passage, Status, Symptom
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from rca.graph import Graph
+from rca.kube.graph import Graph
 from rca.report import notes
 from rca.report.text import duration, sentence
 from rca.state import Action, CausalStep, ErasureSet, Evidence, Hypothesis, Passage, State

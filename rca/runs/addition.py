@@ -5,13 +5,13 @@ from collections.abc import Collection
 from pathlib import Path
 
 from rca.catalog import Catalog
-from rca.detect import Detected, detect
+from rca.detect import detect
 from rca.errors import InputError
-from rca.inputs import parse_documents
 from rca.runs.request import INLINE_LIMIT, Addition
 from rca.secrets import redact
-from rca.sources.raw import Raw, Scope
-from rca.state import Coverage, Evidence, fresh_ids
+from rca.sources.files.reading import parse_documents
+from rca.state import Coverage, Detected, Evidence, fresh_ids
+from rca.state.raw import Raw, Scope
 from rca.units import counted
 
 SOURCE = "added by hand"

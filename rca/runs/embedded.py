@@ -1,7 +1,7 @@
 """Temporal's dev server, shared by the commands that use one data folder.
 
 Two servers cannot share a database, so the first command starts one, later ones join it, and
-`keeper.py` stops it when the last has gone.
+`supervisor.py` stops it when the last has gone.
 """
 
 import json
@@ -116,7 +116,7 @@ def _start(folder: Path, settings: Settings, ui_port: int) -> "subprocess.Popen[
     with locked(folder / "server.lock") as alive, (folder / "server.log").open("w") as log:
         return subprocess.Popen(
             [
-                *(sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py"))),
+                *(sys.executable, "-I", "-S", str(Path(__file__).with_name("supervisor.py"))),
                 *(str(folder / "users.lock"), str(alive)),
                 *command(program, folder / "history.db", *ports),
             ],

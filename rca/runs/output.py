@@ -7,10 +7,10 @@ from itertools import count
 from pathlib import Path
 
 from rca.errors import RcaError
-from rca.inputs import safe_name
 from rca.report import html, markdown
 from rca.runs.locks import locked
 from rca.state import State
+from rca.state.document import safe_name
 
 
 def write_result(state: State, out: Path, data_dir: Path) -> Path:

@@ -3,8 +3,8 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
-from rca.inputs import Document
 from rca.state import EvidenceLists, Incident, Model, Options
+from rca.state.document import Document
 
 if TYPE_CHECKING:
     from rca.settings import Settings

@@ -16,7 +16,6 @@ from temporalio.service import RPCError, RPCStatusCode
 from temporalio.worker import Worker
 
 from rca.errors import RcaError
-from rca.inputs import safe_name
 from rca.runs import request as names
 from rca.runs.identity import run_digest
 from rca.runs.remote import Handle, handle_of, pollers
@@ -24,8 +23,9 @@ from rca.runs.request import INLINE_LIMIT, Request, start_options
 from rca.runs.store import Store
 from rca.runs.workers import Input, Workers
 from rca.settings import Settings
-from rca.sources.archive import is_bundle
+from rca.sources.files.archive import is_bundle
 from rca.state import NodeFailure, Options, Progress, State
+from rca.state.document import safe_name
 
 log = logging.getLogger(__name__)
 

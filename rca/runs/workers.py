@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from temporalio.client import Client
     from temporalio.worker import Worker
 
-    from rca.inputs import Document
-    from rca.server.results import Results
+    from rca.runs.alert_contract import Results
     from rca.settings import Settings
+    from rca.state.document import Document
 
 
 class Input(NamedTuple):

@@ -14,19 +14,19 @@ from pydantic import Field
 
 from rca import __version__
 from rca.errors import InputError
-from rca.inputs import parse_documents
-from rca.inputs.alerts import Alert, parse_alerts
 from rca.parsing import MB
 from rca.report import html, markdown
 from rca.server import pages
 from rca.server.guard import Guard
 from rca.server.intake import Intake, Receipt, Started, TooLargeError
-from rca.server.link import Link, UnavailableError
 from rca.server.listing import Entry, Listing
 from rca.server.messages import Message
 from rca.server.metrics import Metrics
 from rca.server.results import Results
+from rca.server.temporal_client import Link, UnavailableError
 from rca.settings import Settings
+from rca.sources.files.alerts import Alert, parse_alerts
+from rca.sources.files.reading import parse_documents
 from rca.state import Model, State
 
 log = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from functools import cache
 
 import httpx
 
-from rca.server.contract import Channel, DeliveryError
+from rca.runs.alert_contract import Channel, DeliveryError
 from rca.server.messages import Message, for_slack
 from rca.settings.server import ServerSettings
 

@@ -9,15 +9,15 @@ from weakref import WeakValueDictionary
 from pydantic import Field
 
 from rca.errors import InputError
-from rca.inputs import Document
-from rca.inputs.alerts import Alert
+from rca.runs import alert_contract as contract
 from rca.runs.request import INLINE_LIMIT
-from rca.server import contract
 from rca.server.ledger import Ledger, Ref
-from rca.server.link import PATIENCE, Link, UnavailableError
 from rca.server.metrics import Metrics
+from rca.server.temporal_client import PATIENCE, Link, UnavailableError
 from rca.settings.server import ServerSettings
+from rca.sources.files.alerts import Alert
 from rca.state import Model
+from rca.state.document import Document
 
 log = logging.getLogger(__name__)
 

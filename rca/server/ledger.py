@@ -9,12 +9,11 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from rca.inputs import Document, safe_name
-from rca.inputs.alerts import Alert, to_document
-from rca.inputs.document import digest
-from rca.server.contract import alert_key
+from rca.runs.alert_contract import alert_key
 from rca.server.grouping import OpenIncidents, Reach, untie_from_nodes
 from rca.server.places import place_of
+from rca.sources.files.alerts import Alert, to_document
+from rca.state.document import Document, digest, safe_name
 
 # What one workflow is sent, which keeps it within Temporal's limits. Further alerts are listed
 # with the investigation. The reserve is for alerts with a new name: one may be the cause.

@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 from pydantic import AwareDatetime, Field
 
-from rca.inputs.alerts import Alert
 from rca.report.notes import warnings
 from rca.server.ledger import Ref
 from rca.server.results import about, report_path
+from rca.sources.files.alerts import Alert
 from rca.state import Level, Model, State, Verdict
 
 _RUNNING = """id IN (SELECT id FROM investigations WHERE result IS NULL AND problem = ''

@@ -4,7 +4,7 @@ from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
 
-from rca.server.contract import Channel
+from rca.runs.alert_contract import Channel
 from rca.state import State
 
 _SECONDS = (0.01, 0.05, 0.25, 1, 2.5, 10, 30, 120, 600)

@@ -6,9 +6,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rca.report import text
 from rca.report.html import stylesheet
-from rca.server.link import Link
 from rca.server.listing import Entry
 from rca.server.results import report_path
+from rca.server.temporal_client import Link
 from rca.units import counted
 
 _TEMPLATES = Environment(

@@ -2,8 +2,8 @@
 
 import re
 
-from rca.inputs.alerts import Alert
 from rca.server.grouping import Place
+from rca.sources.files.alerts import Alert
 from rca.state import Target
 
 _STORAGE = re.compile(r"(?i)minio|aistor")

@@ -7,9 +7,9 @@ from collections import defaultdict
 from urllib.parse import quote
 
 from rca.errors import RcaError
+from rca.runs.alert_contract import Channel, DeliveryError, Post, Result
 from rca.runs.store import Store
 from rca.server import channels
-from rca.server.contract import Channel, DeliveryError, Post, Result
 from rca.server.grouping import Reach
 from rca.server.messages import Message, compose, conclusion
 from rca.server.metrics import Metrics

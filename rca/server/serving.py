@@ -18,10 +18,10 @@ from rca.server.database import open_database
 from rca.server.guard import check_exposure
 from rca.server.intake import Intake
 from rca.server.ledger import Ledger
-from rca.server.link import Link, UnavailableError
 from rca.server.listing import Listing
 from rca.server.metrics import Metrics
 from rca.server.results import Results
+from rca.server.temporal_client import Link, UnavailableError
 from rca.settings import Settings
 from rca.settings.server import ServerSettings
 

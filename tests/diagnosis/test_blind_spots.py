@@ -2,20 +2,10 @@
 
 import pytest
 
-from rca.inputs import parse_documents
-from tests.support.direct import investigate
-from tests.support.faults import VICTIM
-from tests.support.scene import (
-    DRIVES,
-    HOSTS,
-    START,
-    Scene,
-    disk,
-    on_host,
-    on_minio,
-    on_service,
-    storage,
-)
+from rca.sources.files.reading import parse_documents
+from testbed.direct import investigate
+from testbed.faults import VICTIM
+from testbed.scene import DRIVES, HOSTS, START, Scene, disk, on_host, on_minio, on_service, storage
 
 
 def every_disk_slow():

@@ -7,7 +7,7 @@ import pytest
 
 from rca.catalog import load_catalog
 from rca.errors import InputError
-from tests.support.scene import storage
+from testbed.scene import storage
 
 MANUAL = Path(__file__).parents[2] / "docs/failure-modes.md"
 EXAMPLE = re.search(r"```yaml\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]

@@ -2,11 +2,11 @@
 
 import pytest
 
+from testbed import faults
+from testbed.direct import investigate
+from testbed.faults import PATH, VICTIM
+from testbed.scene import END, START, Scene, disk, iso, on_host, queueing, storage, tcp
 from tests.llm.incidents import document
-from tests.support import faults
-from tests.support.direct import investigate
-from tests.support.faults import PATH, VICTIM
-from tests.support.scene import END, START, Scene, disk, iso, on_host, queueing, storage, tcp
 
 HUNG = f"taking drive {PATH} offline: unable to write+read for 30s"
 EXPIRED = 'Get "https://old.example.com/": x509: certificate has expired'

@@ -6,7 +6,7 @@ import pytest
 
 from rca.catalog.load import SHIPPED
 from rca.parsing import read_data
-from tests.support.faults import FAULTS
+from testbed.faults import FAULTS
 
 
 @pytest.fixture(scope="module")

@@ -5,13 +5,13 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.disguise import disguise
 from rca.catalog.signals import Test as Condition
-from rca.detect.anomaly import judge
-from rca.detect.traces import Trace
+from rca.detect.metrics.anomaly import judge
+from rca.detect.metrics.curves import Curve
 from rca.state import CLUSTER
-from tests.support.direct import investigate
-from tests.support.faults import FAULTS
+from testbed.direct import investigate
+from testbed.disguise import disguise
+from testbed.faults import FAULTS
 
 ID = re.compile(r"\b(?:EV|SYM|RAG|HYP|CAUSE|ACTION)-\d{3,}\b")
 modes = st.sampled_from(sorted(FAULTS))
@@ -57,7 +57,7 @@ def test_names_times_and_order_do_not_matter(tmp_path_factory, mode, seed):
 
 def trace(values):
     times = [15.0 * i for i in range(len(values))]
-    return Trace(CLUSTER, {}, times, values, "", (times[0], times[-1]))
+    return Curve(CLUSTER, {}, times, values, "", (times[0], times[-1]))
 
 
 noise = st.lists(st.floats(1, 2), min_size=24, max_size=60)

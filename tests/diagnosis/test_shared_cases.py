@@ -3,8 +3,8 @@
 import json
 import shutil
 
-from benchmarks.scoring import is_right
-from tests.support.direct import investigate
+from testbed.direct import investigate
+from testbed.scoring import is_right
 
 
 def wrong(labels_file, path_of):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.direct import investigate
+from testbed.direct import investigate
 
 INCIDENTS = sorted((Path(__file__).parents[2] / "benchmarks/incidents/tuned").glob("*.json"))
 

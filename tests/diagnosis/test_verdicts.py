@@ -2,13 +2,12 @@
 
 import pytest
 
-from rca.graph import Graph
-from rca.inputs import parse_documents
-from tests.llm.incidents import document, log
-from tests.support import faults
-from tests.support.direct import investigate
-from tests.support.faults import MOUNT, PATH, VICTIM
-from tests.support.scene import (
+from rca.kube.graph import Graph
+from rca.sources.files.reading import parse_documents
+from testbed import faults
+from testbed.direct import investigate
+from testbed.faults import MOUNT, PATH, VICTIM
+from testbed.scene import (
     FAULT,
     HOSTS,
     SAMPLES,
@@ -22,6 +21,7 @@ from tests.support.scene import (
     shop,
     storage,
 )
+from tests.llm.incidents import document, log
 
 
 def surge():

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from rca.inputs import open_source, parse_documents, read_input
-from rca.sources.raw import Scope
+from rca.sources.files.reading import open_source, parse_documents, read_input
+from rca.state.raw import Scope
 
 
 @pytest.fixture

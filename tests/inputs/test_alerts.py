@@ -3,8 +3,9 @@ import json
 import pytest
 
 from rca.errors import InputError
-from rca.inputs import normalize, parse_documents
-from rca.inputs.alerts import MAX_LISTED, Alert, parse_alerts, to_document
+from rca.sources.files.alerts import MAX_LISTED, Alert, parse_alerts, to_document
+from rca.sources.files.normalize import normalize
+from rca.sources.files.reading import parse_documents
 from rca.state import Environment, Incident, Target
 
 

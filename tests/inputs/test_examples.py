@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.direct import investigate
+from testbed.direct import investigate
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -3,11 +3,11 @@ from datetime import UTC, datetime
 import pytest
 
 from rca.catalog import load_catalog
-from rca.inputs import demo_document
 from rca.sources.fake import SCENARIOS, FakeSource
-from rca.sources.raw import Scope
+from rca.sources.fake.demo import demo_document
 from rca.state import Entity, Options, Probe, Target
-from tests.support.direct import investigate
+from rca.state.raw import Scope
+from testbed.direct import investigate
 
 NOW = datetime(2026, 9, 28, 10, 20, tzinfo=UTC)
 SCOPE = Scope(incident=demo_document("slow_drive", now=NOW).incident)

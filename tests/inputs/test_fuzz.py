@@ -15,10 +15,12 @@ from hypothesis import strategies as st
 
 from rca.catalog import load_catalog
 from rca.errors import InputError
-from rca.inputs import Document, normalize, parse_documents
 from rca.parsing import parse_dumped, parse_written
-from rca.sources.raw import LogStream
-from rca.sources.snapshot_logs import read_log
+from rca.sources.files.normalize import normalize
+from rca.sources.files.reading import parse_documents
+from rca.sources.files.snapshot_logs import read_log
+from rca.state.document import Document
+from rca.state.raw import LogStream
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 INCIDENT = (EXAMPLES / "incident.yaml").read_bytes()

@@ -6,9 +6,10 @@ import pytest
 import yaml
 
 from rca.errors import InputError
-from rca.inputs import open_source, parse_documents, safe_name
-from rca.sources.raw import Scope
+from rca.sources.files.reading import open_source, parse_documents
 from rca.state import State
+from rca.state.document import safe_name
+from rca.state.raw import Scope
 
 ITEM = {
     "id": "EV-001",

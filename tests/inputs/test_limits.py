@@ -7,8 +7,8 @@ import zipfile
 import pytest
 
 from rca.errors import InputError
-from rca.inputs import read_input
 from rca.parsing import MAX_DUMPED_BYTES, MAX_WRITTEN_BYTES, MB
+from rca.sources.files.reading import read_input
 
 UNDER_A_CAP = """
 import resource, sys

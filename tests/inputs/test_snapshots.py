@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from rca.errors import InputError
-from rca.inputs import read_input
-from rca.sources.snapshot_logs import MAX_LINE
+from rca.sources.files.reading import read_input
+from rca.sources.files.snapshot_logs import MAX_LINE
 
 POD = {"metadata": {"name": "api-0", "namespace": "shop"}, "spec": {"nodeName": "n1"}}
 LOG = """\

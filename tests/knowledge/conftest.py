@@ -4,10 +4,10 @@ from uuid import uuid4
 import pytest
 
 from rca.errors import RcaError
-from rca.knowledge.embedding import embedder
+from rca.knowledge.index.embedding import embedder
 from rca.settings import Settings
+from testbed.programs import missing
 from tests.knowledge.site import Site
-from tests.support.programs import missing
 
 
 @pytest.fixture(scope="session")

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from rca.inputs import Document
-from rca.knowledge.indexing import index
-from rca.knowledge.search import Searcher
+from rca.knowledge.ingest.indexing import index
+from rca.knowledge.search.hybrid import Searcher
 from rca.settings import Settings
 from rca.state import MetadataFilter
-from tests.support.direct import investigate
+from rca.state.document import Document
+from testbed.direct import investigate
 
 LICENCE = """\
 # Billing stops when its licence seat is lost

@@ -9,9 +9,9 @@ from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from rca.errors import InputError
-from rca.knowledge.documents import Metadata, parse
-from rca.knowledge.roles import section_role, topic
-from rca.knowledge.sections import CHUNK_LENGTH, split
+from rca.knowledge.index.roles import section_role, topic
+from rca.knowledge.ingest.documents import Metadata, parse
+from rca.knowledge.ingest.sections import CHUNK_LENGTH, split
 from tests.knowledge.site import LICENCE
 
 MARKDOWN = "# Fan alarm\n\n## Symptoms\n\nThe fan is loud.\n\n## Fix\n\nReplace the fan.\n"

@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from rca.errors import RcaError
-from rca.knowledge import onnx
-from rca.knowledge.embedding import embedder
+from rca.knowledge.index import onnx
+from rca.knowledge.index.embedding import embedder
 from rca.settings.knowledge import EmbeddingSettings
 from tests.knowledge.site import LICENCE, OTHERS, Site
 

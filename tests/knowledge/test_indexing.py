@@ -3,10 +3,11 @@ import shutil
 import pytest
 
 from rca.errors import RcaError
-from rca.knowledge import indexing
-from rca.knowledge.indexing import index
-from rca.knowledge.search import Searcher
-from rca.knowledge.store import Manifest, open_store
+from rca.knowledge.index.backends import open_store
+from rca.knowledge.index.store import Manifest
+from rca.knowledge.ingest import indexing
+from rca.knowledge.ingest.indexing import index
+from rca.knowledge.search.hybrid import Searcher
 from rca.state import MetadataFilter
 from tests.knowledge.site import LICENCE, OTHERS, Site
 

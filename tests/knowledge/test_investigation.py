@@ -4,12 +4,12 @@ import sys
 import pytest
 
 from rca.catalog import load_catalog
-from rca.inputs.demo import demo_document
-from rca.knowledge.incidents import incident_document
-from rca.knowledge.shipped import shipped_runbooks
+from rca.knowledge.ingest.incidents import incident_document
+from rca.knowledge.search.shipped import shipped_runbooks
+from rca.sources.fake.demo import demo_document
 from rca.state.rag import SHIPPED
+from testbed.command import ROOT
 from tests.knowledge.site import LICENCE, OTHERS, incident
-from tests.support.command import ROOT
 
 LOST = "ERROR FLX-4412 seat lease revoked by the vendor daemon"
 NOISE = "ERROR thumbnail cache eviction failed for tenant acme"
@@ -160,7 +160,7 @@ def test_with_no_index_no_model_is_loaded_and_coverage_says_so():
     program = """
 import sys
 from tests.knowledge.site import incident
-from tests.support.direct import investigate
+from testbed.direct import investigate
 print(investigate(incident("ERROR odd")).coverage.sources[-1].detail)
 print([m for m in ("onnxruntime", "huggingface_hub", "opensearchpy") if m in sys.modules])
 """

@@ -1,8 +1,8 @@
 import pytest
 
-from rca.knowledge.chunk import CUT
-from rca.knowledge.matching import describes, is_about
-from rca.knowledge.steps import steps_for
+from rca.knowledge.index.chunk import CUT
+from rca.knowledge.search.matching import describes, is_about
+from rca.knowledge.search.steps import steps_for
 from rca.state import Entity, Hypothesis, Passage
 
 

@@ -5,11 +5,11 @@ import pytest
 from opensearchpy import Transport
 
 from rca.errors import RcaError
-from rca.knowledge.health import check
-from rca.knowledge.search import Searcher
+from rca.knowledge.search.health import check
+from rca.knowledge.search.hybrid import Searcher
 from rca.state import MetadataFilter
+from testbed.servers import free_port
 from tests.knowledge.site import LICENCE, OTHERS, Site, incident
-from tests.support.servers import free_port
 
 LOST = incident("ERROR FLX-4412 seat lease revoked by the vendor daemon")
 

@@ -1,8 +1,8 @@
 from uuid import uuid4
 
-from benchmarks.retrieval import QUERIES, missed
-from rca.knowledge.embedding import Embedder
-from rca.knowledge.indexing import index
+from rca.knowledge.index.embedding import Embedder
+from rca.knowledge.ingest.indexing import index
+from testbed.recall import QUERIES, missed
 from tests.knowledge.site import Site
 
 

@@ -3,7 +3,7 @@ from collections import Counter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rca.knowledge.terms import terms
+from rca.text.terms import terms
 from tests.knowledge.site import LICENCE, OTHERS
 
 KOREAN = {

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 
 from rca.catalog import load_catalog
 from rca.settings.sources import SourcesSettings
-from rca.sources.live import readers
-from rca.sources.live.reach import Reach
-from rca.sources.live.request import Request
-from rca.sources.live.visit import Visit
-from rca.sources.raw import Scope
+from rca.sources import registry
+from rca.sources.attempt import Attempt
+from rca.sources.extent import Extent
+from rca.sources.request import ReadRequest
 from rca.state import Incident, Target
+from rca.state.raw import Scope
 
 NOW = 1_750_000_000
 
@@ -21,11 +21,11 @@ def request(sources, reach=None, probes=(), catalog=None, at=NOW, **target):
         probes=list(probes),
     )
     settings = SourcesSettings(**{"minutes_after": 0} | sources)
-    return Request(settings, catalog or load_catalog(), scope, reach or Reach.of(scope.target))
+    return ReadRequest(settings, catalog or load_catalog(), scope, reach or Extent.of(scope.target))
 
 
 def read(source, asked):
-    return readers.read(asked, Visit(source, 120))
+    return registry.read(asked, Attempt(source, 120))
 
 
 def status(raw):

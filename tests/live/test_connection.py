@@ -6,8 +6,8 @@ from base64 import b64encode
 import pytest
 from pydantic import ValidationError
 
+from rca.connection import SourceError
 from rca.settings.sources import Connection, SourcesSettings
-from rca.sources.live.connection import SourceError
 from tests.live.asking import read, request
 
 each_source = pytest.mark.parametrize("source", ["prometheus", "opensearch", "kubernetes"])

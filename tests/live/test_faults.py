@@ -4,12 +4,13 @@ import threading
 
 import pytest
 
-from rca.inputs import Document, demo_document
-from rca.sources.live.connection import SourceError
+from rca.connection import SourceError
+from rca.sources.fake.demo import demo_document
 from rca.state import Incident, Target
+from rca.state.document import Document
+from testbed.live import conclusion, investigate_live, serving
+from testbed.servers import free_port
 from tests.live.asking import read, request, status
-from tests.support.live import conclusion, investigate_live, serving
-from tests.support.servers import free_port
 from workflows import live
 
 SOURCES = ("prometheus", "opensearch", "kubernetes")

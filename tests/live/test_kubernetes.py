@@ -8,13 +8,15 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 import yaml
 
-from rca.graph import Graph
-from rca.sources.live import kubernetes, readers, walk
-from rca.sources.live.connection import SourceError
-from rca.sources.live.objects import READABLE
-from rca.sources.live.visit import Visit
+from rca.connection import SourceError
+from rca.kube.graph import Graph
+from rca.sources import registry
+from rca.sources.attempt import Attempt
+from rca.sources.kubernetes import api as kubernetes
+from rca.sources.kubernetes import scope_walk as walk
+from rca.sources.kubernetes.objects import READABLE
+from testbed.kubernetes import RBAC
 from tests.live.asking import read, request, status
-from tests.support.kubernetes import RBAC
 
 PASSWORD = "Zx9-correct-horse"
 
@@ -75,7 +77,7 @@ def sources(cluster):
 
 
 def walked(sources, **target):
-    reach, topology = readers.walk(request(sources, **target), Visit("kubernetes", 60))
+    reach, topology = registry.walk(request(sources, **target), Attempt("kubernetes", 60))
     return reach, Graph(topology)
 
 

@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 import httpx
 import pytest
 
-from rca.sources.live import logs
-from rca.sources.live.connection import SourceError
-from rca.sources.live.reach import Reach
-from rca.sources.raw import LogLine, LogStream
+from rca.connection import SourceError
+from rca.sources.extent import Extent
+from rca.sources.opensearch import logs
+from rca.state.raw import LogLine, LogStream
+from testbed.live import fluent_bit, index_documents
+from testbed.temporal import unique
 from tests.live.asking import NOW, read, request, status
-from tests.support.live import fluent_bit, index_documents
-from tests.support.temporal import unique
 
 STAMP = datetime.fromtimestamp(NOW - 60, UTC)
 PLACE = {"namespace": "storage", "pod": "minio-2", "container": "minio", "node": "dn-03"}
@@ -101,7 +101,7 @@ def test_the_scope_is_the_namespace_and_the_system_on_its_hosts(store):
         line("far agent", namespace="kube-system", node="dn-09"),
         line("far kernel", **journal, node="dn-09"),
     ]
-    reach = Reach(namespaces=["storage", '*" OR *'], hosts=["dn-03"])
+    reach = Extent(namespaces=["storage", '*" OR *'], hosts=["dn-03"])
     raw = read("opensearch", request(store(wanted + others), reach))
     assert sorted(one.text for one in raw.logs) == ["agent", "kernel", "own"]
 

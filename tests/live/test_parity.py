@@ -4,14 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from rca.inputs import demo_document, read_input
 from rca.secrets import MASK
-from rca.sources.live import metrics
-from rca.sources.raw import Scope
-from rca.sources.snapshot import SnapshotSource
-from tests.support.command import Command
-from tests.support.direct import investigate, investigate_async
-from tests.support.live import conclusion, index_documents, investigate_live, serving
+from rca.sources.fake.demo import demo_document
+from rca.sources.files.reading import read_input
+from rca.sources.files.snapshot import SnapshotSource
+from rca.sources.prometheus import metrics
+from rca.state.raw import Scope
+from testbed.command import Command
+from testbed.direct import investigate, investigate_async
+from testbed.live import conclusion, index_documents, investigate_live, serving
 
 RECORDINGS = sorted((Path(__file__).parents[2] / "examples").glob("recording-*"))
 PASSWORD = "Zx9-correct-horse"

@@ -3,7 +3,7 @@
 import pytest
 
 from rca.catalog import load_catalog
-from rca.sources.live.phrases import phrases
+from rca.sources.opensearch.phrases import phrases
 
 
 @pytest.mark.parametrize(

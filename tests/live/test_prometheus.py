@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from rca.catalog import Catalog, Signal, load_catalog
 from rca.detect import detect
-from rca.sources.live import metric_plan, metrics
-from rca.sources.live.prometheus import Prometheus
-from rca.sources.live.promql import needs, one_of, selector
-from rca.sources.live.reach import Reach
-from rca.sources.live.visit import Visit
+from rca.sources.attempt import Attempt
+from rca.sources.extent import Extent
+from rca.sources.prometheus import metric_plan, metrics
+from rca.sources.prometheus.api import Prometheus
+from rca.sources.prometheus.promql import needs, one_of, selector
 from rca.state import Entity, Probe
+from testbed.prometheus import prometheus, write
 from tests.live.asking import NOW, read, request, status
-from tests.support.prometheus import prometheus, write
 
 TIMES = range(NOW - 1800, NOW + 1, 5)
 NODES = [f"n{number}" for number in range(5)]
@@ -119,7 +119,7 @@ def test_a_mesh_gives_the_call_graph(url, form):
 
 
 def test_hosts_out_of_reach_are_not_read(url):
-    raw, _ = fetch(url, reach=Reach(hosts=["n0", "n1", "n.+"], walked=True))
+    raw, _ = fetch(url, reach=Extent(hosts=["n0", "n1", "n.+"], walked=True))
     assert {one.labels["instance"] for one in named(raw, "up")} == {"n0:9100", "n1:9100"}
 
 
@@ -158,7 +158,7 @@ def test_a_window_with_no_data_is_a_gap(url):
 
 def test_a_query_too_long_for_a_url_is_posted(url):
     hosts = ["n1", *(f"host-{number}.example.internal" for number in range(400))]
-    raw, _ = fetch(url, reach=Reach(hosts=hosts, walked=True))
+    raw, _ = fetch(url, reach=Extent(hosts=hosts, walked=True))
     assert {one.labels["instance"] for one in named(raw, "up")} == {"n1:9100"}
     assert all(len(one.origin) < 600 for one in raw.series)
 
@@ -166,7 +166,7 @@ def test_a_query_too_long_for_a_url_is_posted(url):
 @pytest.fixture(scope="module")
 def server(url):
     asked = request({"prometheus": {"url": url}})
-    with closing(Prometheus(asked.settings.prometheus, Visit("", 600), asked.window)) as client:
+    with closing(Prometheus(asked.settings.prometheus, Attempt("", 600), asked.window)) as client:
         yield client, asked.moment
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.chat import chat_server
+from testbed.chat import chat_server
 
 
 @pytest.fixture

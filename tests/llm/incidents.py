@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
-from rca.inputs import parse_documents
 from rca.settings import Settings
 from rca.settings.llm import LlmSettings
-from tests.support.chat import by_topic, proposal
-from tests.support.direct import investigate_async
+from rca.sources.files.reading import parse_documents
+from testbed.chat import by_topic, proposal
+from testbed.direct import investigate_async
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CAUSE = "The seat licence on keysrv-1 has lapsed, so it turns every checkout away."

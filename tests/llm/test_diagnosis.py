@@ -9,6 +9,8 @@ from rich.console import Console
 
 from rca.report import terminal
 from rca.report.view import Report
+from testbed.chat import by_topic, proposal
+from testbed.direct import investigate_async
 from tests.llm.incidents import (
     CAUSE,
     EXAMPLES,
@@ -21,8 +23,6 @@ from tests.llm.incidents import (
     unfamiliar,
     verdict,
 )
-from tests.support.chat import by_topic, proposal
-from tests.support.direct import investigate_async
 
 
 async def test_a_cause_outside_the_catalog_is_found_only_with_the_model(chat):
@@ -230,7 +230,7 @@ def test_a_key_alone_sends_nothing_and_loads_no_client(chat, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "key")
     monkeypatch.setenv("OPENAI_BASE_URL", chat.url)
     program = (
-        "import sys; from tests.support.direct import investigate;"
+        "import sys; from testbed.direct import investigate;"
         "print(investigate('examples/incident.yaml').llm.nodes, 'openai' in sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=EXAMPLES.parent)

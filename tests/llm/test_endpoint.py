@@ -16,8 +16,8 @@ from rca.llm.question import Question, Section
 from rca.settings import Settings
 from rca.settings.llm import LlmSettings
 from rca.state import NodeUse
-from tests.support.chat import Http, said
-from tests.support.servers import free_port
+from testbed.chat import Http, said
+from testbed.servers import free_port
 
 READY = '{"ready": true}'
 LINES = [f"line number {n} of the evidence" for n in range(300)]

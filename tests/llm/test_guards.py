@@ -8,6 +8,8 @@ from rich.console import Console
 
 from rca.report import html, markdown, terminal
 from rca.server.messages import compose, for_slack
+from testbed.chat import by_topic, proposal
+from testbed.direct import investigate_async
 from tests.llm.incidents import (
     CAUSE,
     capable,
@@ -20,8 +22,6 @@ from tests.llm.incidents import (
     unfamiliar,
     verdict,
 )
-from tests.support.chat import by_topic, proposal
-from tests.support.direct import investigate_async
 
 
 def obedient(host):

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rca.catalog import Catalog, FailureMode, Signal
-from rca.graph import Graph
+from rca.kube.graph import Graph
 from rca.reason.case import Case
-from rca.reason.deeper import outranks
 from rca.reason.proposed import judge, row_for
+from rca.reason.refinement import outranks
 from rca.state import Edge, Entity, Evidence, Hypothesis, MatrixRow
 
 HOST, OTHER_HOST = (Entity(kind="node", name=name) for name in ("rack-1", "rack-2"))

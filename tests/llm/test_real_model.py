@@ -5,11 +5,11 @@ import pytest
 from huggingface_hub.errors import HfHubHTTPError
 
 from rca.state import State
+from testbed.command import Command
+from testbed.direct import investigate
+from testbed.llama import SMALL, llama_server, model_file
+from testbed.programs import missing, need
 from tests.llm.incidents import EXAMPLES, verdict
-from tests.support.command import Command
-from tests.support.direct import investigate
-from tests.support.llama import SMALL, llama_server, model_file
-from tests.support.programs import missing, need
 
 
 @pytest.fixture

@@ -7,9 +7,9 @@ from rca.runs.remote import handle_of
 from rca.runs.request import options_from
 from rca.runs.runner import Runner
 from rca.runs.workers import Input
+from testbed.chat import Http
+from testbed.servers import free_port
 from tests.llm.incidents import CAUSE, capable, full_drive, llm, unfamiliar
-from tests.support.chat import Http
-from tests.support.servers import free_port
 from worker import Workers
 
 

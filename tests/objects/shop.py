@@ -6,15 +6,15 @@ from datetime import UTC, datetime, timedelta
 
 from rca.catalog import load_catalog
 from rca.detect import detect, merge
-from rca.detect.objects import KINDS
+from rca.kube.kinds import KINDS
 from rca.reason.case import Case
 from rca.reason.hypotheses import generate_hypotheses
 from rca.reason.matrix import build_matrix
 from rca.reason.ranking import causes_among
 from rca.reason.symptoms import find_symptoms
 from rca.reason.validation import validate
-from rca.sources.raw import LogLine, LogStream, Raw, Scope, Series
 from rca.state import Incident, Target
+from rca.state.raw import LogLine, LogStream, Raw, Scope, Series
 
 NOW = datetime(2030, 5, 1, 12, tzinfo=UTC)
 DAY = 86400

@@ -5,11 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rca.catalog import load_catalog
-from rca.detect.objects import add_topology, check_objects, latest_time
-from rca.detect.objects.addresses import Address, addresses
-from rca.detect.objects.fields import quantity
-from rca.detect.objects.names import Directory
-from rca.graph import Graph
+from rca.detect.objects import check_objects
+from rca.kube.addresses import Address, addresses
+from rca.kube.cluster import latest_time
+from rca.kube.fields import quantity
+from rca.kube.graph import Graph
+from rca.kube.names import Directory
+from rca.kube.topology import add_topology
 from tests.objects.faults import FAULTS
 from tests.objects.shop import NOW, Shop
 

@@ -7,11 +7,13 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from rca.catalog import load_catalog
-from rca.detect.objects import KINDS, add_topology, check_objects
-from rca.graph import Graph
-from tests.support.kubernetes import kubernetes
-from tests.support.programs import need
-from tests.support.servers import running
+from rca.detect.objects import check_objects
+from rca.kube.graph import Graph
+from rca.kube.kinds import KINDS
+from rca.kube.topology import add_topology
+from testbed.kubernetes import kubernetes
+from testbed.programs import need
+from testbed.servers import running
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 GENERAL = {"pod_not_ready", "replicas_unavailable", "pod_unscheduled", "claim_unbound"}

@@ -4,7 +4,7 @@ import pytest
 
 from rca.catalog import load_catalog
 from rca.detect.objects import check_objects
-from rca.reason.ties import IN_PLACE
+from rca.reason.correlation import IN_PLACE
 from tests.objects.shop import NOW, Shop, causes, diagnose
 from tests.objects.test_topology import abnormal, graph_of
 

@@ -1,8 +1,10 @@
 from datetime import timedelta
 
 from rca.catalog import load_catalog
-from rca.detect.objects import add_topology, check_objects, latest_time
-from rca.graph import Graph
+from rca.detect.objects import check_objects
+from rca.kube.cluster import latest_time
+from rca.kube.graph import Graph
+from rca.kube.topology import add_topology
 from tests.objects.shop import NOW, Shop, ago, causes, conditions
 
 

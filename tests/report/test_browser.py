@@ -2,8 +2,8 @@ import pytest
 
 from rca.report import html
 from rca.state import MatrixRow, NodeUse
+from testbed.browser import overflow
 from tests.report import states
-from tests.support.browser import overflow
 
 
 def crowded():

@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from rca.inputs.demo import demo_document
 from rca.report import html, markdown
 from rca.report.text import ID
+from rca.sources.fake.demo import demo_document
+from testbed.browser import overflow
+from testbed.direct import investigate_async
 from tests.report.reading import Page, in_terminal
-from tests.support.browser import overflow
-from tests.support.direct import investigate_async
 
 
 @pytest.fixture(scope="module", params=["slow_drive", "network_partition"])

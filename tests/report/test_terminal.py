@@ -6,9 +6,9 @@ import pytest
 from rca.report import terminal
 from rca.report.progress import BatchProgress, RunProgress
 from rca.state import NodeFailure, Progress
+from testbed.direct import investigate
 from tests.report import states
 from tests.report.reading import console, screen
-from tests.support.direct import investigate
 
 FIRST, SECOND = "01 Incident Input", "02 Incident Normalizer"
 

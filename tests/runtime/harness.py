@@ -9,11 +9,11 @@ from temporalio import activity
 from temporalio.worker import Worker
 
 from activities.guard import Guard
-from rca.inputs import Document
 from rca.runs.request import PROGRESS, WORKFLOW, Request, start_options
 from rca.settings import Settings
 from rca.state import Incident, Options, Progress, State
-from tests.support.temporal import unique
+from rca.state.document import Document
+from testbed.temporal import unique
 from worker import SANDBOX, Workers
 from workflows.course import NODES
 from workflows.investigation import Investigation

@@ -14,8 +14,8 @@ from temporalio.contrib.pydantic import pydantic_data_converter
 
 from rca.runs.addition import read_addition
 from rca.runs.request import ADD_EVIDENCE
+from testbed.temporal import DevServer
 from tests.runtime.harness import fake, instead_of, started, vague, waiting
-from tests.support.temporal import DevServer
 from workflows.nodes import transforms
 
 HISTORIES = Path(__file__).parent / "histories"

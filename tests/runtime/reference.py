@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from tests.support.command import ROOT
+from testbed.command import ROOT
 from workflows.course import CONCLUDE, NODES, OBSERVE, WEIGH
 from workflows.nodes.collectors import PROBE, ROUTER
 

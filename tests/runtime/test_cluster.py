@@ -18,9 +18,9 @@ from rca.runs.client import dial
 from rca.runs.embedded import free_ports
 from rca.settings.temporal import TemporalSettings
 from rca.state import State
-from tests.support import crashes
-from tests.support.command import Command, read_until
-from tests.support.temporal import unique
+from testbed import crashes
+from testbed.command import Command, read_until
+from testbed.temporal import unique
 from worker import Workers
 from workflows.nodes.transforms import MATRIX, MatrixIn
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from rca.cli import COMMANDS, main
-from tests.support.command import ROOT, Command, eventually, read_until
+from testbed.command import ROOT, Command, eventually, read_until
 
 FAKE = "incident: {id: %s, scenario: slow_drive, timestamp: 2026-09-28T10:20:00Z}"
 VAGUE = "incident: {id: vague}\nlogs: [{entity: node-3, raw: all is well}]"

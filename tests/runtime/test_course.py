@@ -1,8 +1,8 @@
 """The order of the nodes and the loop, on a server that skips time."""
 
 from rca.state import Detected, Evidence
+from testbed import direct
 from tests.runtime.harness import fake, instead_of, scheduled, started, vague
-from tests.support import direct
 from workflows.nodes.collectors import PROBE
 
 FIRST = [f"{number:02}" for number in range(1, 14)]

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from tests.support import crashes
-from tests.support.temporal import DevServer
+from testbed import crashes
+from testbed.temporal import DevServer
 from workflows.nodes import agents
 
 

@@ -3,7 +3,7 @@ from typing import Any, NamedTuple
 
 import pytest
 
-from tests.support.serving import inbox, server_settings, serving, working
+from testbed.serving import inbox, server_settings, serving, working
 
 
 class Site(NamedTuple):

@@ -10,9 +10,9 @@ import yaml
 from rca import __version__
 from rca.cli import main
 from rca.settings.load import load_settings
-from tests.support.command import ROOT
-from tests.support.kubernetes import RBAC
-from tests.support.programs import need
+from testbed.command import ROOT
+from testbed.kubernetes import RBAC
+from testbed.programs import need
 
 CHART = ROOT / "deploy" / "helm" / "rca-agent"
 

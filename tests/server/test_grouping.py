@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rca.errors import RcaError
-from rca.inputs.alerts import parse_alerts
 from rca.server.database import open_database
 from rca.server.ledger import MAX_SENT_ALERTS, MAX_SENT_BYTES, Ledger
-from tests.support.alerts import alert, storm, webhook
+from rca.sources.files.alerts import parse_alerts
+from testbed.alerts import alert, storm, webhook
 
 KSM = {"job": "kube-state-metrics", "service": "kube-state-metrics", "instance": "10.1.0.9:8080"}
 KSM_POD = KSM | {"pod": "kube-state-metrics-5b8f7c6d4-x2k4p"}

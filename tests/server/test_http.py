@@ -8,8 +8,8 @@ import pytest
 from rca.errors import InputError, RcaError
 from rca.server.api import MAX_BODY_BYTES
 from rca.server.serving import serve
-from tests.support.alerts import alert, webhook
-from tests.support.serving import server_settings, serving
+from testbed.alerts import alert, webhook
+from testbed.serving import server_settings, serving
 
 JSON = {"Content-Type": "application/json"}
 

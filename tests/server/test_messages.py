@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
-from rca.server.contract import DeliveryError, Post, Result
+from rca.runs.alert_contract import DeliveryError, Post, Result
 from rca.server.database import open_database
 from rca.server.listing import Listing
 from rca.server.messages import compose, for_slack, inert
@@ -17,7 +17,7 @@ from rca.server.results import Results
 from rca.settings import Settings
 from rca.settings.server import ServerSettings
 from rca.state import State
-from tests.support.serving import inbox
+from testbed.serving import inbox
 
 PIECES = ["<", ">", "!channel", "@", "here", "https", "://", "www", ".", "x", "|", "](", " ", "&"]
 LIVE = re.compile(r"<\S|(?<!\w)@\w|://|\bwww\.|\]\(")

@@ -8,11 +8,11 @@ from contextlib import ExitStack
 import httpx
 import yaml
 
-from tests.support.command import ROOT, Command
-from tests.support.programs import missing
-from tests.support.prometheus import prometheus
-from tests.support.servers import answers, free_port, running
-from tests.support.serving import Api, inbox, until
+from testbed.command import ROOT, Command
+from testbed.programs import missing
+from testbed.prometheus import prometheus
+from testbed.servers import answers, free_port, running
+from testbed.serving import Api, inbox, until
 
 SHIPPED = ROOT / "deploy" / "compose"
 

@@ -1,7 +1,7 @@
 """The pages, in a real browser that has been given the token."""
 
-from tests.support.alerts import alert
-from tests.support.browser import overflow
+from testbed.alerts import alert
+from testbed.browser import overflow
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
 

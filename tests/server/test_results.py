@@ -7,8 +7,8 @@ import socket
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from tests.support.alerts import alert, webhook
-from tests.support.serving import inbox, server_settings, serving, until, working
+from testbed.alerts import alert, webhook
+from testbed.serving import inbox, server_settings, serving, until, working
 
 SLACK, HOOK = "/services/T0/B0/slackpath", "/hookpath"
 

@@ -2,9 +2,9 @@
 
 import asyncio
 
-from tests.support.alerts import storm, webhook
-from tests.support.serving import inbox, server_settings, serving, until, working
-from tests.support.temporal import DevServer
+from testbed.alerts import storm, webhook
+from testbed.serving import inbox, server_settings, serving, until, working
+from testbed.temporal import DevServer
 
 
 async def test_five_investigations_five_messages_and_no_alert_lost(tmp_path):

@@ -1,6 +1,5 @@
 """The nodes that bring an incident and its evidence in, and the router that asks for more."""
 
-from rca.inputs import Document
 from rca.state import (
     Detected,
     Environment,
@@ -14,6 +13,7 @@ from rca.state import (
     Progress,
     Target,
 )
+from rca.state.document import Document
 from workflows.nodes.node import Node
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from rca.catalog import Catalog
-from rca.detect.finding import Finding
 from rca.detect.objects import (
     admission,
     bystanders,
@@ -29,13 +28,10 @@ from rca.detect.objects import (
     warnings,
     workloads,
 )
-from rca.detect.objects.cluster import Inspection, latest_time
-from rca.detect.objects.kinds import KINDS, Kind
-from rca.detect.objects.topology import add_topology
-from rca.graph import Graph
-from rca.sources.raw import Objects
-
-__all__ = ["KINDS", "Kind", "add_topology", "check_objects", "latest_time"]
+from rca.detect.objects.inspection import Inspection
+from rca.kube.finding import Finding
+from rca.kube.graph import Graph
+from rca.state.raw import Objects
 
 CHECKS: tuple[Callable[[Inspection], Iterable[Finding]], ...] = (
     nodes.check,

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects.cluster import GRACE, Inspection
-from rca.detect.objects.fields import amount, quantity
-from rca.detect.objects.resources import Pod, Resource, Workload, demand
+from rca.detect.objects.inspection import GRACE, Inspection
+from rca.kube.fields import amount, quantity
+from rca.kube.finding import Finding
+from rca.kube.resources import Pod, Resource, Workload, demand
 from rca.state import Entity
 
 # The signal for each resource that a quota can limit, by the end of its name.

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rca.detect.finding import Finding
-from rca.detect.objects.cluster import Inspection
-from rca.detect.objects.databases import engine
 from rca.detect.objects.gateways import is_gateway
-from rca.detect.objects.resources import Workload
+from rca.detect.objects.inspection import Inspection
 from rca.detect.relevance import Reach
+from rca.kube.databases import engine
+from rca.kube.finding import Finding
+from rca.kube.resources import Workload
 
 
 def set_aside(cluster: Inspection, found: list[Finding], namespace: str) -> Iterator[Finding]:

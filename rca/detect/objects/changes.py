@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects.addresses import mounted_configs, settings
-from rca.detect.objects.cluster import GRACE, RECENT, Inspection
-from rca.detect.objects.fields import Fields
-from rca.detect.objects.resources import Resource, Workload, containers_of
+from rca.detect.objects.inspection import GRACE, RECENT, Inspection
+from rca.kube.addresses import mounted_configs, settings
+from rca.kube.fields import Fields
+from rca.kube.finding import Finding
+from rca.kube.resources import Resource, Workload, containers_of
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:

@@ -6,9 +6,9 @@ policy is never blamed for more than it surely forbids.
 
 from collections.abc import Iterator
 
-from rca.detect.objects.fields import Fields
-from rca.detect.objects.resources import Resource
-from rca.sources.raw import Object
+from rca.kube.fields import Fields
+from rca.kube.resources import Resource
+from rca.state.raw import Object
 
 NAME_LABEL = "kubernetes.io/metadata.name"  # every namespace has it
 SIDES = {"ingress": "from", "egress": "to"}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects.cluster import GRACE, Inspection
-from rca.detect.objects.fields import pairs, quantity, selects, spell
-from rca.detect.objects.resources import Pod, Resource
+from rca.detect.objects.inspection import GRACE, Inspection
 from rca.detect.objects.scheduling import rejection
+from rca.kube.fields import pairs, quantity, selects, spell
+from rca.kube.finding import Finding
+from rca.kube.resources import Pod, Resource
 
 # How far a volume is from being the one that a claim was meant for. One that differs only in size
 # or access mode is nearest. One of another class or label is likelier to be meant for something

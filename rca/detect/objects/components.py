@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
 from rca.detect.objects import nodes
-from rca.detect.objects.cluster import Inspection
-from rca.detect.objects.databases import engine
-from rca.detect.objects.resources import Workload
+from rca.detect.objects.inspection import Inspection
+from rca.kube.databases import engine
+from rca.kube.finding import Finding
+from rca.kube.resources import Workload
 
 # The label that the usual installers put on each, and the signal for its pod being down.
 _NODE_COMPONENTS = {

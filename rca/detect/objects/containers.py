@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects.cluster import CURRENT, Inspection
-from rca.detect.objects.fields import quantity
-from rca.detect.objects.resources import Container, Pod
+from rca.detect.objects.inspection import CURRENT, Inspection
+from rca.kube.fields import quantity
+from rca.kube.finding import Finding
+from rca.kube.resources import Container, Pod
 
 # The runtime's own init process runs inside the limit, and needs about this much.
 _LEAST_MEMORY = 12 * 2**20

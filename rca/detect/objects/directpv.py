@@ -1,42 +1,17 @@
-"""DirectPV's drives and volumes: the way from a pod's mount path to a device."""
+"""Drives that DirectPV reports as lost or in error."""
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects.cluster import Cluster, Inspection
-from rca.detect.objects.resources import Resource
-from rca.graph import Graph
-from rca.state import Edge, Entity
+from rca.detect.objects.inspection import Inspection
+from rca.kube.directpv import drive_of
+from rca.kube.finding import Finding
 
 _ERRORS = ("MountError", "MultipleMatches", "IOError", "RelabelError")
 
 
-def add_drives(cluster: Cluster, graph: Graph) -> None:
-    for resource in cluster.all("directpvdrives").values():
-        if drive := _drive(resource):
-            graph.add(drive, f"{drive.node}:{drive.device}", resource.name)
-    for pod in cluster.live_pods:
-        for name, claim_name in pod.claims.items():
-            claim = cluster.all("persistentvolumeclaims").get((pod.namespace, claim_name))
-            bound_to = claim.text("spec.volumeName") if claim else ""
-            volume = cluster.all("directpvvolumes").get(("", bound_to))
-            if not volume or not (drive := _drive(volume)):
-                continue
-            paths = (
-                f"{pod.name}:{mount.text('mountPath').rstrip('/')}"
-                for container in pod.containers
-                for mount in container.spec.each("volumeMounts")
-                if mount.text("name") == name
-            )
-            graph.add(drive, f"{drive.node}:{drive.device}", *paths)
-            claimed = Entity(kind="volume", name=claim_name, namespace=pod.namespace)
-            graph.link(Edge(pod.entity.key, "mounts", drive.key))
-            graph.link(Edge(claimed.key, "mounts", drive.key))
-
-
 def check(cluster: Inspection) -> Iterator[Finding]:
     for resource in cluster.all("directpvdrives").values():
-        if not (drive := _drive(resource)):
+        if not (drive := drive_of(resource)):
             continue
         status = resource.text("status.status")
         errors = [c for kind in _ERRORS if (c := resource.condition(kind)).text("status") == "True"]
@@ -54,7 +29,7 @@ def check(cluster: Inspection) -> Iterator[Finding]:
             )
     for volume in cluster.all("directpvvolumes").values():
         lost = volume.condition("Lost")
-        if lost.text("status") == "True" and (drive := _drive(volume)):
+        if lost.text("status") == "True" and (drive := drive_of(volume)):
             yield volume.finding(
                 "directpv_drive_lost",
                 drive,
@@ -63,9 +38,3 @@ def check(cluster: Inspection) -> Iterator[Finding]:
                 time=lost.time("lastTransitionTime"),
                 drive_id=volume.labels.get("directpv.min.io/drive", ""),
             )
-
-
-def _drive(resource: Resource) -> Entity | None:
-    device = resource.labels.get("directpv.min.io/drive-name")
-    node = resource.labels.get("directpv.min.io/node")
-    return Entity(kind="drive", name=device, device=device, node=node) if device and node else None

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from ipaddress import ip_address, ip_network
 
-from rca.detect.finding import Finding
-from rca.detect.objects.addresses import Address, configured, resolve
-from rca.detect.objects.cluster import Inspection
-from rca.detect.objects.resources import Workload
+from rca.detect.objects.inspection import Inspection
+from rca.kube.addresses import Address, configured, resolve
+from rca.kube.finding import Finding
+from rca.kube.resources import Workload
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:

@@ -10,21 +10,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rca.detect.finding import Finding
-from rca.detect.objects.addresses import (
-    LOOPBACK,
-    Address,
-    addresses,
-    configured,
-    locate,
-    resolve,
-)
 from rca.detect.objects.changes import is_rolled_out, is_settled, previous_settings
-from rca.detect.objects.cluster import Inspection
-from rca.detect.objects.databases import engine
 from rca.detect.objects.gateways import fronts, is_gateway, routes_of
-from rca.detect.objects.names import gist, words
-from rca.detect.objects.resources import Service, Workload
+from rca.detect.objects.inspection import Inspection
+from rca.kube.addresses import LOOPBACK, Address, addresses, configured, locate, resolve
+from rca.kube.databases import engine
+from rca.kube.finding import Finding
+from rca.kube.names import gist, words
+from rca.kube.resources import Service, Workload
 
 # Names and addresses that are reserved, or that only the cluster's own DNS could know.
 _NOWHERE = re.compile(r"\.invalid$|\.svc\.|^(192\.0\.2|198\.51\.100|203\.0\.113)\.\d+$")

@@ -7,15 +7,15 @@ blamed, as that is what its users see fail.
 import re
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects import routes
-from rca.detect.objects.addresses import LOOPBACK, configured, locate, resolve
 from rca.detect.objects.changes import is_rolled_out
-from rca.detect.objects.cluster import RECENT, Inspection
-from rca.detect.objects.databases import engine
-from rca.detect.objects.names import gist
-from rca.detect.objects.resources import Service, Workload
-from rca.detect.objects.routes import Route
+from rca.detect.objects.inspection import RECENT, Inspection
+from rca.kube import routes
+from rca.kube.addresses import LOOPBACK, configured, locate, resolve
+from rca.kube.databases import engine
+from rca.kube.finding import Finding
+from rca.kube.names import gist
+from rca.kube.resources import Service, Workload
+from rca.kube.routes import Route
 from rca.state import Entity
 
 _GATEWAY = re.compile(r"(?i)gateway|ingress|\b(envoy|kong|traefik|haproxy|zuul|apisix)\b")

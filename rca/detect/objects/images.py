@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects.cluster import Inspection
-from rca.detect.objects.resources import Container, Pod
+from rca.detect.objects.inspection import Inspection
+from rca.kube.finding import Finding
+from rca.kube.resources import Container, Pod
 
 _WAITING = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
 _HUB = ("docker.io", "index.docker.io", "registry-1.docker.io")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects.cluster import Inspection
-from rca.detect.objects.resources import Resource
+from rca.detect.objects.inspection import Inspection
+from rca.kube.finding import Finding
+from rca.kube.resources import Resource
 from rca.state import Entity
 
 _PRESSURES = {

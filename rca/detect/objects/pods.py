@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects.cluster import CURRENT, Inspection
-from rca.detect.objects.resources import Pod
+from rca.detect.objects.inspection import CURRENT, Inspection
+from rca.kube.finding import Finding
+from rca.kube.resources import Pod
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:

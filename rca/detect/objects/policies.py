@@ -6,11 +6,11 @@ Not every network plugin enforces them, so these findings say only what the poli
 from collections import defaultdict
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
 from rca.detect.objects.cilium import NAME_LABEL, SIDES, restated
-from rca.detect.objects.cluster import Inspection
-from rca.detect.objects.fields import Fields, selects
-from rca.detect.objects.resources import Resource, Workload
+from rca.detect.objects.inspection import Inspection
+from rca.kube.fields import Fields, selects
+from rca.kube.finding import Finding
+from rca.kube.resources import Resource, Workload
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rca.detect.finding import Finding
-from rca.detect.objects.cluster import GRACE, Inspection
-from rca.detect.objects.events import Event
-from rca.detect.objects.fields import Fields
-from rca.detect.objects.names import words
-from rca.detect.objects.resources import Container, Pod
+from rca.detect.objects.inspection import GRACE, Inspection
 from rca.detect.objects.sidecars import listening_ports
+from rca.kube.events import Event
+from rca.kube.fields import Fields
+from rca.kube.finding import Finding
+from rca.kube.names import words
+from rca.kube.resources import Container, Pod
 
 _HANDLERS = {"httpGet": "http", "grpc": "grpc", "tcpSocket": "tcp"}
 _SPOKEN = {"http": "http", "https": "http", "web": "http", "grpc": "grpc"} | {

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects.cluster import Inspection
-from rca.detect.objects.fields import Fields
-from rca.detect.objects.resources import Pod
+from rca.detect.objects.inspection import Inspection
+from rca.kube.fields import Fields
+from rca.kube.finding import Finding
+from rca.kube.resources import Pod
 
 _SIGNALS = {"secret": "secret_missing", "configMap": "configmap_missing"}
 _TITLES = {"secret": "Secret", "configMap": "ConfigMap"}

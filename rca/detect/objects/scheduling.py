@@ -7,11 +7,11 @@ are therefore run again here, narrowest wish first, and the one that leaves no n
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
 from rca.detect.objects import nodes
-from rca.detect.objects.cluster import GRACE, Inspection
-from rca.detect.objects.fields import Fields, amount, meets, pairs, quantity, selects, spell
-from rca.detect.objects.resources import Pod, Resource
+from rca.detect.objects.inspection import GRACE, Inspection
+from rca.kube.fields import Fields, amount, meets, pairs, quantity, selects, spell
+from rca.kube.finding import Finding
+from rca.kube.resources import Pod, Resource
 
 _REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _CORDON = "node.kubernetes.io/unschedulable"

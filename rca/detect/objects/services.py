@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rca.detect.finding import Finding
-from rca.detect.objects import routes
-from rca.detect.objects.addresses import resolve
 from rca.detect.objects.changes import is_settled
-from rca.detect.objects.cluster import RECENT, Cluster, Inspection
-from rca.detect.objects.fields import Fields, pairs
-from rca.detect.objects.names import Directory
-from rca.detect.objects.resources import Service, Workload
+from rca.detect.objects.inspection import RECENT, Inspection
+from rca.kube import routes
+from rca.kube.addresses import resolve
+from rca.kube.fields import Fields, pairs
+from rca.kube.finding import Finding
+from rca.kube.resources import Service, Workload
+from rca.kube.selectors import meant_for
 
 _IF_IDLE = {
     "selector_misses_pods": "selector_misses_idle_pods",
@@ -51,48 +51,6 @@ def _is_idle(cluster: Inspection, service: Service, behind: list[Workload]) -> b
     called = any(cluster.graph.sources(workload.entity.key, "calls") for workload in behind)
     old = cluster.age(service.changed) > RECENT and all(is_settled(cluster, w) for w in behind)
     return old and not exposed and not called
-
-
-def meant_for(cluster: Cluster) -> dict[Service, Workload]:
-    """Each Service that misses its pods, and whose they are. One left over has no entry."""
-    unexposed: dict[str, list[str]] = {namespace: [] for namespace, _ in cluster.services}
-    for workload in cluster.workloads.values():
-        if workload.pods and not workload.services:
-            unexposed.setdefault(workload.namespace, []).append(workload.name)
-    directories = {namespace: Directory(names) for namespace, names in unexposed.items()}
-    found = {}
-    for service in cluster.services.values():
-        namesake = cluster.workloads.get((service.namespace, service.name))
-        if not service.selector or namesake in service.backends:
-            continue
-        if service.backends:
-            # It has taken the selector of a Service that is named after those pods.
-            borrowed = all(w.name in {s.name for s in w.services} for w in service.backends)
-            meant = namesake if borrowed and namesake and not namesake.services else None
-        else:
-            meant = namesake or _resembled(cluster, service, directories[service.namespace])
-        if meant and not _by_role(service, meant):
-            found[service] = meant
-    return found
-
-
-def _resembled(cluster: Cluster, service: Service, unexposed: Directory) -> Workload | None:
-    """The workload with no Service that it nearly names, if that has its port."""
-    for hint in (service.name, *sorted(service.selector.values())):
-        workload = cluster.workloads.get((service.namespace, unexposed.near(hint)))
-        if workload and any(workload.port(target) for _, target in service.targets):
-            return workload
-    return None
-
-
-def _by_role(service: Service, workload: Workload) -> bool:
-    """It selects by a label that pods take on as they run, such as the leader's."""
-    template = workload.template.table("metadata.labels")
-    unmatched = {key for key, value in service.selector.items() if template.get(key) != value}
-    unmatched -= {"pod-template-hash", "controller-revision-hash"}
-    return bool(unmatched) and all(
-        any(pod.labels.get(key) != template.get(key) for pod in workload.pods) for key in unmatched
-    )
 
 
 def _selector(service: Service, workload: Workload) -> Finding:

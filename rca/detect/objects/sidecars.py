@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
-from rca.detect.finding import Finding
-from rca.detect.objects.addresses import mounted_configs
-from rca.detect.objects.cluster import Inspection
-from rca.detect.objects.resources import Container, Pod
+from rca.detect.objects.inspection import Inspection
+from rca.kube.addresses import mounted_configs
+from rca.kube.finding import Finding
+from rca.kube.resources import Container, Pod
 
 # Ways of saying "listen here" in a command line or a configuration file. A bare `localhost:8080`
 # is not among them: that is how a proxy names the application behind it.

@@ -8,8 +8,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects.addresses import (
+from rca.detect.objects.changes import is_settled, previous_settings
+from rca.detect.objects.gateways import is_gateway
+from rca.detect.objects.inspection import Inspection
+from rca.kube.addresses import (
     HOLDS_ADDRESS,
     Address,
     addresses,
@@ -18,10 +20,8 @@ from rca.detect.objects.addresses import (
     resolve,
     settings,
 )
-from rca.detect.objects.changes import is_settled, previous_settings
-from rca.detect.objects.cluster import Inspection
-from rca.detect.objects.gateways import is_gateway
-from rca.detect.objects.resources import Workload
+from rca.kube.finding import Finding
+from rca.kube.resources import Workload
 
 _HOST_AND_PORT = re.compile(r"[\w.-]+:\d+")
 _USUAL_DOMAINS = ("cluster.local", "clusterset.local")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
 from rca.detect.objects import nodes
-from rca.detect.objects.cluster import CURRENT, GRACE, Inspection
-from rca.detect.objects.events import Event
-from rca.detect.objects.resources import Pod, Resource
+from rca.detect.objects.inspection import CURRENT, GRACE, Inspection
+from rca.kube.events import Event
+from rca.kube.finding import Finding
+from rca.kube.resources import Pod, Resource
 from rca.state import Entity
 
 # Other checks weigh these against the state of the object, which knows better whether they hold.

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from rca.detect.finding import Finding
-from rca.detect.objects.cluster import GRACE, RECENT, Inspection
-from rca.detect.objects.fields import selects
-from rca.detect.objects.resources import Resource, Workload
+from rca.detect.objects.inspection import GRACE, RECENT, Inspection
+from rca.kube.fields import selects
+from rca.kube.finding import Finding
+from rca.kube.resources import Resource, Workload
 
 _SCALES_TO_ZERO = ("scaledobject.keda.sh/", "serving.knative.dev/", "downscaler/original-replicas")
 

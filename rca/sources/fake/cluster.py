@@ -41,7 +41,7 @@ class Drive(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cluster:
+class FakeCluster:
     hosts: list[Host]
     drives: list[Drive]
     now: float  # when the alert fired, and the data ends
@@ -52,7 +52,7 @@ class Cluster:
 
 def build_cluster(
     scenario: str, random: Random, now: float, target: Target, names: Sequence[str] = HOSTS
-) -> Cluster:
+) -> FakeCluster:
     """The victim is the host and drive that `target` names, and else the seed's choice."""
     names = list(names)
     paths = [f"/data/nvme{n + 1:02d}" for n in range(DRIVES_PER_HOST)]
@@ -77,7 +77,7 @@ def build_cluster(
         for owner in hosts
         for n, path in enumerate(paths)
     ]
-    return Cluster(
+    return FakeCluster(
         hosts,
         drives,
         now,

@@ -10,12 +10,12 @@ from rca.sources.fake.cluster import (
     NAMESPACE,
     PARITY,
     SERVICE,
-    Cluster,
+    FakeCluster,
     Host,
     stamp,
     uuid,
 )
-from rca.sources.raw import LogLine, LogStream
+from rca.state.raw import LogLine, LogStream
 
 _ORIGIN = "fake OpenSearch"
 _WINDOW = 1800
@@ -26,7 +26,7 @@ _STACK = (
 )
 
 
-def build_logs(cluster: Cluster, random: Random) -> list[LogLine]:
+def build_logs(cluster: FakeCluster, random: Random) -> list[LogLine]:
     lines = list(_client(cluster, random))
     for host in cluster.hosts:
         stream = LogStream(NAMESPACE, host.pod, "minio", host.name, origin=_ORIGIN)
@@ -45,7 +45,9 @@ def build_logs(cluster: Cluster, random: Random) -> list[LogLine]:
     return lines
 
 
-def _minio_errors(cluster: Cluster, host: Host, random: Random) -> Iterator[tuple[float, str, str]]:
+def _minio_errors(
+    cluster: FakeCluster, host: Host, random: Random
+) -> Iterator[tuple[float, str, str]]:
     """Seconds after the onset, subsystem and text. Each side of a partition blames the other."""
     for peer in cluster.hosts:
         if peer == host or cluster.cut_off not in (host, peer):
@@ -74,7 +76,7 @@ def _minio_errors(cluster: Cluster, host: Host, random: Random) -> Iterator[tupl
             yield 31, "storage", f"{quorum} (*errors.errorString)"
 
 
-def _client(cluster: Cluster, random: Random) -> Iterator[LogLine]:
+def _client(cluster: FakeCluster, random: Random) -> Iterator[LogLine]:
     """An application that uploads all the time, and logs its signed URL when an upload fails."""
     stream = LogStream(CLIENT_NAMESPACE, CLIENT_POD, "loader", CLIENT_HOST, origin=_ORIGIN)
     for batch, ago in enumerate(range(_WINDOW, 0, -20), 48_200):

@@ -11,12 +11,12 @@ from rca.sources.fake.cluster import (
     NAMESPACE,
     SERVICE,
     STATEFULSET,
-    Cluster,
     Drive,
+    FakeCluster,
     Host,
     stamp,
 )
-from rca.sources.raw import Object, Objects
+from rca.state.raw import Object, Objects
 
 _AGE = 19 * 86400
 _CLASS = "directpv-min-io"
@@ -32,7 +32,7 @@ _LOADER = {
 }
 
 
-def build_objects(cluster: Cluster) -> Objects:
+def build_objects(cluster: FakeCluster) -> Objects:
     make = _Maker(cluster)
     hosts, drives = cluster.hosts, cluster.drives
     return {
@@ -58,7 +58,7 @@ def _owned_by(kind: str, name: str) -> list[Object]:
 
 
 class _Maker:
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: FakeCluster) -> None:
         self._cluster = cluster
         self._created = stamp(cluster.now - _AGE)
         self._minio = {

@@ -7,8 +7,8 @@ from math import exp
 from operator import mul
 from random import Random
 
-from rca.sources.fake.cluster import DRIVE_BYTES, NAMESPACE, PARITY, Cluster, Drive, Host
-from rca.sources.raw import Series
+from rca.sources.fake.cluster import DRIVE_BYTES, NAMESPACE, PARITY, Drive, FakeCluster, Host
+from rca.state.raw import Series
 
 STEP, SAMPLES = 30, 60
 CACHE_LAG = 60  # MinIO refreshes its drive and health values once a minute
@@ -19,7 +19,7 @@ _BUCKETS = ("0.05", "0.1", "0.25", "0.5", "1", "2.5", "5", "10", "+Inf")
 Labels = dict[str, str]
 
 
-def build_series(cluster: Cluster, random: Random) -> list[Series]:
+def build_series(cluster: FakeCluster, random: Random) -> list[Series]:
     scrapes = _Scrapes(cluster, random)
     for host in cluster.hosts:
         scrapes.host(host)
@@ -43,7 +43,7 @@ def _minio(host: Host, **more: str) -> Labels:
 
 
 class _Scrapes:
-    def __init__(self, cluster: Cluster, random: Random) -> None:
+    def __init__(self, cluster: FakeCluster, random: Random) -> None:
         self.series: list[Series] = []
         self._cluster = cluster
         self._random = random

@@ -6,12 +6,12 @@ from random import Random
 
 from rca.catalog import Catalog, load_catalog
 from rca.errors import InputError
-from rca.sources.fake.cluster import HOSTS, Cluster, build_cluster
+from rca.sources.fake.cluster import HOSTS, FakeCluster, build_cluster
 from rca.sources.fake.logs import build_logs
 from rca.sources.fake.objects import build_objects
 from rca.sources.fake.series import build_series
-from rca.sources.raw import Raw, Scope
 from rca.state import SourceCoverage
+from rca.state.raw import Raw, Scope
 
 # Each scenario, and the alert that it raises. Neither alert names the victim.
 SCENARIOS = {"slow_drive": "MinIODriveLatencyHigh", "network_partition": "MinIONodeOffline"}
@@ -35,7 +35,7 @@ class FakeSource:
 
     answers_probes = True
 
-    def cluster(self, scope: Scope) -> Cluster:
+    def cluster(self, scope: Scope) -> FakeCluster:
         """The cluster and its fault: the answer that an investigation should reach."""
         check_scenario(self.scenario)
         now = scope.incident.timestamp.timestamp() if scope.incident.timestamp else _UNDATED

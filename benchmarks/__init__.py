@@ -1,0 +1,1 @@
+"""Commands that measure accuracy, speed and cost."""

@@ -1,0 +1,1 @@
+"""The index of passages: its backends and its embedding models."""

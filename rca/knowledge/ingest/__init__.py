@@ -1,0 +1,1 @@
+"""Documents and confirmed incidents, on their way into the index."""

@@ -1,0 +1,1 @@
+"""What to search for, the search itself, and what a match means."""

@@ -1,0 +1,1 @@
+"""The Kubernetes object model, and the graph of entities that it describes."""

@@ -1,0 +1,107 @@
+"""The server's calls to Temporal, which fail quickly while it is down."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
+from temporalio.client import Client, WorkflowExecutionStatus
+from temporalio.common import WorkflowIDConflictPolicy, WorkflowIDReusePolicy
+from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.service import RPCError, RPCStatusCode
+
+from rca.errors import RcaError
+from rca.runs import alert_contract as contract
+from rca.runs.request import as_code
+from rca.server.ledger import Ref
+
+log = logging.getLogger(__name__)
+
+# Alertmanager gives up on a notification after as little as 10 s, and must have time to retry.
+PATIENCE = 3
+
+
+class UnavailableError(RcaError):
+    """Temporal did not confirm. The call may or may not have taken effect."""
+
+
+class Link:
+    def __init__(self, task_queue: str) -> None:
+        self.client: Client | None = None  # until Temporal first answers
+        self.has_workers = True
+        self._task_queue = task_queue
+        self._failing = False
+
+    @property
+    def up(self) -> bool:
+        return bool(self.client) and not self._failing
+
+    async def start(self, workflow: str, given: object, ref: Ref, **signal: Any) -> bool:
+        """Start the workflow, or join it. False if it has already ended."""
+        async with self._call() as client:
+            try:
+                await client.start_workflow(
+                    workflow,
+                    given,
+                    id=ref.workflow_id,
+                    task_queue=self._task_queue,
+                    id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+                    id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
+                    static_summary=as_code(ref.id, 60),
+                    **signal,
+                )
+            except WorkflowAlreadyStartedError:
+                return False
+        return True
+
+    async def tell(self, ref: Ref, alerts: contract.Alerts) -> None:
+        """Signal the workflow, unless it has ended."""
+        async with self._call() as client:
+            try:
+                handle = client.get_workflow_handle(ref.workflow_id)
+                await handle.signal(contract.ADD_ALERTS, alerts)
+            except RPCError as error:
+                if error.status != RPCStatusCode.NOT_FOUND:
+                    raise
+
+    async def is_running(self, ref: Ref) -> bool:
+        async with self._call() as client:
+            try:
+                described = await client.get_workflow_handle(ref.workflow_id).describe()
+            except RPCError as error:
+                if error.status != RPCStatusCode.NOT_FOUND:
+                    raise
+                return False
+        return described.status == WorkflowExecutionStatus.RUNNING
+
+    async def look_for_workers(self) -> None:
+        async with self._call() as client:
+            queue = TaskQueue(name=self._task_queue)
+            asked = DescribeTaskQueueRequest(namespace=client.namespace, task_queue=queue)
+            found = bool((await client.workflow_service.describe_task_queue(asked)).pollers)
+        if self.has_workers and not found:
+            log.error("no worker is running", extra={"task_queue": self._task_queue})
+        self.has_workers = found
+
+    @asynccontextmanager
+    async def _call(self) -> AsyncIterator[Client]:
+        if not self.client:
+            raise UnavailableError("Temporal has not answered since this server started")
+        try:
+            async with asyncio.timeout(PATIENCE):
+                if self._failing:
+                    # Unlike the call itself, this is not retried, so it fails at once.
+                    await self.client.service_client.check_health()
+                yield self.client
+        except (RPCError, TimeoutError) as error:
+            cause = str(error) or f"no answer in {PATIENCE} s"
+            if not self._failing:
+                log.error("Temporal is unavailable", extra={"cause": cause})
+            self._failing = True
+            raise UnavailableError(f"Temporal is unavailable: {cause}") from error
+        if self._failing:
+            log.info("Temporal is back")
+        self._failing = False

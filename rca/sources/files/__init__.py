@@ -1,0 +1,1 @@
+"""Incident files, alert bodies and snapshots."""

@@ -1,1 +1,0 @@
-"""Prometheus, the Kubernetes API and OpenSearch. They fetch, and never judge."""

@@ -1,0 +1,1 @@
+"""Logs stored in OpenSearch."""

@@ -1,0 +1,48 @@
+"""OpenSearch queries. Names go in as values, never into a query string, so none needs escaping."""
+
+from collections.abc import Iterable
+
+from rca.sources.opensearch.api import Json
+from rca.sources.opensearch.floods import Flood
+from rca.sources.opensearch.log_layout import Field, Layout
+from rca.sources.request import ReadRequest
+
+
+def scope_filter(layout: Layout, indices: list[str], request: ReadRequest) -> list[Json]:
+    """The target's namespaces, and the system's pods and journals on its hosts."""
+    window, reach, settings = request.window, request.reach, request.settings
+    start, end = (int(time.timestamp() * 1000) for time in (window.start, window.end))
+    when = {"gte": start, "lte": end, "format": "epoch_millis"}
+    scope: list[Json] = [{"terms": {"_index": indices}}, {"range": {layout.time: when}}]
+    on_hosts = [_among(layout.node, reach.hosts)] if layout.node and reach.hosts else []
+    if not layout.pod:
+        program = [{"exists": {"field": layout.container.path}}] if layout.container else []
+        return [*scope, *on_hosts, *program]
+    scope.append({"exists": {"field": layout.pod.path}})
+    named = [_among(layout.pod, reach.pods)] if reach.pods else []
+    if layout.namespace and reach.namespaces:
+        system = _among(layout.namespace, settings.kubernetes.system_namespaces)
+        near = [any_of([*on_hosts, *named])] if on_hosts else []
+        return [
+            *scope,
+            any_of([_among(layout.namespace, reach.namespaces), all_of([system, *near])]),
+        ]
+    return [*scope, any_of([*on_hosts, *named])] if on_hosts or named else scope
+
+
+def _among(field: Field, names: list[str]) -> Json:
+    if field.keyword:
+        return {"terms": {field.keyword: names}}
+    return any_of({"match_phrase": {field.path: name}} for name in names[:30])
+
+
+def all_of(queries: Iterable[Json]) -> Json:
+    return {"bool": {"filter": list(queries)}}
+
+
+def any_of(queries: Iterable[Json]) -> Json:
+    return {"bool": {"should": list(queries), "minimum_should_match": 1}}
+
+
+def none_of(floods: Iterable[Flood]) -> Json:
+    return {"bool": {"must_not": [flood.query for flood in floods]}}

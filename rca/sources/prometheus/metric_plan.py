@@ -1,0 +1,157 @@
+"""Which series to fetch: the metrics that exist, for the entities in reach, within a limit."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+from rca.sources.attempt import Attempt, some
+from rca.sources.prometheus.api import Prometheus
+from rca.sources.prometheus.promql import Need, needs, one_of
+from rca.sources.request import ReadRequest
+from rca.state.raw import IDENTITY_LABELS
+
+MOST_SERIES = 4000  # of one metric, after the server has aggregated it
+MOST_UNFAMILIAR_METRICS, MOST_UNFAMILIAR_SERIES = 60, 2000
+
+EVERYWHERE = ""
+
+# Detection joins a drive's and a machine's names with these.
+_JOINS = ("node_filesystem_avail_bytes", "node_uname_info")
+
+# Istio, Hubble and Linkerd say who calls whom. These are counters of many labels.
+_MESH = re.compile(
+    r"(istio_|hubble_http_)(requests_total|request_duration_[a-z]+_(sum|count))"
+    r"|istio_tcp_connections_opened_total|response_total|response_latency_ms_(sum|count)"
+)
+_MESH_LABELS = (*IDENTITY_LABELS, "response_code", "status_code", "status")
+
+_TELLING = re.compile(
+    r"latenc|duration|response_time|delay|rtt|error|fail|5xx|success|availab|request|calls|rps|qps"
+    r"|timeout|queue|pending|lag|drop|retr|throttl|cpu|memory_us|load\d"
+)
+_NOT_TELLING = re.compile(
+    r"^(up$|go_|process_|scrape_|promhttp_|prometheus_|kube_|container_|ALERTS)"
+    r"|^node_cpu_.*(hertz|total)$|_(bucket|info|created|distribution)$"
+)
+
+
+class Fetch(NamedTuple):
+    need: Need
+    scope: str  # the label matcher that keeps it to the entities in reach
+    series: int  # at the time of the incident, before any aggregation
+    jobs: frozenset[str]
+
+    def __str__(self) -> str:
+        return self.need.metric
+
+
+class Planner:
+    def __init__(self, server: Prometheus, visit: Attempt, request: ReadRequest) -> None:
+        self._server, self._visit, self._request = server, visit, request
+        reach = request.reach
+        system = request.settings.kubernetes.system_namespaces
+        self.in_namespaces = _scope("namespace", reach.namespaces)
+        self._called = _scope("destination_workload_namespace", reach.namespaces)
+        self._pods = [", ".join((*self.in_namespaces, pods)) for pods in _scope("pod", reach.pods)]
+        self._hosts = _scope("node", reach.hosts) + _scope("instance", reach.hosts, "(:[0-9]+)?")
+        self._shared = _scope("namespace", [*system, ""])
+        scopes = [*self.in_namespaces, *self._called, *self._pods, *self._hosts]
+        # The first request is made alone, so that a server that is down fails the whole read.
+        self._names = {EVERYWHERE: server.names()}
+        self._names |= visit.each(lambda scope: server.names(f"{{{scope}}}"), scopes)
+        self._names[self._shared[0]] = self._names[EVERYWHERE]
+
+    def plan(self) -> list[Fetch]:
+        existing = self._names[EVERYWHERE]
+        wanted = {metric: Need(metric) for metric in _JOINS} | needs(self._request.signals)
+        wanted.pop("up", None)  # fetched last, for the targets that the rest came from
+        unfamiliar: list[Need] = []
+        if not self._request.probing:
+            known = needs(self._request.catalog.signals.values()).keys()
+            for metric in filter(_MESH.fullmatch, existing - known):
+                wanted[metric] = Need(metric, False, rate=True, combine="sum", labels=_MESH_LABELS)
+            unfamiliar = self._unfamiliar(existing - known - wanted.keys())
+        present = [need for need in wanted.values() if need.metric in existing]
+        sized = self._sized([*present, *unfamiliar[:MOST_UNFAMILIAR_METRICS]])
+
+        fitted = self._visit.each(self._fitted, [f for f in sized if f.need.metric in wanted])
+        plan = [fetch for _, fetch in fitted if fetch]
+        room = MOST_UNFAMILIAR_SERIES
+        for fetch in sized:
+            if fetch.need.metric not in wanted and fetch.series <= room:
+                room -= fetch.series
+                plan.append(fetch)
+        planned = {fetch.need.metric for fetch in plan}
+        if left := [need.metric for need in unfamiliar if need.metric not in planned]:
+            self._visit.cut.append(f"Metrics that the catalog does not know: {some(left)}")
+        return plan
+
+    def _unfamiliar(self, names: set[str]) -> list[Need]:
+        """The target's own metrics, and its hosts' where the name tells of speed or failure."""
+        own = self._names_in(self.in_namespaces or self._pods)
+        if service := self._request.scope.target.service:
+            own |= {name for name in names if name.startswith(f"{service.replace('-', '_')}_")}
+        of_hosts = set(filter(_TELLING.search, self._names_in(self._hosts)))
+        of_hosts = {name for name in of_hosts - own if name.startswith("node_")}
+        chosen = (name for name in names & (own | of_hosts) if not _NOT_TELLING.search(name))
+        ranked = sorted(chosen, key=lambda n: (not _TELLING.search(n), n in of_hosts, n))
+        return [Need(name, of_hosts=name in of_hosts) for name in ranked]
+
+    def _names_in(self, scopes: list[str]) -> set[str]:
+        return {name for scope in scopes for name in self._names.get(scope, ())}
+
+    def _scopes(self, need: Need) -> list[str]:
+        """The ways to select its series, best first: those that would find some."""
+        if not need.of_hosts:
+            own = [*self._called, *self.in_namespaces, *self._pods]
+            if need.metric not in self._names_in(own):
+                own = self._shared if self.in_namespaces else [*self._hosts, EVERYWHERE]
+        elif self._request.reach.walked:
+            own = [*self.in_namespaces, *self._hosts, EVERYWHERE]
+        else:
+            own = [*self.in_namespaces, EVERYWHERE, *self._hosts]
+        return [scope for scope in own if need.metric in self._names.get(scope, ())]
+
+    def _sized(self, wanted: list[Need]) -> list[Fetch]:
+        """Count the series of many metrics in one query for each scope."""
+        scope_of = {need: self._scopes(need)[0] for need in wanted}
+
+        def count(scope: str) -> list[tuple[str, str, int]]:
+            names = one_of("__name__", (n.metric for n in wanted if scope_of[n] == scope))
+            query = f"count by (__name__, job) ({{{', '.join(filter(None, (names, scope)))}}})"
+            rows = self._server.at(self._request.moment, query)
+            return [
+                (row["metric"]["__name__"], row["metric"].get("job", ""), int(row["value"][1]))
+                for row in rows
+            ]
+
+        counted = dict(self._visit.each(count, dict.fromkeys(scope_of.values())))
+        jobs: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for metric, job, series in (row for rows in counted.values() for row in rows):
+            jobs[metric][job] = series
+        return [
+            Fetch(need, scope, sum(jobs[need.metric].values()), frozenset(jobs[need.metric]))
+            for need, scope in scope_of.items()
+            if scope in counted
+        ]
+
+    def _fitted(self, fetch: Fetch) -> Fetch | None:
+        """The fetch, in the widest scope whose aggregated series are within the limit."""
+        if fetch.series <= MOST_SERIES:
+            return fetch
+        need = fetch.need
+        for scope in self._scopes(need):
+            rows = self._server.at(
+                self._request.moment, f"count({need.grouped(need.selector(scope))})"
+            )
+            if sum(int(row["value"][1]) for row in rows) <= MOST_SERIES:
+                if scope != fetch.scope:
+                    self._visit.cut.append(f"{need}: read only near the target, as it is so large")
+                return fetch._replace(scope=scope)
+        self._visit.gap(f"more than {MOST_SERIES:,} series; name a node or a pod", need.metric)
+        return None
+
+
+def _scope(label: str, values: list[str], suffix: str = "") -> list[str]:
+    """A matcher for these values, or none if there are no values."""
+    return [one_of(label, values, suffix)] if values else []

@@ -1,0 +1,1 @@
+"""One parser of log lines, and one tokenizer."""
