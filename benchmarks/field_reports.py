@@ -8,10 +8,11 @@ FOLDER holds incident files, and FOLDER.labels.json their answers.
 import argparse
 import asyncio
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.metered import forward_to, metered, print_cost
-from rca.catalog import Catalog, load_catalog
+from rca.catalog import load_catalog
 from rca.catalog.terms import terms
 from testbed.direct import investigate_async
 from testbed.scoring import is_right
@@ -32,9 +33,11 @@ async def blinded(path, label):
             return catalog, sorted(full.modes.keys() - catalog.modes.keys())
         rest = catalog.without(out)
         orphans = _required(catalog) - _required(rest)
-        catalog = Catalog(
-            {id_: _unread(s) if id_ in orphans else s for id_, s in catalog.signals.items()},
-            rest.modes,
+        catalog = replace(
+            rest,
+            signals={
+                id_: _unread(s) if id_ in orphans else s for id_, s in catalog.signals.items()
+            },
         )
 
 

@@ -50,9 +50,11 @@ def _copy(model):
 
 
 async def investigate_async(source, settings=None, catalog=None, options=None) -> State:
-    """`source` is a path or a `Document`. An error in a node is raised, with its traceback."""
+    """`source` is a path, a `Document` or an `Input`. An error in a node is raised."""
     settings = settings or Settings()
-    if isinstance(source, Document):
+    if isinstance(source, Input):
+        held = source
+    elif isinstance(source, Document):
         held = Input(source)
     else:
         (document,) = read_input(Path(source), settings.timezone)

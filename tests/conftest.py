@@ -6,6 +6,8 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from testbed import programs
+
 # Loaded here, each server is started once for all the tests that use it.
 pytest_plugins = [
     "testbed.kubernetes",
@@ -16,6 +18,20 @@ pytest_plugins = [
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run slow tests and start any server")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes many seconds, so only `--all` runs it")
+    programs.quick = not config.getoption("--all")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow"):
+        programs.slow("more time")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -37,5 +53,5 @@ def shared():
     """The folder of outside data sets beside the checkout."""
     folder = Path(__file__).parents[2] / "shared"
     if not folder.is_dir():
-        pytest.skip("no ../shared folder with the outside data sets")
+        programs.missing("no ../shared folder with the outside data sets")
     return folder

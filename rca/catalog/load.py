@@ -1,7 +1,7 @@
 """Read the shipped catalog files and a site's own."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from rca.catalog.modes import FailureMode
 from rca.catalog.signals import Entry, Signal
 from rca.catalog.terms import terms
+from rca.catalog.thresholds import Threshold
 from rca.errors import InputError
 from rca.parsing import read_data
 from rca.state import Model
@@ -27,16 +28,18 @@ class Groups(Model):
 class CatalogFile(Entry, Groups):
     signals: list[Signal] = []
     failure_modes: list[FailureMode] = []
+    thresholds: list[Threshold] = []
 
 
 @dataclass(frozen=True, eq=False)
 class Catalog:
     signals: dict[str, Signal]
     modes: dict[str, FailureMode]
+    thresholds: dict[str, float]
 
     def without(self, mode_ids: Iterable[str]) -> "Catalog":
         dropped = set(mode_ids)
-        return Catalog(self.signals, {k: m for k, m in self.modes.items() if k not in dropped})
+        return replace(self, modes={k: m for k, m in self.modes.items() if k not in dropped})
 
 
 @cache
@@ -48,8 +51,12 @@ def load_catalog(*site_paths: Path) -> Catalog:
     catalog = Catalog(
         signals={signal.id: signal for file in files.values() for signal in file.signals},
         modes={mode.id: mode for file in files.values() for mode in file.failure_modes},
+        thresholds={one.id: one.value for file in files.values() for one in file.thresholds},
     )
+    declared = {one.id for file in files.values() for one in file.thresholds if one.rule}
     for path, file in files.items():
+        if unknown := sorted({one.id for one in file.thresholds} - declared):
+            raise InputError(f"{path}: unknown threshold {', '.join(unknown)}")
         for mode in file.failure_modes:
             used = {term.signal for clause in mode.clauses for term in terms(clause)} - {"*"}
             if unknown := sorted(used - catalog.signals.keys()):

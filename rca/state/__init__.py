@@ -1,6 +1,7 @@
 """The models of an investigation's state."""
 
 from rca.state.base import Layer, Level, Model, fresh_ids
+from rca.state.changes import Change
 from rca.state.conclusions import (
     Action,
     ActionType,
@@ -21,13 +22,13 @@ from rca.state.hypotheses import (
     Author,
     Hypothesis,
     MatrixRow,
-    Probe,
     Status,
     Symptom,
     TimelineEntry,
 )
 from rca.state.incident import Dependency, Environment, Incident, Target
 from rca.state.llm import LlmUse, NodeUse
+from rca.state.probes import Probe
 from rca.state.rag import MetadataFilter, Passage, Rag, RagEvidence, TargetedQuery
 from rca.state.run import NodeFailure, Options, Progress
 from rca.state.state import SCHEMA_VERSION, State
@@ -41,6 +42,7 @@ __all__ = [
     "ActionType",
     "Author",
     "CausalStep",
+    "Change",
     "Confidence",
     "Coverage",
     "Dependency",

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import AwareDatetime
+
 from rca.state.base import Layer, Level, Model
 from rca.state.hypotheses import Author
 
@@ -79,4 +81,6 @@ class Rca(Model):
     confidence: Level = "LOW"
     missing_evidence: list[str] = []
     ruled_out: list[str] = []  # hypothesis ids
+    recovered_at: AwareDatetime | None = None  # when the symptoms ended, if the data shows that
+    also_seen: list[ImpactItem] = []  # trouble that cannot be reached from the target
     proposed_actions: list[Action] = []  # from the model, for node 19 to plan with

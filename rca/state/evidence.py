@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from rca.state.base import Level, Model
+from rca.state.changes import Change
 
 # abnormal: wrong now. normal: checked and healthy. stale: was wrong, but ended before the incident
 # or has always been so. context: not judged. Only abnormal evidence can support a cause.
@@ -35,6 +36,7 @@ class Evidence(Model):
     reliability: Level = "HIGH"
 
     origin: str = ""  # the query or file that it came from
+    given: bool = False  # a person chose to include it
     summary: str = ""  # one sentence that says what was seen
     subject: str = ""  # key of the entity that it is about
     observer: str = ""  # key of the entity that reported it, where that is another one
@@ -48,6 +50,7 @@ class Evidence(Model):
     count: int = 1
     facts: dict[str, str] = {}  # values for the `{placeholders}` in a failure mode's text
     series: SeriesSummary | None = None
+    change: Change | None = None  # set on an event that records a change
 
     @property
     def abnormal(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from rca.state.base import Layer, Level, Model
+from rca.state.probes import Probe
 from rca.state.topology import Entity
 
 Status = Literal["SUPPORTED", "PARTIALLY_SUPPORTED", "WEAK", "UNKNOWN", "CONTRADICTED"]
@@ -38,6 +39,8 @@ class Hypothesis(Model):
     entity: Entity
     initial_confidence: Level = "LOW"
     author: Author = "catalog"
+    path: list[str] = []  # keys of the entities from the target to this one
+    led_by: list[str] = []  # ids of the evidence of the changes that led to it
 
     # What a runbook or the model offered for it. Node 10 checks each id before it counts.
     cited_for: list[str] = []
@@ -55,13 +58,6 @@ class Hypothesis(Model):
     effect_of: str = ""  # the hypothesis that this one is a later step of
     behind: str = ""  # the cause that this one may lie behind, where the rules cannot verify it
     reason: str = ""  # why it has this status; for a rival, why it lost
-
-
-class Probe(Model):
-    """A request to measure one signal on one entity."""
-
-    signal: str
-    entity: Entity
 
 
 class MatrixRow(Model):

@@ -3,6 +3,7 @@
 from typing import Any, TypeVar
 
 from rca.state.base import Model
+from rca.state.changes import Change
 from rca.state.conclusions import Action, CausalStep, Confidence, Impact, Rca
 from rca.state.coverage import Coverage
 from rca.state.evidence import EvidenceLists
@@ -27,6 +28,7 @@ class State(EvidenceLists):
     coverage: Coverage = Coverage()
     symptoms: list[Symptom] = []
     timeline: list[TimelineEntry] = []
+    changes: list[Change] = []
     rag: Rag = Rag()
     hypotheses: list[Hypothesis] = []
     evidence_matrix: list[MatrixRow] = []

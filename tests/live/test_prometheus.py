@@ -2,12 +2,13 @@
 
 import math
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rca.catalog import Catalog, Signal, load_catalog
+from rca.catalog import Signal, load_catalog
 from rca.detect import detect
 from rca.sources.attempt import Attempt
 from rca.sources.extent import Extent
@@ -87,7 +88,7 @@ def named(raw, name):
 def site_catalog(**signal):
     signal = Signal(id="jobs", title="Jobs", category="site", entity="workload", **signal)
     shipped = load_catalog()
-    return Catalog(shipped.signals | {"jobs": signal}, shipped.modes)
+    return replace(shipped, signals=shipped.signals | {"jobs": signal})
 
 
 JOBS = [{"metric": "jobs_total", "rate": True, "combine": "sum"}]

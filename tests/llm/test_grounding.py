@@ -3,13 +3,13 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rca.catalog import Catalog
+from rca.catalog import load_catalog
 from rca.llm.grounding import Facts
 from rca.reason.case import Case
 
 VERDICT = "The seat licence has lapsed, so the server does not grant a checkout."
 STEP = "Jobs are aborted after 30 seconds."
-FACTS = Facts(Case(Catalog({}, {}), []), [STEP], VERDICT)
+FACTS = Facts(Case(load_catalog(), []), [STEP], VERDICT)
 
 
 def test_the_facts_bear_themselves_out():

@@ -1,12 +1,13 @@
 """The rules that judge what a runbook or the model proposes."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rca.catalog import Catalog, FailureMode, Signal
+from rca.catalog import FailureMode, Signal, load_catalog
 from rca.kube.graph import Graph
 from rca.reason.case import Case
 from rca.reason.proposed import judge, row_for
@@ -76,7 +77,7 @@ def make_case():
         for id_, severity in (("down", "HIGH"), ("busy", "LOW"))
     }
     modes = {"why": mode("why", "HIGH"), "what": mode("what", "MEDIUM")}
-    return Case(Catalog(signals, modes), EVIDENCE, graph.topology())
+    return Case(replace(load_catalog(), signals=signals, modes=modes), EVIDENCE, graph.topology())
 
 
 CASE = make_case()
