@@ -1,4 +1,4 @@
-"""The three raw forms that every source gives: API objects, series and log lines."""
+"""The four raw forms that sources give: API objects, series, log lines and spans."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -56,12 +56,38 @@ class LogLine(NamedTuple):
     until: float | None = None
 
 
+class Process(NamedTuple):
+    """Who recorded a span."""
+
+    service: str
+    namespace: str = ""
+    pod: str = ""
+    node: str = ""
+    origin: str = ""
+
+
+class Span(NamedTuple):
+    """One operation of a traced request. Times are Unix seconds, on its own host's clock."""
+
+    trace_id: str
+    id: str
+    parent_id: str  # empty at the root
+    process: Process
+    name: str
+    start: float
+    end: float
+    kind: str = ""  # server, client, producer, consumer or internal, if it says
+    error: str = ""  # why it failed; empty if it did not
+    peer: str = ""  # what a client span called, such as a database that records no spans
+
+
 @dataclass
 class Raw:
     source: str
     objects: Objects = field(default_factory=dict)
     series: list[Series] = field(default_factory=list)
     logs: Iterable[LogLine] = ()  # read once, as a stream
+    spans: list[Span] = field(default_factory=list)
     given: list[Evidence] = field(default_factory=list)  # items that the user wrote
     coverage: Coverage = field(default_factory=Coverage)  # read after `logs`, which may add to it
     origin: str = ""  # where the objects came from
