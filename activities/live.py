@@ -12,9 +12,11 @@ from rca.connection import SourceError
 from rca.detect import detect
 from rca.secrets import redact
 from rca.settings import Settings
-from rca.sources import registry
+from rca.sources import reading
 from rca.sources.attempt import Attempt
+from rca.sources.registry import SOURCES
 from rca.sources.request import ReadRequest
+from rca.sources.source import LiveSource
 from rca.state import Detected
 from workflows import live
 
@@ -28,27 +30,11 @@ class Live:
 
     @activity.defn(name=live.WALK)
     async def walk(self, given: live.ReadIn) -> live.WalkOut:
-        reach, topology = await self._attempt("kubernetes", given, registry.walk)
-        return live.WalkOut(reach=reach, topology=topology)
+        extent, topology = await self._attempt("kubernetes", given, reading.walk)
+        return live.WalkOut(reach=extent, topology=topology)
 
-    @activity.defn(name=live.READERS["kubernetes"])
-    async def kubernetes(self, given: live.ReadIn) -> Detected:
-        return await self._read("kubernetes", given)
-
-    @activity.defn(name=live.READERS["prometheus"])
-    async def prometheus(self, given: live.ReadIn) -> Detected:
-        return await self._read("prometheus", given)
-
-    @activity.defn(name=live.READERS["opensearch"])
-    async def opensearch(self, given: live.ReadIn) -> Detected:
-        return await self._read("opensearch", given)
-
-    @activity.defn(name=live.READERS["pod logs"])
-    async def pod_logs(self, given: live.ReadIn) -> Detected:
-        return await self._read("pod logs", given)
-
-    async def _read(self, source: str, given: live.ReadIn) -> Detected:
-        raw = await self._attempt(source, given, registry.read)
+    async def read(self, source: LiveSource, given: live.ReadIn) -> Detected:
+        raw = await self._attempt(source.name, given, reading.read)
         return await asyncio.to_thread(detect, raw, given.scope, self._catalog)
 
     async def _attempt(
@@ -59,18 +45,18 @@ class Live:
         The time is kept here, not by Temporal, whose limit would count a wait for a free worker
         and so call a healthy source dead in a storm of alerts.
         """
-        attempt = activity.info().attempt
-        seconds = 0.8 * given.seconds / attempt
+        number = activity.info().attempt
+        seconds = 0.8 * given.seconds / number
         request = ReadRequest(self._settings, self._catalog, given.scope, given.reach)
-        visit = Attempt(source, seconds)
+        attempt = Attempt(source, seconds)
 
         def can_retry() -> bool:
-            return attempt < live.ATTEMPTS and visit.seconds_left > seconds / 2
+            return number < live.ATTEMPTS and attempt.seconds_left > seconds / 2
 
         try:
             # A reply that trickles, or a credential plugin that hangs, trips no request's timeout.
-            result = await asyncio.wait_for(asyncio.to_thread(read, request, visit), seconds + 1)
-            if can_retry() and (passing := [error for error in visit.errors if error.transient]):
+            result = await asyncio.wait_for(asyncio.to_thread(read, request, attempt), seconds + 1)
+            if can_retry() and (passing := [error for error in attempt.errors if error.transient]):
                 raise passing[0]
             return result
         except TimeoutError:
@@ -79,4 +65,17 @@ class Live:
             final = not (error.transient and can_retry())
             raise ApplicationError(redact(str(error)), non_retryable=final) from None
         finally:
-            visit.end()
+            attempt.end()
+
+
+def _add_reader(source: LiveSource) -> None:
+    """Give `Live` an activity for the source, which the worker finds as it finds the others."""
+
+    async def read(self: Live, given: live.ReadIn) -> Detected:
+        return await self.read(source, given)
+
+    setattr(Live, source.activity, activity.defn(name=source.activity)(read))
+
+
+for _source in SOURCES:
+    _add_reader(_source)

@@ -1,4 +1,4 @@
-"""Reading the live sources: a scope walk, then the three sources at the same time."""
+"""Reading the live sources: a scope walk, then the sources at the same time."""
 
 import asyncio
 from datetime import timedelta
@@ -10,20 +10,18 @@ from temporalio.exceptions import ActivityError, ApplicationError, CancelledErro
 
 with workflow.unsafe.imports_passed_through():
     from rca.errors import InputError
+    from rca.sources import registry
     from rca.sources.extent import Extent
+    from rca.sources.source import LiveSource
     from rca.state import Coverage, Detected, Model, SourceCoverage, Topology
     from rca.state.raw import Scope
 
 from workflows.policy import HEARTBEAT
 
 WALK = "walk_scope"
-# The name of each source in `coverage`, and the activity that reads it.
-READERS = {
-    "kubernetes": "read_kubernetes",
-    "prometheus": "read_prometheus",
-    "opensearch": "read_opensearch",
-    "pod logs": "read_pod_logs",
-}
+# Histories from before the registry read these sources with no marker. Any other source is read
+# behind a patch marker, so that adding one does not break the runs that are open.
+_UNMARKED = ("kubernetes", "prometheus", "opensearch", "pod logs")
 
 # Seconds, retries included. At worst a run waits for a walk and a first read, for pod logs in place
 # of a dead log store, and for two rounds of probes: 10 + 40 + 15 + 2 * (10 + 15), or 115 in all.
@@ -62,34 +60,37 @@ async def collect_live(scope: Scope, so_far: Coverage) -> list[Detected]:
         notes = [f"The scope is the target alone, as the walk from it failed: {_cause(error)}"]
     scope = scope.model_copy(update={"topology": walked.topology})
 
-    async def read(source: str, seconds: float) -> Detected:
+    sources = [s for s in registry.SOURCES if s.name in _UNMARKED or workflow.patched(s.activity)]
+    main = [source for source in sources if not source.stands_in_for]
+
+    async def read(source: LiveSource, seconds: float) -> Detected:
         return await _read(source, ReadIn(scope=scope, reach=walked.reach, seconds=seconds))
 
     if scope.probes:
-        names = [name for name in ("kubernetes", "prometheus", "opensearch") if name not in failed]
-        return await asyncio.gather(*(read(name, EXTRA_SECONDS) for name in names))
+        alive = [source for source in main if source.name not in failed]
+        return await asyncio.gather(*(read(source, EXTRA_SECONDS) for source in alive))
 
-    async def logs() -> list[Detected]:
-        stored = await read("opensearch", READ_SECONDS)
-        if stored.coverage.read.get("log lines") or not (walked.reach.walked and walked.reach.pods):
-            return [stored]
-        return [stored, await read("pod logs", EXTRA_SECONDS)]
+    async def read_or_stand_in(source: LiveSource) -> list[Detected]:
+        part = await read(source, READ_SECONDS)
+        if part.coverage.read.get("log lines") or not (walked.reach.walked and walked.reach.pods):
+            return [part]
+        stand_ins = (other for other in sources if other.stands_in_for == source.name)
+        return [part, *[await read(other, EXTRA_SECONDS) for other in stand_ins]]
 
-    objects, series, lines = await asyncio.gather(
-        read("kubernetes", READ_SECONDS), read("prometheus", READ_SECONDS), logs()
-    )
-    if all(source.status != "failed" for source in objects.coverage.sources):
-        objects.coverage.notes += notes
-    return [objects, series, *lines]
+    parts = [part for some in await asyncio.gather(*map(read_or_stand_in, main)) for part in some]
+    of_api = parts[0].coverage
+    if all(source.status != "failed" for source in of_api.sources):
+        of_api.notes += notes
+    return parts
 
 
-async def _read(source: str, given: ReadIn) -> Detected:
+async def _read(source: LiveSource, given: ReadIn) -> Detected:
     try:
-        return await _execute(READERS[source], source, given, Detected)
+        return await _execute(source.activity, source.name, given, Detected)
     except ActivityError as error:
         # What a source gave in the first round still stands when it fails a probe.
         status = "partial" if given.scope.probes else "failed"
-        gap = SourceCoverage(name=source, status=status, detail=_cause(error))
+        gap = SourceCoverage(name=source.name, status=status, detail=_cause(error))
         return Detected(coverage=Coverage(sources=[gap]))
 
 

@@ -5,14 +5,18 @@ import asyncio
 import shutil
 import textwrap
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from rca.cli.flags import add_catalog_flag
 from rca.cli.live_flags import add_source_flags
 from rca.cli.model_flags import add_model_flags
 from rca.errors import RcaError
+from rca.sources.registry import SOURCES
+from rca.sources.source import LiveSource
 
 if TYPE_CHECKING:
+    from rca.catalog import Catalog
     from rca.settings import Settings
 
 Check = tuple[str, Callable[[], Awaitable[str]]]
@@ -34,26 +38,11 @@ async def run(args: argparse.Namespace, settings: "Settings") -> int:
     from rca.catalog import load_catalog
     from rca.knowledge.search import health as knowledge
     from rca.llm import health as llm
-    from rca.sources import health
 
-    sources, catalog = settings.sources, load_catalog(*settings.catalog)
-    configured, thread = sources.configured, asyncio.to_thread
+    catalog, thread = load_catalog(*settings.catalog), asyncio.to_thread
     groups = [
         _check("", ("Temporal", lambda: _temporal(settings))),
-        _check(
-            "" if "prometheus" in configured else "no metrics; pass --prometheus-url",
-            ("Prometheus", lambda: thread(health.prometheus, sources, catalog)),
-        ),
-        _check(
-            "" if sources.kubernetes.in_use else "no objects; pass --kubeconfig",
-            ("Kubernetes", lambda: thread(health.kubernetes, sources)),
-            ("RBAC", lambda: thread(health.rbac, sources)),
-        ),
-        _check(
-            "" if "opensearch" in configured else "no stored logs; pass --opensearch-url",
-            ("OpenSearch", lambda: thread(health.opensearch, sources)),
-            ("Log fields", lambda: thread(health.log_fields, sources)),
-        ),
+        *(_check_source(s, settings, catalog) for s in SOURCES if not s.stands_in_for),
         _check("", ("Knowledge", lambda: thread(knowledge.check, settings))),
         _check(
             "" if settings.llm.model else "rules only; --model names one",
@@ -66,6 +55,14 @@ async def run(args: argparse.Namespace, settings: "Settings") -> int:
             failed |= line.status == "FAIL"
             print(_shown(line), flush=True)
     return int(failed)
+
+
+async def _check_source(source: LiveSource, settings: "Settings", catalog: "Catalog") -> list[Line]:
+    checks = source.configured(settings.sources) and source.checks(settings.sources, catalog)
+    if not checks:
+        flags = [flag.option for flag in source.flags]
+        return [Line("off", source.title, f"not configured; pass {flags[0]}")] if flags else []
+    return await _check("", *((name, partial(asyncio.to_thread, c)) for name, c in checks.items()))
 
 
 async def _check(off: str, *checks: Check) -> list[Line]:

@@ -4,16 +4,16 @@ import argparse
 import re
 import sys
 from datetime import UTC, datetime, time, timedelta, tzinfo
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rca.errors import InputError
+from rca.sources.registry import SOURCES
 
 if TYPE_CHECKING:
     from rca.settings import Settings
     from rca.state.document import Document
 
-_ADDRESSES = ("prometheus.url", "opensearch.url", "kubernetes.kubeconfig", "kubernetes.context")
+_FLAGS = {f"sources.{s.name}.{flag.setting}": flag for s in SOURCES for flag in s.flags}
 _TARGET = ("namespace", "pod", "node", "service")
 _AGO = r"(\d+) ?(s|sec|second|m|min|minute|h|hour|d|day)s?(?: ago)?"
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
@@ -21,22 +21,8 @@ _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 def add_source_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("live sources").add_argument
-    add("--prometheus-url", dest="sources.prometheus.url", metavar="URL", help="read metrics here")
-    add("--opensearch-url", dest="sources.opensearch.url", metavar="URL", help="read logs here")
-    add(
-        "--opensearch-index",
-        dest="sources.opensearch.index",
-        metavar="PATTERN",
-        help="the indices that hold the logs (default: all)",
-    )
-    add(
-        "--kubeconfig",
-        dest="sources.kubernetes.kubeconfig",
-        type=Path,
-        metavar="FILE",
-        help="read this cluster (default: as kubectl does)",
-    )
-    add("--context", dest="sources.kubernetes.context", metavar="NAME", help="of the kubeconfig")
+    for setting, flag in _FLAGS.items():
+        add(flag.option, dest=setting, metavar=flag.metavar, help=flag.help)
 
 
 def add_live_flags(parser: argparse.ArgumentParser) -> None:
@@ -67,8 +53,8 @@ def add_place_flags(parser: argparse.ArgumentParser) -> None:
 
 def wants_live(args: argparse.Namespace) -> bool:
     """Whether a flag asks for the live sources. A configured address alone does not."""
-    flags = ("live", "at", *_TARGET, *(f"sources.{address}" for address in _ADDRESSES))
-    return any(getattr(args, flag) for flag in flags)
+    servers = (setting for setting, flag in _FLAGS.items() if flag.names_a_server)
+    return any(getattr(args, name) for name in ("live", "at", *_TARGET, *servers))
 
 
 def typed_incident(

@@ -89,6 +89,7 @@ class SourcesSettings(Section):
     @property
     def configured(self) -> list[str]:
         """The sources to read. With no other, Kubernetes is one even if it cannot be found."""
-        names = [name for name in ("prometheus", "opensearch") if getattr(self, name).url]
         api = self.kubernetes
+        servers = ((name, s) for name, s in self if isinstance(s, Connection) and s is not api)
+        names = [name for name, server in servers if server.url]
         return ["kubernetes", *names] if api.in_use or (api.enabled and not names) else names

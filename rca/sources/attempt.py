@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 PARALLEL_REQUESTS = 4  # a source is often under strain during an incident
+CHECK_SECONDS = 30  # for one of `rca doctor`'s checks
 
 
 class Attempt:
@@ -29,7 +30,7 @@ class Attempt:
         return self._end - time.monotonic()
 
     def timeout(self, connection: Connection) -> float:
-        """For the next request, which may not outlast the visit."""
+        """For the next request, which may not outlast the attempt."""
         if (left := self.seconds_left) <= 0:
             raise SourceError("the time for reading it ran out")
         return min(connection.timeout, left)
@@ -56,6 +57,11 @@ class Attempt:
                 self.errors.append(error)
                 self.gap(str(error), str(item))
         return results
+
+    def raise_gaps(self) -> None:
+        """For a check, in which an incomplete answer is a failure."""
+        for gap in self.coverage().gaps:
+            raise SourceError(gap.detail)
 
     def coverage(self) -> Coverage:
         gaps = [

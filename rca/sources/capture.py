@@ -7,9 +7,10 @@ from dataclasses import replace
 from rca.catalog import Catalog
 from rca.connection import SourceError
 from rca.settings.sources import SourcesSettings
-from rca.sources import registry
+from rca.sources import reading
 from rca.sources.attempt import Attempt
 from rca.sources.extent import Extent
+from rca.sources.registry import SOURCES
 from rca.sources.request import ReadRequest
 from rca.state import Coverage, SourceCoverage
 from rca.state.document import Document
@@ -26,18 +27,20 @@ def capture(document: Document, settings: SourcesSettings, catalog: Catalog) -> 
     document.incident.timestamp = request.moment  # so that a replay judges the same moment
     with suppress(SourceError):  # the read of the same API, below, reports it
         request = replace(
-            request, reach=registry.walk(request, Attempt("kubernetes", SECONDS / 4))[0]
+            request, extent=reading.walk(request, Attempt("kubernetes", SECONDS / 4))[0]
         )
 
     def read(source: str) -> Raw:
         try:
-            return registry.read(request, Attempt(source, SECONDS))
+            return reading.read(request, Attempt(source, SECONDS))
         except SourceError as error:
             failed = SourceCoverage(name=source, status="failed", detail=str(error))
             return Raw(source, coverage=Coverage(sources=[failed]))
 
     with ThreadPoolExecutor() as pool:
-        parts = list(pool.map(read, ("kubernetes", "prometheus", "opensearch")))
-    if not parts[-1].logs and request.reach.walked:
-        parts.append(read("pod logs"))
-    return parts
+        first = pool.map(read, (source.name for source in SOURCES if not source.stands_in_for))
+    parts = {raw.source: raw for raw in first}
+    for source in SOURCES:
+        if source.stands_in_for and not parts[source.stands_in_for].logs and request.extent.walked:
+            parts[source.name] = read(source.name)
+    return list(parts.values())

@@ -16,7 +16,7 @@ class ReadRequest:
     settings: SourcesSettings
     catalog: Catalog
     scope: Scope
-    reach: Extent
+    extent: Extent
     on_demand: bool = False  # also fetch what would otherwise wait for a probe
 
     @cached_property

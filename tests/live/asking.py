@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from rca.catalog import load_catalog
 from rca.settings.sources import SourcesSettings
-from rca.sources import registry
+from rca.sources import reading
 from rca.sources.attempt import Attempt
 from rca.sources.extent import Extent
 from rca.sources.request import ReadRequest
@@ -25,7 +25,7 @@ def request(sources, reach=None, probes=(), catalog=None, at=NOW, **target):
 
 
 def read(source, asked):
-    return registry.read(asked, Attempt(source, 120))
+    return reading.read(asked, Attempt(source, 120))
 
 
 def status(raw):

@@ -10,7 +10,7 @@ import yaml
 
 from rca.connection import SourceError
 from rca.kube.graph import Graph
-from rca.sources import registry
+from rca.sources import reading
 from rca.sources.attempt import Attempt
 from rca.sources.kubernetes import api as kubernetes
 from rca.sources.kubernetes import scope_walk as walk
@@ -77,7 +77,7 @@ def sources(cluster):
 
 
 def walked(sources, **target):
-    reach, topology = registry.walk(request(sources, **target), Attempt("kubernetes", 60))
+    reach, topology = reading.walk(request(sources, **target), Attempt("kubernetes", 60))
     return reach, Graph(topology)
 
 

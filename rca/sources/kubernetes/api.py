@@ -20,8 +20,8 @@ MOST_OBJECTS = 20_000  # of one list
 
 
 class KubernetesApi:
-    def __init__(self, settings: KubernetesSettings, visit: Attempt) -> None:
-        self._settings, self._visit = settings, visit
+    def __init__(self, settings: KubernetesSettings, attempt: Attempt) -> None:
+        self._settings, self._attempt = settings, attempt
         self._headers = headers(settings)
         self._configuration = _configuration(settings)
         self._pool = client.ApiClient(self._configuration).rest_client.pool_manager
@@ -76,7 +76,7 @@ class KubernetesApi:
                 "GET",
                 f"{self.url}{path}?{urlencode({k: v for k, v in query.items() if v})}",
                 headers=sent,
-                timeout=urllib3.Timeout(total=min(self._visit.timeout(self._settings), patience)),
+                timeout=urllib3.Timeout(total=min(self._attempt.timeout(self._settings), patience)),
                 retries=False,
             )
         except urllib3.exceptions.HTTPError as error:

@@ -22,30 +22,32 @@ class Listing(NamedTuple):
         return self.kind.plural
 
 
-def read_objects(request: ReadRequest, visit: Attempt) -> Raw:
-    reach = request.reach
+def read_objects(request: ReadRequest, attempt: Attempt) -> Raw:
+    extent = request.extent
     if request.probing and all(signal.metrics or signal.logs for signal in request.signals):
-        return Raw(visit.source)
-    with closing(KubernetesApi(request.settings.kubernetes, visit)) as cluster:
+        return Raw(attempt.source)
+    with closing(KubernetesApi(request.settings.kubernetes, attempt)) as cluster:
         kinds = served(cluster)
-        objects = fetch(cluster, visit, [Listing(kind) for kind in kinds if not kind.namespaced])
-        asked = (*reach.namespaces, *request.settings.kubernetes.system_namespaces)
+        objects = fetch(cluster, attempt, [Listing(kind) for kind in kinds if not kind.namespaced])
+        asked = (*extent.namespaces, *request.settings.kubernetes.system_namespaces)
         namespaces = existing(asked, objects)
-        objects |= fetch(cluster, visit, listings(kinds, namespaces))
-        if visit.errors and not objects:
-            raise visit.errors[0]
+        objects |= fetch(cluster, attempt, listings(kinds, namespaces))
+        if attempt.errors and not objects:
+            raise attempt.errors[0]
         if "default" not in namespaces:  # where a node's events are kept
             of_nodes = field_is("involvedObject.kind", "Node")
             path = path_of("/api/v1", "events", "default")
-            for _, events in visit.each(lambda _: cluster.items(path, of_nodes), ["events"]):
+            for _, events in attempt.each(lambda _: cluster.items(path, of_nodes), ["events"]):
                 objects.setdefault("events", {})["default"] = events
 
-    _name_the_absent(request, visit, objects, namespaces)
+    _name_the_absent(request, attempt, objects, namespaces)
     _keep_volumes_of(namespaces, objects)
-    visit.cut += reach.cut
+    attempt.cut += extent.cut
     if datetime.now(UTC) - request.window.end > timedelta(minutes=5):
-        visit.not_checked.append("Kubernetes objects as they were then: the API shows the present")
-    return Raw(visit.source, objects=objects, origin="Kubernetes API")
+        attempt.not_checked.append(
+            "Kubernetes objects as they were then: the API shows the present"
+        )
+    return Raw(attempt.source, objects=objects, origin="Kubernetes API")
 
 
 def served(cluster: KubernetesApi) -> list[Kind]:
@@ -59,14 +61,14 @@ def listings(kinds: Iterable[Kind], namespaces: list[str]) -> list[Listing]:
     return [Listing(kind, name) for kind in kinds if kind.namespaced for name in namespaces]
 
 
-def fetch(cluster: KubernetesApi, visit: Attempt, wanted: list[Listing]) -> Objects:
+def fetch(cluster: KubernetesApi, attempt: Attempt, wanted: list[Listing]) -> Objects:
     def items(listing: Listing) -> list[Object] | None:
         return cluster.items_if_served(
             path_of(listing.kind.api, listing.kind.plural, listing.namespace)
         )
 
     objects: Objects = {}
-    for listing, found in visit.each(items, wanted):
+    for listing, found in attempt.each(items, wanted):
         if found is not None:
             objects.setdefault(listing.kind.plural, {})[listing.namespace] = found
     return objects
@@ -83,19 +85,19 @@ def existing(namespaces: Iterable[str], objects: Objects) -> list[str]:
 
 
 def _name_the_absent(
-    request: ReadRequest, visit: Attempt, objects: Objects, read: list[str]
+    request: ReadRequest, attempt: Attempt, objects: Objects, read: list[str]
 ) -> None:
     """A mistyped name must not pass for a healthy one."""
     target = request.scope.target
     if target.namespace and target.namespace not in read:
-        visit.gap(f"the cluster has no namespace {target.namespace}")
+        attempt.gap(f"the cluster has no namespace {target.namespace}")
         return
     named = {"pods": target.pod, "nodes": target.node}
     if not target.namespace:  # beside a namespace, `service` is often the exporter's
         named["services"] = target.service
     for plural, name in named.items():
         if name and plural in objects and name not in names(objects, plural):
-            visit.not_checked.append(f"{name}: there is no such {plural[:-1]} in the cluster now")
+            attempt.not_checked.append(f"{name}: there is no such {plural[:-1]} in the cluster now")
 
 
 def _keep_volumes_of(namespaces: list[str], objects: Objects) -> None:

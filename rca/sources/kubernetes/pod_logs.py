@@ -24,27 +24,27 @@ class _Log(LogStream):
         return self.pod
 
 
-def read_pod_logs(request: ReadRequest, visit: Attempt) -> Raw:
-    rank = {name: place for place, name in enumerate(request.reach.pods)}
-    own = request.reach.namespaces
-    with closing(KubernetesApi(request.settings.kubernetes, visit)) as cluster:
-        listed = visit.each(
+def read_pod_logs(request: ReadRequest, attempt: Attempt) -> Raw:
+    rank = {name: place for place, name in enumerate(request.extent.pods)}
+    own = request.extent.namespaces
+    with closing(KubernetesApi(request.settings.kubernetes, attempt)) as cluster:
+        listed = attempt.each(
             cluster.pods,
             dict.fromkeys((*own, *request.settings.kubernetes.system_namespaces)),
         )
         pods = [pod for _, found in listed for pod in found if _name(pod) in rank]
         logs = [log for pod in sorted(pods, key=lambda p: rank[_name(p)]) for log in _logs(pod)]
-        read = visit.each(lambda log: _read(cluster, request, log), logs)
-    if visit.errors and not read:
-        raise visit.errors[0]
+        read = attempt.each(lambda log: _read(cluster, request, log), logs)
+    if attempt.errors and not read:
+        raise attempt.errors[0]
     if long := [log.pod for log, (_, whole) in read if not whole]:
-        visit.cut.append(f"Logs of {some(long)}: only {MOST_LINES:,} lines or 1 MB a container")
+        attempt.cut.append(f"Logs of {some(long)}: only {MOST_LINES:,} lines or 1 MB a container")
     others = (_name(pod) for namespace, found in listed if namespace in own for pod in found)
     if unread := [name for name in others if name not in rank]:
-        visit.cut.append(f"Logs of the pods furthest from the target: {some(unread)}")
-    visit.not_checked.append("Kernel and system logs: pod logs do not include them")
+        attempt.cut.append(f"Logs of the pods furthest from the target: {some(unread)}")
+    attempt.not_checked.append("Kernel and system logs: pod logs do not include them")
     lines = [line for _, (found, _) in read for line in found]
-    return Raw(visit.source, logs=scrubbed(lines, dict(listed)))
+    return Raw(attempt.source, logs=scrubbed(lines, dict(listed)))
 
 
 def _name(pod: Object) -> str:

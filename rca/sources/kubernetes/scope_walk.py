@@ -26,17 +26,17 @@ _OF_TOPOLOGY = (
 )
 
 
-def walk_scope(request: ReadRequest, visit: Attempt) -> tuple[Extent, Topology]:
+def walk_scope(request: ReadRequest, attempt: Attempt) -> tuple[Extent, Topology]:
     target, system = request.scope.target, request.settings.kubernetes.system_namespaces
-    with closing(KubernetesApi(request.settings.kubernetes, visit)) as cluster:
+    with closing(KubernetesApi(request.settings.kubernetes, attempt)) as cluster:
         kinds = [kind for kind in served(cluster) if kind.plural in _OF_TOPOLOGY.split()]
-        objects = fetch(cluster, visit, [Listing(kind) for kind in kinds if not kind.namespaced])
-        found = request.reach.namespaces
+        objects = fetch(cluster, attempt, [Listing(kind) for kind in kinds if not kind.namespaced])
+        found = request.extent.namespaces
         if not target.namespace:
-            found = distinct([*_locate(cluster, visit, target, objects, system), *found])
+            found = distinct([*_locate(cluster, attempt, target, objects, system), *found])
 
         def add(wanted: list[Listing]) -> None:
-            for plural, by_namespace in fetch(cluster, visit, wanted).items():
+            for plural, by_namespace in fetch(cluster, attempt, wanted).items():
                 objects.setdefault(plural, {}).update(by_namespace)
 
         add(listings(kinds, found[:MOST_NAMESPACES]))
@@ -57,20 +57,20 @@ def walk_scope(request: ReadRequest, visit: Attempt) -> tuple[Extent, Topology]:
     left_out = {
         "Namespaces furthest from the target": found[MOST_NAMESPACES:],
         "Hosts furthest from the target": nodes[MOST_HOSTS:],
-        "The scope walk was incomplete": [gap.detail for gap in visit.coverage().gaps],
+        "The scope walk was incomplete": [gap.detail for gap in attempt.coverage().gaps],
     }
-    reach = Extent(
+    extent = Extent(
         namespaces=namespaces,
-        hosts=distinct([*request.reach.hosts, *nodes[:MOST_HOSTS], *addresses]),
-        pods=distinct([*request.reach.pods, *map(_name, pods[:MOST_PODS])]),
+        hosts=distinct([*request.extent.hosts, *nodes[:MOST_HOSTS], *addresses]),
+        pods=distinct([*request.extent.pods, *map(_name, pods[:MOST_PODS])]),
         walked=bool(pods and nodes),
         cut=[f"{what}: {some(rest)}" for what, rest in left_out.items() if rest],
     )
-    return reach, _bounded(graph, nodes, pods)
+    return extent, _bounded(graph, nodes, pods)
 
 
 def _locate(
-    cluster: KubernetesApi, visit: Attempt, target: Target, objects: Objects, system: list[str]
+    cluster: KubernetesApi, attempt: Attempt, target: Target, objects: Objects, system: list[str]
 ) -> list[str]:
     """The namespaces of a target that names none, the likeliest first."""
     nodes = Graph()
@@ -80,7 +80,9 @@ def _locate(
     def weights(plural: str, field: str, value: str) -> Counter[str]:
         paths = [path_of("/api/v1", plural)] if value else []
         found = Counter[str]()
-        for _, items in visit.each(lambda path: cluster.items(path, field_is(field, value)), paths):
+        for _, items in attempt.each(
+            lambda path: cluster.items(path, field_is(field, value)), paths
+        ):
             for item in items:
                 found[item["metadata"]["namespace"]] += 1 if _ready(item) else 100
         return found
@@ -120,7 +122,7 @@ def _ranked_pods(
     def rank(pod: Object) -> tuple[object, ...]:
         holders = set(graph.holders(f"pod/{pod['metadata']['namespace']}/{_name(pod)}"))
         return (
-            _name(pod) not in request.reach.pods,
+            _name(pod) not in request.extent.pods,
             not holders & own,
             _ready(pod),
             not holders & callees,
@@ -134,7 +136,7 @@ def _ranked_pods(
 def _ranked_nodes(
     request: ReadRequest, objects: Objects, graph: Graph, pods: list[Object]
 ) -> list[str]:
-    named = (graph.find(name, "node") for name in request.reach.hosts)
+    named = (graph.find(name, "node") for name in request.extent.hosts)
     everyone = objects.get("nodes", {}).get("", [])
     control = "node-role.kubernetes.io/control-plane"
     related = distinct(

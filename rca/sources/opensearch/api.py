@@ -15,8 +15,8 @@ Json = dict[str, Any]
 
 
 class LogStore:
-    def __init__(self, settings: OpenSearchSettings, visit: Attempt) -> None:
-        self._settings, self._visit = settings, visit
+    def __init__(self, settings: OpenSearchSettings, attempt: Attempt) -> None:
+        self._settings, self._attempt = settings, attempt
         self._client = opensearch_client(settings)
 
     def close(self) -> None:
@@ -47,17 +47,17 @@ class LogStore:
 
     def search(self, body: Json) -> Json:
         # The server gives up a little before we do, and so returns what it has.
-        limit = f"{self._visit.timeout(self._settings) * 800:.0f}ms"
+        limit = f"{self._attempt.timeout(self._settings) * 800:.0f}ms"
         reply = self._call(self._client.search, body=orjson.dumps(body | {"timeout": limit}))
         if reply.get("timed_out"):
-            self._visit.gap("a search ran out of time, and returned only some lines")
+            self._attempt.gap("a search ran out of time, and returned only some lines")
         if (shards := reply.get("_shards", {})).get("failed"):
             reasons = (f["reason"].get("reason") or "" for f in shards.get("failures", ()))
-            self._visit.gap(
+            self._attempt.gap(
                 f"{shards['failed']} of {shards['total']} shards failed ({next(reasons, '')[:200]})"
             )
         elif shards.get("successful", 0) < shards.get("total", 0):
-            self._visit.gap(f"only {shards['successful']} of {shards['total']} shards answered")
+            self._attempt.gap(f"only {shards['successful']} of {shards['total']} shards answered")
         return reply
 
     def _call(self, method: Callable[..., Any], **arguments: Any) -> Json:
@@ -66,7 +66,7 @@ class LogStore:
             reply = method(
                 index=self._settings.index,
                 ignore_unavailable=True,
-                request_timeout=self._visit.timeout(self._settings),
+                request_timeout=self._attempt.timeout(self._settings),
                 **arguments,
             )
         except exceptions.ConnectionError as error:

@@ -10,22 +10,22 @@ from rca.sources.request import ReadRequest
 
 def scope_filter(layout: Layout, indices: list[str], request: ReadRequest) -> list[Json]:
     """The target's namespaces, and the system's pods and journals on its hosts."""
-    window, reach, settings = request.window, request.reach, request.settings
+    window, extent, settings = request.window, request.extent, request.settings
     start, end = (int(time.timestamp() * 1000) for time in (window.start, window.end))
     when = {"gte": start, "lte": end, "format": "epoch_millis"}
     scope: list[Json] = [{"terms": {"_index": indices}}, {"range": {layout.time: when}}]
-    on_hosts = [_among(layout.node, reach.hosts)] if layout.node and reach.hosts else []
+    on_hosts = [_among(layout.node, extent.hosts)] if layout.node and extent.hosts else []
     if not layout.pod:
         program = [{"exists": {"field": layout.container.path}}] if layout.container else []
         return [*scope, *on_hosts, *program]
     scope.append({"exists": {"field": layout.pod.path}})
-    named = [_among(layout.pod, reach.pods)] if reach.pods else []
-    if layout.namespace and reach.namespaces:
+    named = [_among(layout.pod, extent.pods)] if extent.pods else []
+    if layout.namespace and extent.namespaces:
         system = _among(layout.namespace, settings.kubernetes.system_namespaces)
         near = [any_of([*on_hosts, *named])] if on_hosts else []
         return [
             *scope,
-            any_of([_among(layout.namespace, reach.namespaces), all_of([system, *near])]),
+            any_of([_among(layout.namespace, extent.namespaces), all_of([system, *near])]),
         ]
     return [*scope, any_of([*on_hosts, *named])] if on_hosts or named else scope
 

@@ -36,41 +36,43 @@ _TROUBLE = (
 )
 
 
-def read_logs(request: ReadRequest, visit: Attempt) -> Raw:
+def read_logs(request: ReadRequest, attempt: Attempt) -> Raw:
     patterns = {p: s.id for s in request.signals for p in (*s.logs, *s.cleared_by)}
     if request.probing and not patterns:
-        return Raw(visit.source)
+        return Raw(attempt.source)
     wanted = {pattern: phrases(pattern) for pattern in patterns}
     known = sorted(set().union(*wanted.values()))
-    with closing(LogStore(request.settings.opensearch, visit)) as store:
+    with closing(LogStore(request.settings.opensearch, attempt)) as store:
         searches = [
-            Search(store, visit, layout, scope_filter(layout, indices, request))
+            Search(store, attempt, layout, scope_filter(layout, indices, request))
             for layout, indices in store.layouts().items()
         ]
-        done = visit.each(lambda search: search.run(known, request.probing), searches)
+        done = attempt.each(lambda search: search.run(known, request.probing), searches)
     lines = [line for search in searches for line in search.lines()]
     if not done and not lines:
-        raise visit.errors[0]
+        raise attempt.errors[0]
     if any(search.sifted for search in searches) and not all(wanted.values()):
         vague = some(patterns[pattern] for pattern, found in wanted.items() if not found)
-        visit.cut.append(f"Log patterns with no word to search for may be missed: {vague}")
+        attempt.cut.append(f"Log patterns with no word to search for may be missed: {vague}")
     if not lines:
-        visit.not_checked.append("Logs in OpenSearch: it has none for the target in this window")
+        attempt.not_checked.append("Logs in OpenSearch: it has none for the target in this window")
     elif all(line.stream.pod for line in lines):
-        visit.not_checked.append("Kernel and system logs: OpenSearch has none from these hosts")
+        attempt.not_checked.append("Kernel and system logs: OpenSearch has none from these hosts")
     lines.sort(key=lambda line: (line.stream, line.time))
-    return Raw(visit.source, logs=scrubbed(lines, _pods_of(lines, request, visit)))
+    return Raw(attempt.source, logs=scrubbed(lines, _pods_of(lines, request, attempt)))
 
 
-def _pods_of(lines: list[LogLine], request: ReadRequest, visit: Attempt) -> dict[str, list[Object]]:
+def _pods_of(
+    lines: list[LogLine], request: ReadRequest, attempt: Attempt
+) -> dict[str, list[Object]]:
     """They are listed again here, as the secrets in them may not pass through workflow history."""
-    if not request.reach.walked:
+    if not request.extent.walked:
         return {}
     from rca.sources.kubernetes.api import KubernetesApi
 
     namespaces = {line.stream.namespace for line in lines} - {""}
-    with closing(KubernetesApi(request.settings.kubernetes, visit)) as cluster:
-        return dict(visit.each(cluster.pods, namespaces.intersection(request.reach.namespaces)))
+    with closing(KubernetesApi(request.settings.kubernetes, attempt)) as cluster:
+        return dict(attempt.each(cluster.pods, namespaces.intersection(request.extent.namespaces)))
 
 
 class Hit(NamedTuple):
@@ -81,10 +83,12 @@ class Hit(NamedTuple):
 class Search:
     """The lines of one layout."""
 
-    def __init__(self, store: LogStore, visit: Attempt, layout: Layout, scope: list[Json]) -> None:
+    def __init__(
+        self, store: LogStore, attempt: Attempt, layout: Layout, scope: list[Json]
+    ) -> None:
         self.layout = layout
         self.sifted = False
-        self._store, self._visit, self._scope = store, visit, scope
+        self._store, self._attempt, self._scope = store, attempt, scope
         self._found: dict[str, LogLine] = {}
         self._floods: list[Flood] = []
 
@@ -158,7 +162,7 @@ class Search:
     def _quietest(self, net: list[Json], what: str) -> None:
         """The lines are too varied to shut out: read those of the writers that say least."""
         if not self.layout.writer:
-            self._visit.cut.append(f"{self.layout}: only the newest {what} were read")
+            self._attempt.cut.append(f"{self.layout}: only the newest {what} were read")
             return
         by_writer = {"terms": {"field": self.layout.writer, "size": 10_000}}
         reply = self._ask(net, size=0, aggs={"writers": by_writer})
@@ -168,7 +172,7 @@ class Search:
         if quiet:
             self._fetch([*net, {"terms": {self.layout.writer: quiet}}], READ_WHOLE)
         if loud := [bucket["key"] for bucket in buckets[len(quiet) :]][::-1]:
-            self._visit.cut.append(f"Logs of {some(loud)}: only the newest {what} were read")
+            self._attempt.cut.append(f"Logs of {some(loud)}: only the newest {what} were read")
 
     def _fetch(self, net: list[Json], size: int) -> dict[str, Hit]:
         reply = self._ask(net, track_total_hits=False, **self._listing(size, "desc"))

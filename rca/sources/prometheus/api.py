@@ -20,13 +20,13 @@ _LONGEST_URL = 4000  # proxies commonly refuse a request line of 8 kB
 
 
 class Prometheus:
-    def __init__(self, connection: Connection, visit: Attempt, window: Window) -> None:
+    def __init__(self, connection: Connection, attempt: Attempt, window: Window) -> None:
         self._window = window
         self._api = PrometheusConnect(
             connection.url,
             headers=headers(connection),
             retry=Retry(0, read=False),
-            session=_Session(connection, visit),
+            session=_Session(connection, attempt),
         )
 
     def close(self) -> None:
@@ -54,9 +54,9 @@ class Prometheus:
 class _Session(requests.Session):
     """Adds what the client lacks: a private CA, long queries, warnings and clear failures."""
 
-    def __init__(self, connection: Connection, visit: Attempt) -> None:
+    def __init__(self, connection: Connection, attempt: Attempt) -> None:
         super().__init__()
-        self._connection, self._visit = connection, visit
+        self._connection, self._attempt = connection, attempt
         self.verify = connection.verify_tls and (str(connection.ca_file or "") or True)
         if connection.cert_file:
             self.cert = (
@@ -68,7 +68,7 @@ class _Session(requests.Session):
         address = self._connection.url
         if "query" in options["params"] and len(urlencode(options["params"])) > _LONGEST_URL:
             method, options["data"] = "POST", options.pop("params")
-        options["timeout"] = self._visit.timeout(self._connection)
+        options["timeout"] = self._attempt.timeout(self._connection)
         options["auth"] = lambda request: request  # or ~/.netrc would replace the credentials
         try:
             # A redirect would carry the extra headers, which may be secret, to another host.
@@ -88,8 +88,8 @@ class _Session(requests.Session):
         for warning in reply.get("warnings") or ():
             # Some releases put their advice on a query's wording here; it loses no data.
             if not warning.startswith("PromQL info"):
-                self._visit.gap(f"it warned: {warning[:200]}")
+                self._attempt.gap(f"it warned: {warning[:200]}")
         if reply.get("isPartial"):
-            self._visit.gap("it marked a reply as partial")
+            self._attempt.gap("it marked a reply as partial")
         response.json = lambda **_: reply  # type: ignore[method-assign]
         return response

@@ -46,19 +46,19 @@ class Fetch(NamedTuple):
 
 
 class Planner:
-    def __init__(self, server: Prometheus, visit: Attempt, request: ReadRequest) -> None:
-        self._server, self._visit, self._request = server, visit, request
-        reach = request.reach
+    def __init__(self, server: Prometheus, attempt: Attempt, request: ReadRequest) -> None:
+        self._server, self._attempt, self._request = server, attempt, request
+        extent = request.extent
         system = request.settings.kubernetes.system_namespaces
-        self.in_namespaces = _scope("namespace", reach.namespaces)
-        self._called = _scope("destination_workload_namespace", reach.namespaces)
-        self._pods = [", ".join((*self.in_namespaces, pods)) for pods in _scope("pod", reach.pods)]
-        self._hosts = _scope("node", reach.hosts) + _scope("instance", reach.hosts, "(:[0-9]+)?")
+        self.in_namespaces = _scope("namespace", extent.namespaces)
+        self._called = _scope("destination_workload_namespace", extent.namespaces)
+        self._pods = [", ".join((*self.in_namespaces, pods)) for pods in _scope("pod", extent.pods)]
+        self._hosts = _scope("node", extent.hosts) + _scope("instance", extent.hosts, "(:[0-9]+)?")
         self._shared = _scope("namespace", [*system, ""])
         scopes = [*self.in_namespaces, *self._called, *self._pods, *self._hosts]
         # The first request is made alone, so that a server that is down fails the whole read.
         self._names = {EVERYWHERE: server.names()}
-        self._names |= visit.each(lambda scope: server.names(f"{{{scope}}}"), scopes)
+        self._names |= attempt.each(lambda scope: server.names(f"{{{scope}}}"), scopes)
         self._names[self._shared[0]] = self._names[EVERYWHERE]
 
     def plan(self) -> list[Fetch]:
@@ -74,7 +74,7 @@ class Planner:
         present = [need for need in wanted.values() if need.metric in existing]
         sized = self._sized([*present, *unfamiliar[:MOST_UNFAMILIAR_METRICS]])
 
-        fitted = self._visit.each(self._fitted, [f for f in sized if f.need.metric in wanted])
+        fitted = self._attempt.each(self._fitted, [f for f in sized if f.need.metric in wanted])
         plan = [fetch for _, fetch in fitted if fetch]
         room = MOST_UNFAMILIAR_SERIES
         for fetch in sized:
@@ -83,7 +83,7 @@ class Planner:
                 plan.append(fetch)
         planned = {fetch.need.metric for fetch in plan}
         if left := [need.metric for need in unfamiliar if need.metric not in planned]:
-            self._visit.cut.append(f"Metrics that the catalog does not know: {some(left)}")
+            self._attempt.cut.append(f"Metrics that the catalog does not know: {some(left)}")
         return plan
 
     def _unfamiliar(self, names: set[str]) -> list[Need]:
@@ -106,7 +106,7 @@ class Planner:
             own = [*self._called, *self.in_namespaces, *self._pods]
             if need.metric not in self._names_in(own):
                 own = self._shared if self.in_namespaces else [*self._hosts, EVERYWHERE]
-        elif self._request.reach.walked:
+        elif self._request.extent.walked:
             own = [*self.in_namespaces, *self._hosts, EVERYWHERE]
         else:
             own = [*self.in_namespaces, EVERYWHERE, *self._hosts]
@@ -125,7 +125,7 @@ class Planner:
                 for row in rows
             ]
 
-        counted = dict(self._visit.each(count, dict.fromkeys(scope_of.values())))
+        counted = dict(self._attempt.each(count, dict.fromkeys(scope_of.values())))
         jobs: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for metric, job, series in (row for rows in counted.values() for row in rows):
             jobs[metric][job] = series
@@ -146,9 +146,9 @@ class Planner:
             )
             if sum(int(row["value"][1]) for row in rows) <= MOST_SERIES:
                 if scope != fetch.scope:
-                    self._visit.cut.append(f"{need}: read only near the target, as it is so large")
+                    self._attempt.cut.append(f"{need}: too large, so read only near the target")
                 return fetch._replace(scope=scope)
-        self._visit.gap(f"more than {MOST_SERIES:,} series; name a node or a pod", need.metric)
+        self._attempt.gap(f"more than {MOST_SERIES:,} series; name a node or a pod", need.metric)
         return None
 
 

@@ -25,24 +25,24 @@ _INTERVALS = (
 )
 
 
-def read_metrics(request: ReadRequest, visit: Attempt) -> Raw:
+def read_metrics(request: ReadRequest, attempt: Attempt) -> Raw:
     if request.probing and not any(signal.metrics for signal in request.signals):
-        return Raw(visit.source)
-    with closing(Prometheus(request.settings.prometheus, visit, request.window)) as server:
-        planner = Planner(server, visit, request)
+        return Raw(attempt.source)
+    with closing(Prometheus(request.settings.prometheus, attempt, request.window)) as server:
+        planner = Planner(server, attempt, request)
         plan = planner.plan()
         reader = _Reader(server, request, plan)
-        fetched = visit.each(reader.read, plan)
-        if visit.errors and not fetched:
-            raise visit.errors[0]
-        ups = visit.each(reader.read, _targets(fetched, planner.in_namespaces))
+        fetched = attempt.each(reader.read, plan)
+        if attempt.errors and not fetched:
+            raise attempt.errors[0]
+        ups = attempt.each(reader.read, _targets(fetched, planner.in_namespaces))
     distinct_ups = {tuple(sorted(up.labels.items())): up for _, found in ups for up in found}
     # Detection takes its grid from the first series, so the finest go first.
     fetched.sort(key=lambda pair: reader.step(pair[0]))
     series = [one for _, found in fetched for one in found] + list(distinct_ups.values())
     if not series and not request.probing:
-        visit.gap("it has no series for the target in this window")
-    return Raw(visit.source, series=series)
+        attempt.gap("it has no series for the target in this window")
+    return Raw(attempt.source, series=series)
 
 
 def _targets(fetched: list[tuple[Fetch, list[Series]]], in_namespaces: list[str]) -> list[Fetch]:
