@@ -71,8 +71,9 @@ class Live:
 def _add_reader(source: LiveSource) -> None:
     """Give `Live` an activity for the source, which the worker finds as it finds the others."""
 
-    async def read(self: Live, given: live.ReadIn) -> Detected:
-        return await self.read(source, given)
+    # Temporal takes a first parameter for the instance only if it has no annotation.
+    async def read(self, given: live.ReadIn) -> Detected:  # type: ignore[no-untyped-def]
+        return await Live.read(self, source, given)
 
     setattr(Live, source.activity, activity.defn(name=source.activity)(read))
 
