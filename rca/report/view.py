@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from rca.kube.graph import Graph
 from rca.report import notes
 from rca.report.text import duration, sentence
+from rca.settings import Settings
 from rca.state import Action, CausalStep, ErasureSet, Evidence, Hypothesis, Passage, State
 from rca.units import counted
 
@@ -20,6 +21,13 @@ _HEADLINES: dict[Outcome, str] = {
     "no_fault_found": "No fault found",
     "unfinished": "Investigation did not finish",
 }
+
+
+def for_reader(state: State, settings: Settings) -> State:
+    """The result, to be shown in the reader's language and zone where the settings name them."""
+    chosen = {"language": settings.language, "timezone": settings.timezone}
+    options = state.options.model_copy(update={k: v for k, v in chosen.items() if v})
+    return state.model_copy(update={"options": options})
 
 
 class Fault(NamedTuple):

@@ -3,11 +3,11 @@
 import json
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from rca.settings.knowledge import KnowledgeSettings
@@ -24,13 +24,23 @@ class Settings(BaseSettings):
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("rca-agent"))
     cache_dir: Path = Field(default_factory=lambda: user_cache_path("rca-agent"))
-    timezone: str = ""  # for times with no offset; by default, the machine's
+    timezone: str = ""  # of the reports, and for times with no offset
+    language: str = Field(
+        "", max_length=40, pattern=r"^[\w ()-]*$"
+    )  # of the reports, and of the model's prose
+    mc_alias: str = ""  # what `mc` calls the storage cluster, for the commands in reports
     catalog: Annotated[list[Path], NoDecode] = []
     temporal: TemporalSettings = Field(default_factory=TemporalSettings)
     llm: LlmSettings = Field(default_factory=LlmSettings)
     sources: SourcesSettings = Field(default_factory=SourcesSettings)
     knowledge: KnowledgeSettings = Field(default_factory=KnowledgeSettings)
     server: ServerSettings = Field(default_factory=ServerSettings)
+
+    @model_validator(mode="after")
+    def _one_language(self) -> Self:
+        """A team that has the model write Korean wants the rest of the report in Korean too."""
+        self.language = self.language or self.llm.language
+        return self
 
     @field_validator("timezone")
     @classmethod

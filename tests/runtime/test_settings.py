@@ -48,7 +48,7 @@ def test_a_file_saved_on_windows(config):
     ("text", "message"),
     [
         ('[llm]\nmodle = "m"', "no setting is called llm.modle; did you mean llm.model?"),
-        ('language = "ko"', "no setting is called language; did you mean llm.language?"),
+        ("mask_names = true", "no setting is called mask_names; did you mean llm.mask_names?"),
         ('[llm]\ntimezone = "UTC"', "did you mean timezone?"),
         ("[tempral]", "did you mean temporal?"),
         ("[llm]\nmodel = m", "not valid TOML: Invalid value (at line 2, column 9)"),

@@ -1,0 +1,122 @@
+"""Translate finished English text by working out which phrases it was made from."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from rca.catalog.locale.korean import joined
+from rca.catalog.locale.phrasebook import Phrase, Phrasebook
+
+LONGEST = 2000  # characters; the product writes no longer text of its own
+MOST_SENTENCES = 4  # in one phrase
+DISTINCTIVE = 12  # letters; a phrase with fewer, such as "{0} on {1}", fits other text by chance
+
+# In a translation, `{name!t}` asks for the value to be translated even if it is one word or quoted.
+_BLANK = re.compile(r"\{(\w+)(!t)?\}")
+_ASIDE = re.compile(r" ?\(\{(\w+)(?:!t)?\}\)")
+_SENTENCE_END = re.compile(r"(?<=[.?!]) |(?<=[.?!]”) ")
+_SEPARATORS = (" · ", "; ", ": ", ", ")
+_ENGLISH_WORD = re.compile(r"(?<![^ (])[A-Za-z][a-z]{2,}(?=[.,;:)]*(?: |$))")
+
+
+class Attempt(NamedTuple):
+    text: str
+    left: int  # English words that no phrase accounts for
+
+
+class Translator:
+    """Names, figures, quotations and text that no phrase fits are left as they are."""
+
+    def __init__(self, language: str, phrasebook: Phrasebook, quotations: str = "") -> None:
+        self.language = language
+        self._phrasebook = phrasebook
+        self._quotations = quotations
+        self._attempts: dict[str, Attempt] = {}
+
+    def __call__(self, text: str, *values: object) -> str:
+        """`say("3 of 4 drives")`, or with the values apart, `say("{0} of {1} drives", 3, 4)`."""
+        if values:
+            translation = self._phrasebook.translations.get(text, text)
+            named = {str(place): str(value) for place, value in enumerate(values)}
+            for name, asked in _BLANK.findall(translation):
+                named[name] = self(named[name]) if asked else named[name]
+            return _filled(translation, named)
+        return self.attempt(text).text
+
+    def keeping(self, quotations: Iterable[str]) -> "Translator":
+        """A translator that never rewords a part of these, such as the lines of a log."""
+        return Translator(self.language, self._phrasebook, "\n".join(quotations))
+
+    def attempt(self, text: str) -> Attempt:
+        if not self._phrasebook.translations or len(text) > LONGEST:
+            return Attempt(text, 0)
+        if text not in self._attempts:
+            # Noted first, so that a phrase whose one blank is the whole text cannot recur.
+            best = self._attempts[text] = Attempt(text, len(_ENGLISH_WORD.findall(text)) + 1)
+            for attempt in self._ways(text):
+                if attempt.left < best.left:
+                    best = attempt
+                if not best.left:
+                    break
+            untouched = Attempt(text, len(_ENGLISH_WORD.findall(text)))
+            self._attempts[text] = untouched if best.text == text and best.left else best
+        return self._attempts[text]
+
+    def _ways(self, text: str) -> Iterator[Attempt]:
+        body = text.removesuffix(".")
+        stop = text[len(body) :]
+        if translation := self._phrasebook.fixed(body):
+            yield Attempt(translation + stop, 0)
+        if body in self._quotations:
+            yield Attempt(text, 0)
+        for phrase in self._phrasebook.candidates(body):
+            for values in phrase.readings(body):
+                attempt = self._as(phrase, values)
+                if phrase.letters >= DISTINCTIVE or not attempt.left:
+                    yield Attempt(attempt.text + stop, attempt.left)
+        yield from self._in_parts(body, stop)
+
+    def _as(self, phrase: Phrase, values: dict[str, str]) -> Attempt:
+        asked = {name for name, mark in _BLANK.findall(phrase.translation) if mark}
+        parts = {}
+        for name, value in values.items():
+            if name in asked:
+                parts[name] = self._part(value, even_a_word=True)
+            else:
+                parts[name] = Attempt(value, 0) if phrase.is_quoted(name) else self._part(value)
+        text = _filled(phrase.translation, {name: part.text for name, part in parts.items()})
+        return Attempt(text, sum(part.left for part in parts.values()))
+
+    def _in_parts(self, body: str, stop: str) -> Iterator[Attempt]:
+        """The text as several sentences, as a heading and its detail, or as a list."""
+        sentences = _SENTENCE_END.split(body + stop)
+        for count in range(1, min(len(sentences), MOST_SENTENCES + 1)):
+            yield self._joining(" ", [" ".join(sentences[:count]), " ".join(sentences[count:])])
+        for separator in _SEPARATORS if len(sentences) == 1 else _SEPARATORS[:3]:
+            if separator in body:
+                yield self._joining(separator, (body + stop).split(separator, 1))
+        if body.endswith(")") and " (" in body:
+            main, _, aside = body[:-1].rpartition(" (")
+            attempt = self._joining(" (", [main, aside])
+            yield Attempt(f"{attempt.text}){stop}", attempt.left)
+
+    def _joining(self, separator: str, texts: list[str]) -> Attempt:
+        parts = [self._part(text) for text in texts]
+        return Attempt(separator.join(p.text for p in parts), sum(p.left for p in parts))
+
+    def _part(self, text: str, even_a_word: bool = False) -> Attempt:
+        """A single word among others is taken for a name: a workload may be called `storage`."""
+        core = text.lstrip(",;:. ").rstrip()
+        if " " not in core and not even_a_word:
+            return Attempt(text, 0)
+        attempt = self.attempt(core)
+        return Attempt(text.replace(core, attempt.text, 1), attempt.left)
+
+
+def _filled(translation: str, values: dict[str, str]) -> str:
+    translation = _ASIDE.sub(lambda aside: aside[0] if aside[1] in values else "", translation)
+    parts = _BLANK.split(translation)
+    text = parts[0]
+    for name, following in zip(parts[1::3], parts[3::3], strict=True):
+        text = joined(text + values.get(name, ""), following)
+    return text
