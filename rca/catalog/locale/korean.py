@@ -17,7 +17,7 @@ _PARTICLES = {
     "(으)로": ("으로", "로"),
     "(이)": ("이", ""),
 }
-_PARTICLE = re.compile(r"([”’\"'`)\]]*)(" + "|".join(map(re.escape, _PARTICLES)) + ")")
+_PARTICLE = re.compile(r"([”\"'`)\]]*)(" + "|".join(map(re.escape, _PARTICLES)) + ")")
 _ASIDE = re.compile(r"(?<=\S) ?\([^()]*\)$")
 _LAST_WORD = re.compile(r"([가-힣]|\d|[A-Za-z]+|%)[^가-힣\dA-Za-z%]*$")
 _DIGITS = (
@@ -34,7 +34,7 @@ _RIEUL = 8
 
 
 def joined(text: str, following: str) -> str:
-    """The two texts, with a particle at the start of the second in the form that the first needs."""
+    """The two texts, with any particle that opens the second in the form that the first needs."""
     found = _PARTICLE.match(following)
     if not found:
         return text + following
