@@ -119,7 +119,7 @@ failure_modes:
       - {layer: application, text: "Its own requests take far longer than before.", shown_by: latency_high}
       - {layer: service, text: "The services that call it slow down or fail.", shown_by: latency_high @callers | success_low @callers | errors_high @callers}
     actions:
-      - {type: verification, text: "In its pod's network namespace, look for traffic shaping, and time a round trip to a pod on the same node.", command: "tc -s qdisc show"}
+      - {type: verification, text: "Look for traffic shaping in its pod. If the image has no tc, enter the pod's network namespace from its node with nsenter.", command: "kubectl -n {namespace} exec {pod} -- tc -s qdisc show"}
       - {type: mitigation, text: "Delete its pod, so that the new one gets a new network interface. If it is still slow, look at what it waits for: a lock, a database or an outside service."}
       - {type: prevention, text: "Give its callers timeouts, and trace requests so that waiting can be told from work."}
     meaning: Latency rose at one workload and at all that call it, and neither its CPU nor a slow callee accounts for it.
