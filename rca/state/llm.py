@@ -1,6 +1,13 @@
-"""What each node asked of the model."""
+"""What each node asked of the model, and what the model pointed to and asked for."""
 
 from rca.state.base import Model
+
+
+class Quote(Model):
+    """Words that the model pointed to, and that code found verbatim in the evidence."""
+
+    evidence_id: str
+    text: str
 
 
 class NodeUse(Model):
