@@ -1,0 +1,62 @@
+"""What was changed: when, in which field, from what to what, by whom, and the way back."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from rca.detect.changes import nodes, undo, wording
+from rca.detect.changes.edit import UNKNOWN, Edit
+from rca.detect.changes.objects import rebuilt_edits
+from rca.detect.changes.reach import Reach
+from rca.detect.changes.series import with_series
+from rca.detect.objects.inspection import Inspection
+from rca.sources.history.differences import Difference, field_name
+from rca.state import Change
+
+__all__ = ["LOOKBACK", "find_changes", "with_series"]
+
+LOOKBACK = timedelta(hours=24)
+
+
+def find_changes(cluster: Inspection, since: datetime | None = None) -> list[Change]:
+    """Every change from `since` on, oldest first. Those after `cluster.now` may be the fix."""
+    since = since or cluster.now - LOOKBACK
+    reach = Reach(cluster)
+    edits = (e for e in rebuilt_edits(cluster, reach, since) if e.time and e.time >= since)
+    found = [change for edit in edits for change in _described(edit, reach)]
+    for node in cluster.all("nodes").values():
+        found += nodes.restarts(cluster, node)
+    recent = (change for change in found if change.time and change.time >= since)
+    # Within one rollout, labels and annotations say least, so they come last.
+    return sorted(recent, key=lambda c: (c.time, c.namespace, c.object, "metadata." in c.field))
+
+
+def _described(edit: Edit, reach: Reach) -> Iterator[Change]:
+    """One change for each field."""
+    affects, actor = reach.keys(edit.resource), undo.actor(edit)
+    fields = {d.path: _redacted(d) for d in edit.differences}
+    for difference in fields.values() or [None]:
+        before, after = wording.values(difference) if difference else (None, None)
+        way_back = undo.way_back(edit, difference)
+        yield Change(
+            time=edit.time,
+            object=f"{edit.kind}/{edit.resource.name}",
+            namespace=edit.resource.namespace,
+            action=edit.action,
+            field=field_name(difference.path) if difference else "",
+            before=before,
+            after=after,
+            who=undo.who(edit),
+            summary=wording.of_field(edit, difference, actor)
+            if difference
+            else wording.of_whole(edit, actor),
+            affects=affects,
+            rollback=edit.rollback,
+            undo=way_back.command,
+            undo_advice=way_back.advice,
+        )
+
+
+def _redacted(difference: Difference) -> Difference:
+    if difference.before is UNKNOWN:
+        return difference._replace(before=None).redacted()._replace(before=UNKNOWN)
+    return difference.redacted()

@@ -1,0 +1,93 @@
+"""How two versions of an API object differ, field by field."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from rca.kube.fields import quantity
+from rca.secrets import redact_object
+
+# Lists in which the API tells items apart by a field, and that field. Any other list is one value.
+_KEYED = {
+    **dict.fromkeys(("containers", "initContainers", "env", "volumes", "webhooks"), "name"),
+    "volumeMounts": "mountPath",
+    "taints": "key",
+    "ports": "name",
+}
+_BY_POSITION = ("containers", "initContainers", "ports")
+
+
+class Item(NamedTuple):
+    """A step into a list."""
+
+    name: str
+    position: int
+
+
+Path = tuple[str | Item, ...]
+
+
+class Difference(NamedTuple):
+    path: Path
+    before: Any  # None where the field was absent
+    after: Any
+
+    def redacted(self) -> "Difference":
+        # Whether a value is secret may show only in its name: a map's key, or a variable's.
+        steps = self.path[:-1] if self.path[-1:] == ("value",) else self.path
+        name = name_of(steps[-1]) if steps else ""
+        before, after = (redact_object({name: v})[name] for v in (self.before, self.after))
+        return Difference(self.path, before, after)
+
+
+def name_of(step: str | Item) -> str:
+    return step.name if isinstance(step, Item) else step
+
+
+def differences(old: Any, new: Any, path: Path = ()) -> Iterator[Difference]:
+    if old == new:
+        return
+    if isinstance(old, dict | None) and isinstance(new, dict | None):
+        whole = (old is None or new is None) and (not path or isinstance(path[-1], Item))
+        if not whole and (old or new):
+            old, new = old or {}, new or {}
+            for key in sorted(old | new):
+                yield from differences(old.get(key), new.get(key), (*path, key))
+            return
+    was, now = items_by_name(path, old), items_by_name(path, new)
+    if was is not None and now is not None:
+        for name, (position, _) in (was | now).items():
+            before, after = (side.get(name, (0, None))[1] for side in (was, now))
+            yield from differences(before, after, (*path, Item(name, position)))
+    elif not _equivalent(path, old, new):
+        yield Difference(path, old, new)
+
+
+def items_by_name(path: Path, items: Any) -> dict[str, tuple[int, Any]] | None:
+    """Each item with its position; None unless this is a list whose items have distinct names."""
+    key = _KEYED.get(name_of(path[-1])) if path else None
+    if not key or not isinstance(items, list | None):
+        return None
+    items = items or []
+    named = {str(i.get(key, "")): (n, i) for n, i in enumerate(items) if isinstance(i, dict)}
+    return named if len(named) == len(items) else None
+
+
+def _equivalent(path: Path, old: Any, new: Any) -> bool:
+    """The API server drops empty lists and rewrites quantities, such as 0.5 to 500m."""
+    if old in (None, []) and new in (None, []):
+        return True
+    is_quantity = any(step in ("limits", "requests", "hard") for step in path)
+    return is_quantity and quantity(str(old)) == quantity(str(new)) != 0
+
+
+def field_name(path: Path) -> str:
+    """`spec.template.spec.containers[0].env[LOG_LEVEL]`, or `data[app.yaml]`."""
+    if path[-1:] == ("value",) and path[-3:-2] == ("env",):
+        path = path[:-1]
+    text = ""
+    for parent, step in zip(("", *path), path, strict=False):
+        if isinstance(step, Item):
+            text += f"[{step.position if parent in _BY_POSITION else step.name}]"
+        else:
+            text += f"[{step}]" if "." in step else f".{step}"
+    return text.removeprefix(".")
