@@ -20,9 +20,9 @@ def add_model_flags(parser: ArgumentParser) -> None:
     )
     group.add_argument(
         "--language",
-        dest="llm.language",
+        dest="language",
         metavar="LANG",
-        help="have the model write the prose in this language, such as ko",
+        help="of the reports: en or ko. A model can write its prose in any other",
     )
     group.add_argument(
         "--mask-names",
