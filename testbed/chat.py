@@ -28,10 +28,8 @@ class Asked:
         self.sent = sent.decode()
         self.body = json.loads(sent)
         self.system, self.facts = (message["content"] for message in self.body["messages"])
-        schema = json.dumps(self.body.get("response_format")) + self.system.replace('":', '": ')
-        self.topic = next(
-            (t for t, reply in SILENCE.items() if all(f'"{f}": {{' in schema for f in reply)), ""
-        )
+        fields = json.loads(self.system.rpartition("\n")[2])
+        self.topic = next((t for t, reply in SILENCE.items() if fields.keys() <= reply.keys()), "")
 
 
 def said(content, finish_reason="stop", read=100, **message):

@@ -9,14 +9,20 @@ def add_model_flags(parser: ArgumentParser) -> None:
         "--model",
         dest="llm.model",
         metavar="NAME",
-        help="let this model propose causes that the catalog lacks, and write the prose",
+        help="let this model propose causes, which code then checks",
     )
     group.add_argument(
         "--model-url",
         dest="llm.base_url",
         metavar="URL",
         help="an OpenAI-compatible endpoint, such as http://localhost:8080/v1"
-        " (default: OPENAI_BASE_URL, then OpenAI)",
+        " (default: OPENAI_BASE_URL; OpenAI's own models need none)",
+    )
+    group.add_argument(
+        "--reasoning-effort",
+        dest="llm.reasoning_effort",
+        metavar="LEVEL",
+        help="how hard a reasoning model thinks, such as low or high (default: the server's)",
     )
     group.add_argument(
         "--language",

@@ -1,20 +1,23 @@
 """One node's dealings with the model: ask, repair a bad reply, and keep the account."""
 
 import hashlib
-import json
 import time
 from collections.abc import Iterable
 
-from rca.llm.completion import Completion
-from rca.llm.endpoint import ChatRequest, Endpoint
-from rca.llm.faults import InvalidReply, ModelFault, PromptTooLong, Refusal
+from rca.llm.completion import Completion, Usage
+from rca.llm.dialect import ChatRequest
+from rca.llm.endpoint import Endpoint
+from rca.llm.faults import InvalidReply, ModelFault, OutOfTokens, PromptTooLong, Refusal
 from rca.llm.masking import Mask
 from rca.llm.question import Question
 from rca.llm.replies import Reply, parse_reply, schema_of
-from rca.llm.text import estimate_tokens
+from rca.llm.text import clip, estimate_tokens, fewest_tokens, inert
 from rca.state import NodeUse
 
-_MARGIN = 150  # tokens for the chat template and a correction
+_USUAL_CONTEXT = 8192  # the questions' budgets are for this, and grow with a larger one
+_MOST_GROWTH = 6
+_SMALLEST_COUNT = 500  # of tokens read; a count below it leaves out what the server had cached
+_MARGIN = 200  # tokens for the chat template and a correction
 _SMALLEST_BUDGET = 300  # tokens of facts, below which asking is pointless
 
 
@@ -43,19 +46,27 @@ class Consultation:
         if self._unavailable:
             raise ModelFault(self._unavailable, lasting=True)
         schema = schema_of(question.reply)
-        fixed = estimate_tokens(question.instructions + json.dumps(schema)) + _MARGIN
-        room = self._endpoint.settings.context_tokens - fixed
+        context = self._endpoint.settings.context_tokens
+        room = context - estimate_tokens(question.instructions) - _MARGIN
         reply_tokens = min(question.reply_tokens, room // 2)
-        budget = min(question.fact_tokens, room - reply_tokens)
+        wanted = question.fact_tokens * min(max(context / _USUAL_CONTEXT, 1), _MOST_GROWTH)
+        budget = min(int(wanted), room - reply_tokens)
         correction = ""
         while True:
-            facts, self.use.cut = question.facts(budget, self._mask.hide if self._mask else str)
+            facts, self.use.cut = question.facts(budget, self._hide)
+            user = facts + correction
+            spare = room - estimate_tokens(user)
             request = ChatRequest(
-                self.use.model, question.instructions, facts + correction, schema, reply_tokens
+                self.use.model, question.instructions, user, schema, reply_tokens, spare
             )
             try:
-                completion = await self._send(request)
-                return self._read(completion, question.reply)
+                reply = self._read(await self._send(request), question.reply)
+                if correction or not (objection := question.objection(reply)):
+                    return reply
+                correction = self._correction(objection)
+            except OutOfTokens as fault:
+                if fault.raised:
+                    raise
             except PromptTooLong:
                 budget = min(budget, estimate_tokens(facts)) // 2
                 if budget < _SMALLEST_BUDGET:
@@ -63,12 +74,14 @@ class Consultation:
             except InvalidReply as invalid:
                 if correction:
                     raise ModelFault(f"the reply was invalid twice: {invalid}") from None
-                correction = f"\n\n## Your last reply was rejected\n{invalid}. Reply again."
-                choice = completion.choices[0]
-                answering = choice.text.lstrip().startswith(("{", "`"))
-                if choice.finish_reason == "length" and not answering:
-                    # A reasoning model spends the limit before it starts to answer.
-                    reply_tokens = max(reply_tokens, room - estimate_tokens(facts))
+                correction = self._correction(str(invalid))
+
+    def _hide(self, text: str) -> str:
+        return self._mask.hide(text) if self._mask else text
+
+    def _correction(self, problem: str) -> str:
+        said = inert(self._hide(clip(problem, 400)))
+        return f"\n\n## Your last reply was rejected\n{said}. Reply again."
 
     async def _send(self, request: ChatRequest) -> Completion:
         async with self._endpoint.turn():
@@ -76,20 +89,24 @@ class Consultation:
             self.use.calls += 1
             try:
                 completion = await self._endpoint.complete(request)
+            except OutOfTokens as fault:
+                self._count(request, fault.usage, "")
+                raise
             finally:
                 self.use.seconds = round(self.use.seconds + time.monotonic() - started, 3)
-        usage = completion.usage
+        self._count(request, completion.usage, completion.choices[0].text)
+        if completion.usage and _was_cut(request, completion.usage.prompt_tokens or 0):
+            raise PromptTooLong(request.model)
+        return completion
+
+    def _count(self, request: ChatRequest, usage: Usage | None, reply: str) -> None:
         if usage and usage.prompt_tokens:
             self.use.prompt_tokens += usage.prompt_tokens
             self.use.reply_tokens += usage.completion_tokens or 0
-            if _was_cut(request, usage.prompt_tokens):
-                raise PromptTooLong(request.model)
         else:
-            sent = request.system + request.user + json.dumps(request.schema)
-            self.use.prompt_tokens += estimate_tokens(sent)
-            self.use.reply_tokens += estimate_tokens(completion.choices[0].text)
+            self.use.prompt_tokens += estimate_tokens(request.system + request.user)
+            self.use.reply_tokens += estimate_tokens(reply)
             self.use.estimated = True
-        return completion
 
     def _read(self, completion: Completion, reply: type[Reply]) -> Reply:
         choice = completion.choices[0]
@@ -107,7 +124,13 @@ class Consultation:
 def _was_cut(request: ChatRequest, read: int) -> bool:
     """Ollama drops the start of a long prompt, the instructions first, and reports no error.
 
-    The only sign is that it read exactly as many tokens as its context holds.
+    The sign is its count of the tokens read: far fewer than were sent or, by release, the size of
+    its context, one less, or half of it and two or three more.
     """
-    is_context_size = read >= 1024 and read.bit_count() == 1
-    return is_context_size and read < estimate_tokens(request.system + request.user)
+    sent = request.system + request.user
+    if read < _SMALLEST_COUNT:
+        return False
+    most = estimate_tokens(sent)
+    filled = any((read + short).bit_count() == 1 for short in (0, 1)) and most > read
+    halved = any((read - over).bit_count() == 1 for over in (2, 3)) and most > 2 * read
+    return filled or halved or read < fewest_tokens(sent)

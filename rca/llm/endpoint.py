@@ -1,26 +1,27 @@
 """The one client of an OpenAI-compatible chat endpoint. It never retries: Temporal does."""
 
 import asyncio
-import json
 import os
 import re
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
 from math import inf
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
+from rca.errors import InputError
 from rca.llm.completion import Complaint, Completion
-from rca.llm.faults import ModelFault, PromptTooLong, Refusal
+from rca.llm.dialect import ChatRequest, Dialect
+from rca.llm.faults import ModelFault, OutOfTokens, PromptTooLong, Refusal
 from rca.llm.text import clip
 from rca.secrets import redact
-from rca.settings.llm import LlmSettings
+from rca.settings.llm import OPENAI, LlmSettings
 
 if TYPE_CHECKING:
     import openai
@@ -28,59 +29,13 @@ if TYPE_CHECKING:
 _TOO_LONG = re.compile(
     r"context[ _](length|size|window)|too (long|large)|max_model_len|too many tokens", re.I
 )
-_FORMAT = re.compile(r"response_format|json_schema|json_object|grammar", re.I)
+_RAN_OUT = "model output limit was reached"
+_OPENAI_REASONS = re.compile(r"o\d|gpt-[5-9]")
 # Some gateways answer 400 to all of these.
 _BAD_KEY = re.compile(r"api[ _]key.{0,20}(not valid|invalid)|(invalid|incorrect).api.key", re.I)
 _NO_SUCH_MODEL = re.compile(r"(invalid|unknown) model|model\b.{0,80}not (found|exist)", re.I)
 _FILTERED = re.compile(r"content.(filter|policy)", re.I)
 _LONGEST_WAIT = 120  # seconds; an engineer who has been paged is better served by the rules alone
-
-
-@dataclass(frozen=True)
-class ChatRequest:
-    model: str
-    system: str
-    user: str
-    schema: dict[str, Any]
-    reply_tokens: int
-
-
-@dataclass(frozen=True)
-class Dialect:
-    """Which of the API's parameters a server accepts. It is learned from what it rejects."""
-
-    format: Literal["json_schema", "json_object", "text"] = "json_schema"
-    limit: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
-    temperature: bool = True
-
-    def parameters(self, request: ChatRequest) -> dict[str, Any]:
-        system = request.system
-        body: dict[str, Any] = {"model": request.model, self.limit: request.reply_tokens}
-        if self.temperature:
-            body["temperature"] = 0
-        if self.format == "json_schema":
-            named = {"name": "reply", "strict": True, "schema": request.schema}
-            body["response_format"] = {"type": "json_schema", "json_schema": named}
-        else:
-            system += f"\nJSON schema: {json.dumps(request.schema, separators=(',', ':'))}"
-            if self.format == "json_object":
-                body["response_format"] = {"type": "json_object"}
-        body["messages"] = [
-            {"role": "system", "content": system},
-            {"role": "user", "content": request.user},
-        ]
-        return body
-
-    def after(self, status: int, complaint: str) -> "Dialect | None":
-        """What to try next, if the complaint may be about a parameter."""
-        rejected = status in (400, 422)
-        if rejected and self.limit == "max_tokens" and "max_completion_tokens" in complaint:
-            return replace(self, limit="max_completion_tokens")
-        if rejected and self.temperature and "temperature" in complaint:
-            return replace(self, temperature=False)
-        if self.format != "text" and (rejected or _FORMAT.search(complaint)):
-            return replace(self, format="json_object" if self.format == "json_schema" else "text")
-        return None
 
 
 class Endpoint:
@@ -90,7 +45,7 @@ class Endpoint:
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._silent_at = -inf
         self._answered_at = -inf
-        self._url = settings.base_url or os.getenv("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+        self._url = settings.base_url or os.getenv("OPENAI_BASE_URL") or OPENAI
 
     @property
     def address(self) -> str:
@@ -107,11 +62,15 @@ class Endpoint:
             yield
 
     async def complete(self, request: ChatRequest) -> Completion:
+        try:
+            self.settings.url_for(request.model)  # a run may name another model than its worker
+        except InputError as error:
+            raise ModelFault(str(error), lasting=True) from None
         # The import takes half a second, which would hold up every other activity's heartbeat.
         client = await asyncio.to_thread(lambda: self._client)
         import openai
 
-        dialect = self.dialects.get(request.model, Dialect())
+        dialect = self._dialect(request.model)
         while True:
             sent = time.monotonic()
             try:
@@ -123,11 +82,16 @@ class Endpoint:
                 complaint, status = error.response.text, _status_meant(error)
                 if status == 400 and _FILTERED.search(complaint):
                     raise Refusal from None
+                if status == 400 and _RAN_OUT in complaint:
+                    raise self._ran_out(request.model, dialect) from None
                 if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(complaint)):
-                    raise PromptTooLong(request.model) from None
-                if not (plainer := dialect.after(status, complaint)):
+                    if dialect.within_context or not dialect.reasons:
+                        raise PromptTooLong(request.model) from None
+                    dialect = replace(dialect, within_context=True)
+                elif plainer := dialect.after(status, complaint):
+                    dialect = plainer
+                else:
                     raise self._status_fault(request.model, status, error) from None
-                dialect = plainer
             except TimeoutError:
                 # A server that answers others meanwhile is slow on this prompt, not hung.
                 self._silent_at = time.monotonic() if self._answered_at < sent else -inf
@@ -141,8 +105,22 @@ class Endpoint:
                 ) from None
             else:
                 self._answered_at = time.monotonic()
-                self.dialects[request.model] = dialect
-                return self._completion(response.content)
+                completion = self._completion(response.content)
+                if completion.ran_out_reasoning(dialect.reply_tokens(request)):
+                    raise self._ran_out(request.model, dialect, completion)
+                reasons = self._dialect(request.model).reasons or completion.shows_reasoning
+                self.dialects[request.model] = replace(dialect, reasons=reasons)
+                return completion
+
+    def _dialect(self, model: str) -> Dialect:
+        effort = self.settings.reasoning_effort
+        reasons = effort not in ("", "none") or bool(_OPENAI_REASONS.match(model))
+        return self.dialects.get(model) or Dialect(effort=effort, reasons=reasons)
+
+    def _ran_out(self, model: str, dialect: Dialect, spent: Completion | None = None) -> ModelFault:
+        """Later requests get the raised limit from the start."""
+        self.dialects[model] = replace(dialect, reasons=True)
+        return OutOfTokens(model, raised=dialect.reasons, usage=spent and spent.usage)
 
     @cached_property
     def _key(self) -> str:
@@ -165,7 +143,7 @@ class Endpoint:
             )
         if not self._key and parts.hostname == "api.openai.com":
             raise ModelFault(
-                "a model is named but no endpoint: set --model-url, or OPENAI_API_KEY for OpenAI",
+                "OpenAI needs a key: set OPENAI_API_KEY, or --model-url for another server",
                 lasting=True,
             )
         return openai.AsyncOpenAI(

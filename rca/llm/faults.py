@@ -1,6 +1,7 @@
 """The ways in which asking the model fails. None of them fails an investigation."""
 
 from rca.errors import RcaError
+from rca.llm.completion import Usage
 
 
 class ModelFault(RcaError):
@@ -27,6 +28,18 @@ class PromptTooLong(ModelFault):
             f"the prompt is too long for {model}: set llm.context_tokens to the server's context"
             " size"
         )
+
+
+class OutOfTokens(ModelFault):
+    """Hidden reasoning used up the limit on a reply. `raised`: the limit had allowed for it."""
+
+    def __init__(self, model: str, raised: bool, usage: Usage | None) -> None:
+        super().__init__(
+            f"{model} spent its whole reply on reasoning: lower llm.reasoning_effort, or raise"
+            " llm.context_tokens if the server allows"
+        )
+        self.raised = raised
+        self.usage = usage
 
 
 class Refusal(ModelFault):

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Generic, NamedTuple
 
-from rca.llm.replies import Reply
+from rca.llm.replies import Reply, outline_of
 from rca.llm.text import clip, estimate_tokens, inert
 from rca.secrets import redact
 
@@ -29,10 +29,14 @@ class Question(Generic[Reply]):
     fact_tokens: int
     reply_tokens: int
     note: str = ""  # a further instruction
+    # What is wrong with a well-formed reply, if anything. The model gets one chance to mend it.
+    objection: Callable[[Reply], str] = lambda reply: ""
 
     @property
     def instructions(self) -> str:
-        return "\n".join(filter(None, (_prompt(self.prompt), self.note, _prompt("common"))))
+        """They end with the reply's shape, as some servers ignore `response_format` in silence."""
+        parts = (_prompt(self.prompt), self.note, _prompt("common"), outline_of(self.reply))
+        return "\n".join(filter(None, parts))
 
     def facts(self, budget: int, hide: Callable[[str], str]) -> tuple[str, int]:
         """The sections within `budget` tokens, and how many lines were cut.

@@ -77,6 +77,19 @@ def schema_of(reply: type[Model]) -> dict[str, Any]:
     return bare(full)
 
 
+def outline_of(reply: type[Model]) -> str:
+    """The same shape as an example, in a third of the tokens."""
+
+    def example(node: dict[str, Any]) -> Any:
+        if fields := node.get("properties"):
+            return {name: example(field) for name, field in fields.items()}
+        if "items" in node:
+            return [example(node["items"])]
+        return True if node["type"] == "boolean" else "|".join(node.get("enum", ()))
+
+    return json.dumps(example(schema_of(reply)), separators=(",", ":"))
+
+
 def parse_reply(content: str, reply: type[Reply]) -> Reply:
     """The last JSON object of the right shape: drafts and reasoning come before the answer."""
     _, _, answer = content[-_LONGEST_REPLY:].rpartition("</think>")

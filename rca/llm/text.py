@@ -30,3 +30,8 @@ def estimate_tokens(text: str) -> int:
     Digits are one token each in many vocabularies, and other scripts as many as one for each byte.
     """
     return sum(1 if piece.isascii() else len(piece.encode()) for piece in _PIECE.findall(text))
+
+
+def fewest_tokens(text: str) -> int:
+    """A count that no tokenizer goes below."""
+    return len(text) // 6

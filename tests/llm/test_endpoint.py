@@ -7,14 +7,14 @@ import time
 
 import pytest
 
-from rca.errors import RcaError
+from rca.errors import InputError, RcaError
 from rca.llm.consultation import Consultation
 from rca.llm.endpoint import Endpoint
 from rca.llm.faults import ModelFault
 from rca.llm.health import Ready, check
 from rca.llm.question import Question, Section
 from rca.settings import Settings
-from rca.settings.llm import LlmSettings
+from rca.settings.llm import OPENAI, LlmSettings
 from rca.state import NodeUse
 from testbed.chat import Http, said
 from testbed.servers import free_port
@@ -53,7 +53,7 @@ async def test_wrapped_json_is_read_at_the_first_call(chat, content):
     [
         (said('{"ready": "perhaps"}'), "ready: Input should be a valid boolean"),
         (said("I am ready."), "no complete JSON object"),
-        (said('{"ready": tr', "length"), "cut off"),
+        (said('{"ready": "' + "very " * 200, "length"), "cut off"),
         (said(None), "no complete JSON object"),
     ],
 )
@@ -63,15 +63,83 @@ async def test_an_invalid_reply_is_asked_for_again_with_the_error(chat, first, t
     assert told in chat.asked[1].facts
 
 
-async def test_a_reasoning_model_gets_the_rest_of_the_context_once_it_is_cut_off(chat):
-    chat.answer = lambda asked: READY if asked.body["max_tokens"] > 3000 else said("", "length")
-    assert (await consult(chat).ask(QUESTION)).ready
+RAN_OUT = "Could not finish the message because max_tokens or model output limit was reached."
+
+
+@pytest.mark.parametrize(
+    "ran_out",
+    [said("", "length"), Http(400, RAN_OUT), said('{"rea', "length"), said("<think>Hm", "length")],
+    ids=["empty", "refused", "first tokens", "in the open"],
+)
+async def test_a_reasoning_model_gets_a_raised_limit_and_keeps_it(chat, ran_out):
+    chat.answer = lambda asked: READY if asked.body["max_tokens"] >= 16_000 else ran_out
+    endpoint = Endpoint(LlmSettings(base_url=chat.url))
+    for _ in range(2):
+        assert (await consult(chat, endpoint).ask(QUESTION)).ready
+    assert [asked.body["max_tokens"] for asked in chat.asked] == [200, 16_000, 16_000]
+
+
+async def test_a_raised_limit_shrinks_to_the_context_where_the_server_insists(chat):
+    def answer(asked):
+        if asked.body["max_tokens"] > 8192:
+            return Http(400, "'max_tokens' is too large. The maximum context length is 8192")
+        return READY if asked.body["max_tokens"] > 3000 else said("", "length")
+
+    chat.answer = answer
+    model = consult(chat)
+    assert (await model.ask(QUESTION)).ready
+    assert chat.asked[-1].facts == chat.asked[0].facts
+
+
+async def test_reasoning_effort_is_sent_until_the_server_rejects_it(chat):
+    refusal = Http(400, "Unrecognized request argument supplied: reasoning_effort")
+    chat.answer = lambda asked: refusal if "reasoning_effort" in asked.body else READY
+    assert (await consult(chat, reasoning_effort="low").ask(QUESTION)).ready
+    first, second = (asked.body for asked in chat.asked)
+    assert (first["reasoning_effort"], first["max_tokens"]) == ("low", 16_000)
+    assert second["response_format"]["type"] == "json_schema"
+
+
+async def test_the_shape_is_in_the_prompt_for_a_server_that_ignores_the_format(chat):
+    chat.answer = lambda asked: READY
+    await consult(chat).ask(QUESTION)
+    assert chat.asked[0].system.endswith('{"ready":true}')
+
+
+async def test_a_larger_context_is_used(chat):
+    chat.answer = lambda asked: READY
+    question = Question("health", Ready, [Section("Facts", LINES)], 1000, 200)
+    for context in (8192, 32_768):
+        await consult(chat, context_tokens=context).ask(question)
+    assert len(chat.asked[1].facts) > 3 * len(chat.asked[0].facts)
+
+
+@pytest.mark.parametrize("name", ["qwen3", "gpt-oss-20b", "gpt-4o:latest", "openai/gpt-5", "olmo2"])
+def test_a_name_that_is_not_openais_needs_a_url(name, monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    with pytest.raises(InputError, match="--model-url"):
+        LlmSettings(model=name).require_url()
+
+
+@pytest.mark.parametrize("name", ["gpt-5", "gpt-4o-mini", "gpt-4.1", "o3", "ft:gpt-4o:acme::x1"])
+def test_openais_own_models_need_none(name, monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    assert LlmSettings().url_for(name) == OPENAI
+
+
+async def test_a_worker_with_no_url_sends_nothing_for_a_run_that_names_a_model(chat, monkeypatch):
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    monkeypatch.setattr("rca.llm.endpoint.OPENAI", chat.url)
+    with pytest.raises(ModelFault, match="--model-url"):
+        await consult(chat, Endpoint(LlmSettings(api_key="key"))).ask(QUESTION)
+    assert not chat.asked
 
 
 @pytest.mark.parametrize(
     ("answer", "message", "calls", "attempts", "lasting"),
     [
         (said("no"), "invalid twice", 2, 1, False),
+        (said("", "length"), "spent its whole reply on reasoning", 2, 1, False),
         (said(None, refusal="I cannot"), "refused to answer", 1, 1, False),
         (said("", "content_filter"), "refused to answer", 1, 1, False),
         (Http(401, "Incorrect key: hunter2-key"), "key was refused", 1, 1, True),
@@ -103,12 +171,12 @@ async def test_each_fault_is_named(chat, answer, message, calls, attempts, lasti
     "too_long",
     [
         Http(400, "This model's maximum context length is 1024 tokens"),
-        said('{"ready": false}', read=1024),
+        *(said('{"ready": false}', read=count) for count in (2048, 2047, 1026, 1027, 1202)),
     ],
-    ids=["refused", "cut in silence"],
+    ids=["refused", "context", "one less", "half and two", "half and three", "far too few"],
 )
 async def test_a_prompt_that_is_too_long_is_halved_and_the_cut_recorded(chat, too_long):
-    chat.answer = lambda asked: too_long if len(asked.facts) > 3000 else READY
+    chat.answer = lambda asked: too_long if len(asked.facts) > 6000 else READY
     model = consult(chat)
     assert (await model.ask(QUESTION)).ready
     assert model.use.cut == len(LINES) - chat.asked[-1].facts.count("line number") > 0
@@ -131,7 +199,6 @@ async def test_rejected_parameters_are_dropped_and_not_sent_again(chat):
     learning = len(chat.asked)
     await model.ask(QUESTION)
     assert len(chat.asked) == learning + 1
-    assert '"required":["ready"]' in chat.asked[-1].system
 
 
 async def test_calls_at_once_are_capped(chat):

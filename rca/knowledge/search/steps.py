@@ -8,6 +8,7 @@ from rca.knowledge.index.chunk import CUT
 from rca.knowledge.index.roles import SEPARATOR, action_type
 from rca.state import Action, ActionType, Hypothesis, Passage
 from rca.state.rag import SHIPPED
+from rca.text.commands import only_reads
 
 MAX_STEPS = 6  # of one section
 
@@ -61,6 +62,8 @@ def _pointer(hypothesis: Hypothesis, passage: Passage) -> Action:
 def _action(
     hypothesis: Hypothesis, passage: Passage, kind: ActionType, text: str, command: str = ""
 ) -> Action:
+    if kind == "verification" and command and not only_reads(command):
+        kind = "mitigation"  # whatever heading the document puts it under
     return Action(
         priority="P3" if kind == "prevention" else "P1",
         type=kind,
