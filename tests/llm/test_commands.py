@@ -81,7 +81,7 @@ kubectl -n <my-namespace> get pvc <my-pvc>
 kubectl get node $NODE -o jsonpath={.spec.podCIDR}
 kubectl get secret tls -o jsonpath='{.data.tls\.crt}' | base64 -d | openssl x509 -noout -dates
 kubectl -n shop exec deploy/orders -- sh -c 'cat /etc/resolv.conf; df -h'
-kubectl -n shop exec db-0 -- psql -U shop -c "select usename, count(*) from pg_stat_activity group by 1"
+kubectl -n shop exec db-0 -- psql -U shop -c "select count(*) from pg_stat_activity"
 kubectl -n shop set env deployment/orders --list
 kubectl directpv list drives --nodes=node-1 -o yaml
 journalctl -k --since '-1h' | grep -iE 'delete|restart'
