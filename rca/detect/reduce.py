@@ -8,18 +8,14 @@ from rca.detect.coverage import coverage_of
 from rca.detect.given import Given
 from rca.detect.logs.partitions import blame_the_isolated
 from rca.detect.logs.reducer import SAMPLE, LogReducer
+from rca.detect.metrics import judge_series, locate_origins
 from rca.detect.metrics.calls import add_calls
-from rca.detect.metrics.curves import Metrics
-from rca.detect.metrics.erasure import erasure_sets
-from rca.detect.metrics.scrapes import scrape_signals
-from rca.detect.metrics.series import declared_signals, moment
-from rca.detect.metrics.slowdown import slowdown_origins
-from rca.detect.metrics.stalls import without_busy_readers
-from rca.detect.metrics.unfamiliar import unfamiliar_metrics
+from rca.detect.metrics.series import moment
 from rca.detect.naming import Names
 from rca.detect.objects import check_objects
 from rca.detect.relevance import mark_elsewhere, mark_late
 from rca.detect.selection import MOST_GIVEN, healthy_totals, relevant_entities, select
+from rca.detect.traces import Traces, judge_spans
 from rca.kube.cluster import latest_time
 from rca.kube.finding import Finding
 from rca.kube.graph import Graph
@@ -43,26 +39,24 @@ def detect(raw: Raw, scope: Scope, catalog: Catalog, alone: bool = False) -> Det
     add_calls(names, scope, series)
     given = Given(raw.given, scope.target, names)
 
+    traces = Traces(raw.spans, names)
+
     logs = LogReducer(names, catalog)
-    for line in raw.logs:
+    for line in traces.joining(raw.logs):
         logs.add(line)
     now = _incident_time(raw, scope, logs.latest)
 
-    items: list[Evidence] = []
-    for found in filter(None, (series, list(given.series(now)))):
-        metrics = Metrics(found, names)
-        for judge in (erasure_sets, declared_signals, scrape_signals, unfamiliar_metrics):
-            judged = judge(metrics, catalog, now)
-            # A person's few samples say little of when something began.
-            items += (mark_late(item, now) for item in judged) if found is series else judged
-        items = without_busy_readers(items, metrics, catalog, now)
+    measured = (*judge_series(series, names, catalog, now), *judge_spans(traces, catalog, now))
+    items = [mark_late(item, now) for item in measured]
+    # A person's few samples say little of when something began, so they are never late.
+    items += judge_series(list(given.series(now)), names, catalog, now)
     given.read_logs(logs)
     items += (*logs.evidence(now), *given.events(catalog, now))
     if raw.objects and (when := moment(now)):
         findings = check_objects(raw.objects, graph, when, catalog, scope.target.namespace)
         items += (_evidence(finding, raw, graph) for finding in findings)
     blame_the_isolated(items, names, catalog)
-    items += list(slowdown_origins(items, graph))
+    items += locate_origins(items, graph, catalog)
     if raw.objects:  # without them, what the target depends on is unknown
         mark_elsewhere(items, graph, scope.target.namespace)
     items = given.fold(items, catalog, now)
@@ -123,6 +117,7 @@ def _incident_time(raw: Raw, scope: Scope, last_line: float | None) -> float:
     times: Iterable[float | None] = (
         last_line,
         *(one.times[-1] for one in raw.series if one.times),
+        *(span.end for span in raw.spans),
         *(stamp.timestamp() for stamp in stamps if stamp),
     )
     return max(filter(None, times), default=time())
