@@ -157,8 +157,8 @@ failure_modes:
     chain:
       - {layer: kubernetes, text: "Every write through the API server fails; reads still work.", shown_by: etcd_space_exceeded @any}
     actions:
-      - &etcd_status {type: verification, text: "See each member's size, leader and alarms.", command: "etcdctl endpoint status --cluster --write-out=table"}
-      - &etcd_defrag {type: mitigation, text: "Take a snapshot, compact to the current revision, defragment one member at a time, then clear the alarm.", command: "etcdctl defrag && etcdctl alarm disarm"}
+      - &etcd_status {type: verification, text: "On an etcd host, with its client certificate in the ETCDCTL_ variables, see each member's size, leader and alarms.", command: "etcdctl endpoint status --cluster --write-out=table"}
+      - &etcd_defrag {type: mitigation, text: "On an etcd host, take a snapshot, compact to the current revision, defragment one member at a time, then clear the alarm.", command: "etcdctl defrag && etcdctl alarm disarm"}
       - {type: prevention, text: "Defragment on a schedule, raise --quota-backend-bytes, and alert at 80% of it."}
     meaning: etcd's file only shrinks when it is defragmented. At its quota, 2 GiB by default, it raises NOSPACE. The disk need not be full.
     impact: Nothing in the cluster can be created or updated. Running pods go on.
@@ -189,7 +189,7 @@ failure_modes:
       - {layer: kubernetes, text: "It misses heartbeats, and the members elect another leader.", shown_by: etcd_struggling | etcd_leader_changes @any}
       - {layer: service, text: "API requests time out.", shown_by: etcd_requests_fail @any}
     actions:
-      - {type: verification, text: "On its host, find what else uses the disk.", command: "pidstat -d 5 3"}
+      - {type: verification, text: "On {node}, find what else uses the disk.", command: "pidstat -d 5 3"}
       - {type: mitigation, text: "Stop that load, or move leadership to a member with a sound disk (etcdctl move-leader)."}
       - {type: prevention, text: "Give etcd an SSD of its own; its 99th percentile sync should stay under 10 ms."}
     meaning: etcd syncs each write to disk before it answers, and logs "slow fdatasync" when that takes over a second.
@@ -222,7 +222,7 @@ failure_modes:
     chain:
       - {layer: service, text: "Requests over those connections fail.", shown_by: $callers_suffer}
     actions:
-      - {type: verification, text: "Read the dates of the certificate that the cited line is about.", command: "openssl s_client -connect HOST:PORT </dev/null | openssl x509 -noout -subject -dates"}
+      - {type: verification, text: "Read the dates of the certificate that the cited line is about.", command: "openssl s_client -connect {address} </dev/null | openssl x509 -noout -subject -dates"}
       - {type: mitigation, text: "Renew it and restart what serves it. For the control plane's own: kubeadm certs renew all."}
       - {type: prevention, text: "Renew automatically, and alert 30 days before expiry."}
     meaning: Handshakes fail with "certificate has expired". A wrong clock gives the same error for a sound certificate.
@@ -276,7 +276,7 @@ failure_modes:
     chain:
       - {layer: service, text: "Requests to it fail.", shown_by: $callers_suffer}
     actions:
-      - {type: verification, text: "In its container, compare the open descriptors with the limit.", command: "ls /proc/1/fd | wc -l; grep 'open files' /proc/1/limits"}
+      - {type: verification, text: "Compare its open descriptors with the limit.", command: "kubectl -n {namespace} exec {pod} -- ls /proc/1/fd | wc -l; kubectl -n {namespace} exec {pod} -- grep 'open files' /proc/1/limits"}
       - {type: mitigation, text: "Raise the limit (LimitNOFILE, or fs.inotify.max_user_instances for watchers) and restart it. A count that only grows is a leak."}
       - {type: prevention, text: "Alert when process_open_fds nears process_max_fds."}
     meaning: Each file and socket takes a descriptor, and past the limit every open and accept fails with "too many open files".

@@ -94,7 +94,7 @@ failure_modes:
     rivals: [wrong_image_reference]
     chain: *chain
     actions:
-      - {type: verification, text: "On the pod's node, look the name up. Pulls use the node's resolver, not the cluster's.", command: "getent hosts {registry}"}
+      - {type: verification, text: "On {node}, look the name up. Pulls use the node's resolver, not the cluster's.", command: "getent hosts {registry}"}
       - {type: mitigation, text: "Correct the registry in the image's name, or add the name to the DNS that the nodes use."}
       - {type: prevention, text: "Allow only known registries at admission."}
     meaning: The pull fails with "lookup ... no such host" before any registry is reached.
@@ -111,7 +111,7 @@ failure_modes:
     explains: [$pull_fallout]
     chain: *chain
     actions:
-      - {type: verification, text: "From the pod's node, try the registry.", command: "curl -sSv https://{registry}/v2/"}
+      - {type: verification, text: "On {node}, try the registry.", command: "curl -sSv https://{registry}/v2/"}
       - {type: mitigation, text: "Restore the registry or the way to it, or pull from a mirror. Leave running pods alone meanwhile."}
       - {type: prevention, text: "Mirror the images in use, and set imagePullPolicy to IfNotPresent."}
     meaning: The name resolves, but the connection or its TLS fails, or the answer is 429 or 5xx.

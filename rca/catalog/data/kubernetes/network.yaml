@@ -55,7 +55,7 @@ failure_modes:
       - {layer: kubernetes, text: "It cannot reach what it needs, and does not stay ready.", shown_by: $workload_unwell}
       - &requests {layer: service, text: "Requests to it fail.", shown_by: $requests_fail}
     actions:
-      - &resolv {type: verification, text: "See which resolver it uses.", command: "kubectl -n {namespace} exec {controller} -- cat /etc/resolv.conf"}
+      - &resolv {type: verification, text: "See which resolver it uses.", command: "kubectl -n {namespace} get pod {pod} -o custom-columns=POLICY:.spec.dnsPolicy,CONFIG:.spec.dnsConfig,ALIASES:.spec.hostAliases"}
       - {type: mitigation, text: "Set dnsPolicy to ClusterFirst (ClusterFirstWithHostNet on the host's network), and remove its own name servers and host aliases.", command: "kubectl -n {namespace} edit {controller}"}
       - {type: prevention, text: "Forward outside zones in CoreDNS, not in each pod."}
     meaning: Only the cluster's DNS knows Service names. dnsPolicy None or Default sends a pod's queries elsewhere.

@@ -202,7 +202,7 @@ failure_modes:
     explains: [$workload_fallout]
     chain: *creating
     actions:
-      - {type: verification, text: "On the pod's node, follow the kubelet's progress.", command: "journalctl -u kubelet | grep 'volume ownership'"}
+      - {type: verification, text: "On {node}, follow the kubelet's progress.", command: "journalctl -u kubelet | grep 'volume ownership'"}
       - {type: mitigation, text: "Let it finish: deleting the pod starts it over. To skip it, set securityContext.fsGroupChangePolicy to OnRootMismatch (Kubernetes 1.20 and later), or drop fsGroup if the files have the right owner."}
       - {type: prevention, text: "Set fsGroupChangePolicy to OnRootMismatch on every pod with a large volume."}
     meaning: With fsGroup, each mount walks the whole volume with chown and chmod. Millions of files take longer than the mount's timeout.
@@ -223,7 +223,7 @@ failure_modes:
       - {layer: kubernetes, text: "The container exits, and is restarted.", shown_by: container_crashing | init_container_failing}
       - *requests
     actions:
-      - &last_run {type: verification, text: "See which file it was refused.", command: "kubectl -n {namespace} logs {pod} -c {container} --previous --tail=30"}
+      - &last_run {type: verification, text: "See which file it was refused.", command: "kubectl -n {namespace} logs {pod} -c {container} --tail=30"}
       - {type: mitigation, text: "Give the files to the user that the container runs as, or run it as their owner. fsGroup does that for most claims, but not for hostPath or NFS."}
       - {type: prevention, text: "Keep runAsUser and fsGroup fixed for the life of a volume."}
     meaning: The volume's files belong to another user, and the log says "Permission denied".
