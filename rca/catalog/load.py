@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from rca.catalog.metric_names import NameRule
 from rca.catalog.modes import FailureMode
 from rca.catalog.signals import Entry, Signal
 from rca.catalog.terms import terms
@@ -29,6 +30,7 @@ class CatalogFile(Entry, Groups):
     signals: list[Signal] = []
     failure_modes: list[FailureMode] = []
     thresholds: list[Threshold] = []
+    metric_names: list[NameRule] = []
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,7 @@ class Catalog:
     signals: dict[str, Signal]
     modes: dict[str, FailureMode]
     thresholds: dict[str, float]
+    metric_names: list[NameRule]  # the first that matches counts, so a site's come first
 
     def without(self, mode_ids: Iterable[str]) -> "Catalog":
         dropped = set(mode_ids)
@@ -52,6 +55,7 @@ def load_catalog(*site_paths: Path) -> Catalog:
         signals={signal.id: signal for file in files.values() for signal in file.signals},
         modes={mode.id: mode for file in files.values() for mode in file.failure_modes},
         thresholds={one.id: one.value for file in files.values() for one in file.thresholds},
+        metric_names=[rule for file in reversed(files.values()) for rule in file.metric_names],
     )
     declared = {one.id for file in files.values() for one in file.thresholds if one.rule}
     for path, file in files.items():

@@ -6,6 +6,7 @@ from pydantic import AwareDatetime
 
 from rca.state.base import Level, Model
 from rca.state.changes import Change
+from rca.state.traces import TracePair
 
 # abnormal: wrong now. normal: checked and healthy. stale: was wrong, but ended before the incident
 # or has always been so. context: not judged. Only abnormal evidence can support a cause.
@@ -21,6 +22,7 @@ class SeriesSummary(Model):
     peer_count: int = 0
     trace: list[Point] = []
     peer_trace: list[Point] = []  # the median of the peers at each time
+    ended: bool = False  # it was measured after `last_seen`, and was back to normal
 
 
 class Evidence(Model):
@@ -50,6 +52,7 @@ class Evidence(Model):
     count: int = 1
     facts: dict[str, str] = {}  # values for the `{placeholders}` in a failure mode's text
     series: SeriesSummary | None = None
+    traces: TracePair | None = None  # set on what spans show
     change: Change | None = None  # set on an event that records a change
 
     @property
