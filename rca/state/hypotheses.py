@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import AwareDatetime
 
 from rca.state.base import Layer, Level, Model
+from rca.state.llm import Quote
 from rca.state.probes import Probe
 from rca.state.topology import Entity
 
@@ -44,6 +45,7 @@ class Hypothesis(Model):
 
     # What a runbook or the model offered for it. Node 10 checks each id before it counts.
     cited_for: list[str] = []
+    quotes: list[Quote] = []  # the lines that the model's proposal rests on
     cited_against: list[str] = []
     documents: list[str] = []  # passage ids
     search_phrases: list[str] = []
