@@ -18,6 +18,8 @@ class Entity(Model):
     node: str = ""
     workload: str = ""
     device: str = ""
+    mount: str = ""  # where a drive is mounted on its host
+    drive_id: str = ""  # DirectPV's, which unlike `device` survives a reboot
 
     @property
     def key(self) -> str:

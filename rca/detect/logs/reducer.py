@@ -94,7 +94,9 @@ class LogReducer:
                 return
             groups, subject, name = self._unfamiliar, writer, template_of(message)
         else:
-            subject = subject_of(self._names, signal, hit.facts, writer)
+            # A line that clears everything is about no one drive, and must not invent one.
+            general = hit.role == "clears" and not hit.facts
+            subject = writer if general else subject_of(self._names, signal, hit.facts, writer)
             groups, name = self._known, signal.id
             if hit.role == "clears":
                 cleared = (name, writer.key, subject.key if hit.facts else "")
