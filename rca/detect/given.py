@@ -12,7 +12,7 @@ from rca.detect.logs.reducer import LogReducer, subject_of
 from rca.detect.naming import GIVEN_LABEL, Names
 from rca.state import Entity, Evidence, Standing, Target
 from rca.state.raw import LogLine, LogStream, Series
-from rca.text.lines import is_routine, message_of
+from rca.text.lines import clipped, is_routine, message_of
 
 _HOST_PROGRAMS = ("kernel", "kubelet", "systemd", "containerd", "sshd", "chronyd", "smartd")
 _JUDGED = ("summary", "subject", "observer", "signal", "standing", "lag", "facts", "series")
@@ -127,7 +127,7 @@ class Given:
         if item.type == "metric":
             update["summary"] = f"{item.name} on {item.entity}: {item.value} {item.unit}".strip()
         else:
-            update["summary"] = f"{item.entity or 'Reported'}: {text[:200] or item.name}"
+            update["summary"] = f"{item.entity or 'Reported'}: {clipped(text, 200) or item.name}"
             hits = Patterns(catalog).line(f"{item.name} {text}" if item.type == "event" else text)
             if (
                 any(hit.role == "trouble" for hit in hits)

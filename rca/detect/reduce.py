@@ -15,7 +15,11 @@ from rca.detect.naming import Names
 from rca.detect.objects import check_objects
 from rca.detect.relevance import mark_elsewhere, mark_late
 from rca.detect.selection import MOST_GIVEN, healthy_totals, relevant_entities, select
+<<<<<<< ours
 from rca.detect.traces import Traces, judge_spans
+=======
+from rca.detect.silence import without_outdated
+>>>>>>> theirs
 from rca.kube.cluster import latest_time
 from rca.kube.finding import Finding
 from rca.kube.graph import Graph
@@ -64,6 +68,8 @@ def detect(raw: Raw, scope: Scope, catalog: Catalog, alone: bool = False) -> Det
         item.source = item.source or raw.source
 
     coverage = coverage_of(raw, scope, items, graph, logs, now)
+    items, unchecked = without_outdated(items, graph)
+    coverage.not_checked += unchecked
     items += healthy_totals(items, catalog)
     items = _within_given_limit(items, coverage)
     items, cut = select(items, graph, catalog, 0 if alone else SPARE_NORMAL)

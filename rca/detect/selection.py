@@ -35,7 +35,7 @@ def healthy_totals(items: list[Evidence], catalog: Catalog) -> Iterator[Evidence
                 timestamp=first.timestamp,
                 entity=where,
                 subject=CLUSTER.key,
-                name=signal,
+                name=first.name.partition(" {")[0],  # the metric, without one series' labels
                 origin=first.origin,
                 summary=f"{catalog.signals[signal].absence} ({where}).",
                 signal=signal,

@@ -6,6 +6,7 @@ from collections import defaultdict
 from rca.reason.case import Case
 from rca.reason.wording import listed
 from rca.state import Evidence, Level, Symptom, fresh_ids
+from rca.text.lines import clipped
 
 MOST_UNFAMILIAR = 12
 REPEATED = 3  # times, after which an unfamiliar error is not a one-off
@@ -43,7 +44,7 @@ def _known(case: Case, signal_id: str, items: list[Evidence]) -> Symptom:
 
 def _unfamiliar(item: Evidence) -> Symptom:
     said = (
-        f"{item.entity}: {_STAMP.sub('', item.raw)[:200]}"
+        f"{item.entity}: {clipped(_STAMP.sub('', item.raw), 200)}"
         if item.type == "log" and item.raw
         else item.summary
     )

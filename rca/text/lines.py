@@ -46,7 +46,15 @@ def is_fatal(message: str) -> bool:
 
 def shortened(text: str, limit: int) -> str:
     """A stack trace that is too long loses its frames first: `Caused by` comes after them."""
-    return text if len(text) <= limit else without_frames(text)[:limit]
+    return text if len(text) <= limit else clipped(without_frames(text), limit)
+
+
+def clipped(text: str, limit: int) -> str:
+    """The text, or as many of its words as fit before an ellipsis."""
+    if len(text) <= limit:
+        return text
+    words = text[:limit].rpartition(" ")[0]
+    return (words if len(words) > limit // 2 else text[: limit - 1]) + "…"
 
 
 def without_frames(text: str) -> str:

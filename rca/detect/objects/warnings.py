@@ -8,6 +8,7 @@ from rca.kube.events import Event
 from rca.kube.finding import Finding
 from rca.kube.resources import Pod, Resource
 from rca.state import Entity
+from rca.text.lines import clipped
 
 # Other checks weigh these against the state of the object, which knows better whether they hold.
 _JUDGED = {
@@ -89,7 +90,7 @@ def _finding(
         facts = {"pod": resource.name, "controller": resource.workload.controller, **facts}
         if signal and resource.node and cluster.catalog.signals[signal].entity == "node":
             entity = nodes.entity(resource.node)
-    what = cluster.title(signal) if signal else f"{event.reason}: {event.message[:200]}"
+    what = cluster.title(signal) if signal else f"{event.reason}: {clipped(event.message, 200)}"
     summary = f"{resource.kind.title()} {resource.name}: {what}"
     return Finding(
         signal, entity, summary, event.message, resource.origin, event.first, facts=facts
