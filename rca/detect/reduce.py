@@ -15,11 +15,8 @@ from rca.detect.naming import Names
 from rca.detect.objects import check_objects
 from rca.detect.relevance import mark_elsewhere, mark_late
 from rca.detect.selection import MOST_GIVEN, healthy_totals, relevant_entities, select
-<<<<<<< ours
-from rca.detect.traces import Traces, judge_spans
-=======
 from rca.detect.silence import without_outdated
->>>>>>> theirs
+from rca.detect.traces import Traces, judge_spans
 from rca.kube.cluster import latest_time
 from rca.kube.finding import Finding
 from rca.kube.graph import Graph
