@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from rca.catalog.locale import language_code
 from rca.cli import complain
 from rca.errors import InputError, RcaError
 from rca.report import terminal
@@ -25,7 +26,7 @@ from rca.state import Options, Progress, State
 MOST_WAITING = 64  # runs at once where each may wait for a person, and so uses no CPU
 
 # These reach a worker elsewhere, or matter only here. It reads all other settings for itself.
-_TRAVELLING = ("temporal.", "timezone", "llm.model", "llm.language", "llm.mask_names")
+_TRAVELLING = ("temporal.", "timezone", "llm.model", "language", "llm.mask_names")
 
 
 async def run_all(
@@ -47,8 +48,8 @@ async def run_all(
 
 def _check_flags(args: argparse.Namespace, settings: Settings) -> None:
     flags = given_flags(vars(args))
-    if "llm.language" in flags and not settings.llm.model:
-        raise InputError("--language needs --model: the rules write only English")
+    if "language" in flags and not (language_code(settings.language) or settings.llm.model):
+        raise InputError(f"--language {settings.language} needs --model: the rules write en and ko")
     ignored = [name for name in flags if not name.startswith(_TRAVELLING)]
     if ignored and settings.temporal.address:
         raise InputError(
