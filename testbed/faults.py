@@ -123,6 +123,18 @@ FAULTS = {
         PATH,
         "host_unreachable",
     ),
+    "drive_unavailable": (
+        lambda: storage().gauge(
+            "minio_system_drive_health", 1, "gone", **on_minio(VICTIM, drive=PATH)
+        ),
+        PATH,
+        "drive_missing",
+    ),
+    "drive_io_failing": (
+        says(f"taking drive {PATH} offline: unable to write: input/output error"),
+        PATH,
+        "drive_media_failure",
+    ),
     "drive_offline": (
         lambda: storage().gauge("minio_node_drive_offline_total", 1, **on_minio(VICTIM)),
         VICTIM,
@@ -209,6 +221,13 @@ FAULTS = {
         ),
         VICTIM,
         "cilium_policy_map_full",
+    ),
+    "cilium_datapath_drops": (
+        lambda: queueing(storage()).counter(
+            "cilium_drop_count_total", 0, 30, **on_host(VICTIM, reason="FIB lookup failed")
+        ),
+        VICTIM,
+        "cilium_policy_drops",
     ),
     "cilium_agent_unavailable": (
         says("unable to connect to Cilium daemon: failed to create client"),

@@ -21,6 +21,17 @@ _QUALIFIED = re.compile(
     r"(?P<name>[a-z0-9][\w.-]*)"
 )
 _PARTITION = re.compile(r"((?:sd|vd|xvd)[a-z]+)\d+|(nvme\d+n\d+)p\d+")
+_NVME_CONTROLLER = re.compile(r"nvme\d+")
+_SERVICE_ADDRESS = re.compile(r"[^.]+\.[^.]+\.svc(\..+)?")  # a pod's has one part more
+# These report on other pods, so the `service` that the Prometheus Operator adds is their own.
+_OBSERVER = re.compile(r"kubelet|cadvisor|kube-state-metrics")
+_NAMING_LABELS = (
+    *IDENTITY_LABELS,
+    *("destination", "destination_app", "destination_pod", "destination_namespace"),
+    *("exported_namespace", "exported_pod"),
+)
+
+UNIDENTIFIED = "(unidentified)"  # the name of a drive that its evidence does not name
 
 
 def host_of(address: str) -> str:
@@ -40,6 +51,22 @@ def scrape_target(labels: Labels) -> tuple[str, str]:
     return labels.get("job", ""), labels.get("instance", "")
 
 
+def mesh_peer(labels: Labels, end: str) -> tuple[str, str] | None:
+    """The name and namespace of a call's `source` or `destination`, as Istio or Hubble gives it."""
+    name = _first(labels, (f"{end}_workload", f"{end}_app", f"{end}_pod"))
+    if name and name != "unknown":
+        return name, _first(labels, (f"{end}_workload_namespace", f"{end}_namespace"))
+    if not name and _is_hubble(labels):  # its contexts give `namespace/name`
+        namespace, _, name = labels.get(end, "").rpartition("/")
+        if name and not name.startswith("reserved:"):
+            return name, namespace
+    return None
+
+
+def _is_hubble(labels: Labels) -> bool:
+    return "hubble" in labels.get("job", "") or labels.get("instance", "").endswith(":9965")
+
+
 def _first(labels: Labels, names: Iterable[str]) -> str:
     return next((labels[name] for name in names if labels.get(name)), "")
 
@@ -53,6 +80,7 @@ class Names:
         self.graph = graph
         self._seen: dict[tuple[str | None, ...], Entity] = {}
         self._slots: dict[tuple[str, ...], Entity] = {}
+        self._devices: dict[tuple[str, str], str] = {}  # by node and smartctl's name for each
         for node in graph.of_kind("node"):
             graph.add(node, _short(node.name))
 
@@ -65,10 +93,11 @@ class Names:
         for (_, instance), names in targets.items():
             nodes, servers = ({n for n in column if n} for column in zip(*names, strict=True))
             # An exporter that speaks of several machines does not say which one it runs on.
-            if instance and len(nodes) == 1:
+            if instance and len(nodes) == 1 and not self.is_service(instance):
                 own = [instance, *servers] if len(servers) == 1 else [instance]
                 hosts = [host_of(name) for name in own]
                 self.graph.add(self.node(nodes.pop()), *hosts, *map(_short, hosts))
+        self._learn_devices(series)
         mounts = (s.labels for s in series if s.labels.get("device", "").startswith("/dev/"))
         for labels in sorted(mounts, key=lambda labels: len(labels.get("mountpoint", ""))):
             self.of_series(labels, "drive")
@@ -76,8 +105,38 @@ class Names:
             if "drive" in one.labels and "drive_index" in one.labels:
                 self._slots[_slot(one.labels)] = self.of_series(one.labels, "drive")
 
+    def _learn_devices(self, series: list[Series]) -> None:
+        """smartctl names an NVMe controller or a RAID slot. Its serial number tells the device."""
+
+        def by_serial(metric: str, label: str) -> dict[tuple[str, str], str]:
+            found = (one.labels for one in series if one.name == metric and one.labels.get(label))
+            return {(self.of_series(f, "node").name, f[label]): f.get("device", "") for f in found}
+
+        kernel = by_serial("node_disk_info", "serial")
+        for (node, serial), device in by_serial("smartctl_device", "serial_number").items():
+            if (node, serial) in kernel:
+                self._devices[node, device] = kernel[node, serial]
+
+    def _block_device(self, node: str, device: str) -> str:
+        device = device.removeprefix("/dev/")
+        if (node, device) in self._devices:
+            return self._devices[node, device]
+        if _NVME_CONTROLLER.fullmatch(device):
+            spaces = [f"{device}n{number}" for number in range(1, 5)]
+            return next((s for s in spaces if self.graph.find(f"{node}:{s}", "drive")), spaces[0])
+        return device
+
+    def is_service(self, address: str) -> bool:
+        """Whether the address is a Service's, behind which any of several pods may answer."""
+        host = host_of(address)
+        if found := self.graph.find(host, "node", "pod", "service"):
+            return found.kind == "service"
+        return bool(_SERVICE_ADDRESS.fullmatch(host))
+
     def node(self, address: str) -> Entity:
         """The machine behind an address. A pod whose node is unknown stands for its machine."""
+        if self.is_service(address):
+            return self.graph.add(CLUSTER)
         host = host_of(address)
         for name in (host, _short(host)):
             if found := self.graph.find(name, "node", "pod"):
@@ -87,17 +146,18 @@ class Names:
 
     def drive(self, host: str, path: str = "", device: str = "") -> Entity:
         node = self.node(host).name
-        device = device.removeprefix("/dev/")
+        device = self._block_device(node, device)
         whole = _PARTITION.fullmatch(device)
         mounts = [path, *map(str, PurePosixPath(path).parents[:-1])] if not device else [path]
         pod = self.graph.find(host_of(host), "pod")
         owners = (pod.name if pod else _short(host_of(host)), node)
         names = (f"{owner}:{name}" for name in (device, *mounts) if name for owner in owners)
         found = next(filter(None, (self.graph.find(name, "drive") for name in names)), None)
-        drive = found or Entity(kind="drive", name=path or device, node=node)
+        drive = found or Entity(kind="drive", name=path or device or UNIDENTIFIED, node=node)
         aliases = filter(None, (path, device, whole and (whole[1] or whole[2])))
+        learned = {"device": device} if found else {"device": device, "mount": path}
         return self.graph.add(
-            drive.model_copy(update={"device": drive.device or device}),
+            drive if drive.device and found else drive.model_copy(update=learned),
             *(f"{node}:{alias}" for alias in aliases),
         )
 
@@ -120,7 +180,7 @@ class Names:
         if kind == "node":
             return self.node(name)
         if kind == "drive" and not name.startswith("/"):
-            return self.drive(name, device="unnamed drive")
+            return self.drive(name)
         return self.graph.add(Entity(kind=kind or "workload", name=name, namespace=namespace))
 
     def _qualified(self, said: re.Match[str], kind: str, namespace: str) -> Entity:
@@ -128,11 +188,13 @@ class Names:
         if host := self.graph.find(said["place"] or "", "node"):
             process = self.graph.add(Entity(kind="workload", name=said[0], node=host.name))
             return self.lift(process, kind or "workload")
-        kind = kind or ("node" if said["kind"] in ("node", "Node") else "")
-        entity = self.named(said["name"], kind, said["place"] or namespace)
+        if said["kind"] in ("node", "Node"):
+            return self.named(said["name"], kind or "node")
+        own_kind = "" if kind in ("node", "drive") else kind
+        entity = self.named(said["name"], own_kind, said["place"] or namespace)
         if said["place"] and entity.namespace not in ("", said["place"]):  # only a namesake
-            entity = Entity(kind=kind or "workload", name=said["name"], namespace=said["place"])
-        return self.graph.add(entity)
+            entity = Entity(kind=own_kind or "workload", name=said["name"], namespace=said["place"])
+        return self.lift(self.graph.add(entity), kind or entity.kind)
 
     def lift(self, entity: Entity, kind: str) -> Entity:
         """The entity of `kind` that this one stands for: a pod's node, a service's workload."""
@@ -141,7 +203,9 @@ class Names:
         if kind == "cluster":
             return self.graph.add(CLUSTER)
         if kind == "drive":
-            return self.drive(host_name(entity), device="unnamed drive")
+            return self.drive(host_name(entity))
+        if kind == "node" and entity.namespace and entity.kind != "pod" and not entity.node:
+            return entity  # it runs on some node, but is not one
         if kind == "workload" and len(behind := self.graph.targets(entity.key, "selects")) == 1:
             return self.graph.entities[behind[0]]
         if kind not in ("node", "workload", "namespace"):
@@ -161,7 +225,7 @@ class Names:
         return self.graph.add(pod)
 
     def of_series(self, labels: Labels, kind: str) -> Entity:
-        identity = (kind, labels.get(GIVEN_LABEL), *map(labels.get, IDENTITY_LABELS))
+        identity = (kind, labels.get(GIVEN_LABEL), *map(labels.get, _NAMING_LABELS))
         if identity not in self._seen:
             self._seen[identity] = self._of_series(labels, kind)
         return self._seen[identity]
@@ -193,13 +257,18 @@ class Names:
         return self.node(host)
 
     def _workload(self, labels: Labels, kind: str) -> Entity | None:
-        namespace = labels.get("namespace", "")
-        if callee := labels.get("destination_workload"):
-            return self.named(callee, "workload", labels.get("destination_workload_namespace", ""))
-        pod = self.graph.find(labels.get("pod", ""), "pod", namespace=namespace)
+        if callee := mesh_peer(labels, "destination"):
+            return self.named(callee[0], "workload", callee[1])
+        if _is_hubble(labels):
+            return None  # `namespace` and `pod` are those of the agent that saw the traffic
+        namespace = _first(labels, ("exported_namespace", "namespace"))
+        pod_name = _first(labels, ("exported_pod", "pod"))
+        pod = self.graph.find(pod_name, "pod", namespace=namespace)
         if pod and not _first(labels, _WORKLOAD_LABELS):
             return self.lift(pod, kind)
-        name = _first(labels, (*_WORKLOAD_LABELS, "service", "app", "pod"))
+        observed = _OBSERVER.search(f"{labels.get('job')} {labels.get('service')}")
+        owners = _WORKLOAD_LABELS if observed else (*_WORKLOAD_LABELS, "service", "app")
+        name = _first(labels, owners) or pod_name
         return self.named(name, kind, namespace) if name else None
 
 

@@ -54,7 +54,7 @@ signals:
     metrics:
       - {metric: node_disk_io_time_seconds_total, per: node_disk_writes_completed_total, rate: true, per_floor: 0.02}
     test: {above: 40, chronic: false}
-  # Read by rca/detect/stalls.py; alone, it is never abnormal.
+  # Read by the check for stalled disks; alone, it is never abnormal.
   - id: disk_reads
     title: Reads that a disk completes
     category: storage
@@ -100,10 +100,18 @@ signals:
     severity: HIGH
     logs:
       - 'taking (drive|disk) (?P<drive>/\S+) offline: unable to (write|read): '
-      # Not an empty optical or floppy drive (sr0, fd0), which fails whenever it is probed.
-      - '(I/O|medium) error, dev (?P<device>([^sf\W]|s[^r\W]|f[^d\W])[\w-]*), sector'
+      # Not an empty optical, floppy or network device (sr0, fd0, nbd0), which fails whenever it is probed.
+      - &block_error '(I/O|medium|timeout) error, dev (?P<device>(sd|vd|xvd|hd|nvme|dm-|md|mmcblk|loop|rbd|pmem)[\w-]*), sector'
       - '\b(readdirent|open|read|write|l?stat|mkdir|rename|f?sync) (?P<drive>/[^\s:]+): input/output error'
     cleared_by: [*back]
+    lasts: 3600
+  # A program's "input/output error" may come from the filesystem. The block layer's does not.
+  - id: block_errors
+    title: The kernel reports that requests to a device fail
+    category: hardware
+    entity: drive
+    severity: HIGH
+    logs: [*block_error]
     lasts: 3600
   - id: nvme_timeouts
     title: The kernel reports NVMe timeouts or a controller reset
@@ -119,8 +127,10 @@ signals:
     entity: node
     severity: HIGH
     logs:
-      # These drivers also print "Online Controller Reset" and "message unit reset" at every boot.
-      - 'PCIe Bus Error: severity=Uncorrect|(megaraid_sas|mpt\dsas|smartpqi|hpsa|aacraid).*([Rr]esetting|[Rr]eset (successful|failed|adapter|request)|([Hh]ost|[Aa]dapter|[Cc]ontroller|diag|bus) reset|fault_state|FW in FAULT|lockup)'
+      # A network card or a GPU has bus errors too.
+      - '(nvme|megaraid_sas|mpt\dsas|smartpqi|hpsa|aacraid|ahci) \S+ (AER: )?PCIe Bus Error: severity=Uncorrect'
+      # These drivers also print "Online Controller Reset", "message unit reset" and "diag reset" at boot.
+      - '(megaraid_sas|mpt\dsas|smartpqi|hpsa|aacraid).*([Rr]esetting|[Rr]eset (successful|failed|adapter|request)|([Hh]ost|[Aa]dapter|[Cc]ontroller|bus) reset|fault_state|FW in FAULT|lockup)'
     lasts: 3600
   - id: smart_failing
     title: SMART reports a failing drive
@@ -145,14 +155,38 @@ signals:
     lag: 60
     metrics: [{metric: smartctl_device_smart_status}]
     test: {below: 0}
+  - id: smart_status_critical
+    title: AIStor rates a drive's SMART status as critical
+    healthy: AIStor finds nothing critical in the SMART data
+    category: hardware
+    entity: drive
+    severity: HIGH
+    lag: 60
+    # 0 is unknown, 1 healthy, 2 a warning and 3 critical.
+    metrics: [{metric: minio_system_drive_smart_status}]
+    test: {above: 3}
+  - id: smart_status_warning
+    title: AIStor's SMART status of a drive has turned to a warning
+    healthy: AIStor has no new SMART warning
+    category: hardware
+    entity: drive
+    severity: LOW
+    lag: 60
+    metrics: [{metric: minio_system_drive_smart_status}]
+    test: {above: 2, ceiling: 3, chronic: false}
   - id: media_errors
-    title: A drive counts new media errors
+    title: A drive counts media errors
     healthy: There are no new media errors
     category: hardware
     entity: drive
     lag: 60
     unit: errors
-    metrics: [{metric: smartctl_device_media_errors}]
+    metrics:
+      - {metric: smartctl_device_media_errors}
+      - {metric: smartctl_device_attribute, match: {attribute_name: 'Current_Pending_Sector|Offline_Uncorrectable', attribute_value_type: raw}}
+      - {metric: minio_system_drive_smart_media_errors}
+      - {metric: minio_system_drive_smart_pending_sectors}
+      - {metric: minio_system_drive_smart_offline_uncorrectable}
     test: {increases: 1}
     logs: ['critical medium error, dev (?P<device>[\w-]+)', '(Media and Data Integrity Errors|media_errors)\s*:\s*[1-9]']
     lasts: 86400
@@ -162,7 +196,9 @@ signals:
     category: hardware
     entity: drive
     unit: ratio
-    metrics: [{metric: smartctl_device_percentage_used, scale: 0.01}]
+    metrics:
+      - {metric: smartctl_device_percentage_used, scale: 0.01}
+      - {metric: minio_system_drive_smart_percentage_used, scale: 0.01}
     test: {above: 1}
     logs: ['(Percentage Used|percentage_used)\s*:\s*[12]\d\d ?%']
     lasts: 86400
@@ -250,7 +286,7 @@ signals:
     logs: ['(https?://(?P<host>[^/\s]+))?(?P<drive>/[^\s:`'']+)\S* (.*(drive|disk) )?is part of root (drive|disk)']
     lasts: 3600
   - id: filesystem_shut_down
-    title: The kernel has shut a filesystem down
+    title: The kernel has shut a filesystem down or found it corrupt
     category: storage
     entity: drive
     severity: HIGH
@@ -270,6 +306,13 @@ signals:
       - {metric: node_filesystem_readonly, exclude: *not_a_drive}
       - {metric: node_filesystem_device_error, exclude: *not_a_drive}
     test: {above: 1, chronic: false}
+  # The MinIO Operator scrapes the tenant's Service, which stands for no one server or drive.
+  - id: minio_service_unscraped
+    title: MinIO's Service gives no metrics, which a bad token or certificate can cause as well
+    healthy: MinIO's Service answers scrapes
+    category: availability
+    entity: workload
+    test: {below: 0}
   - id: task_hung
     title: The kernel reports tasks blocked on I/O
     category: os
@@ -278,6 +321,7 @@ signals:
     events: [{reason: TaskHung}]
 
 groups:
+  smart_alarm: smart_failing | smart_status_failed | smart_status_critical
   drive_out_of_service: drive_unreported | drive_timeouts | drive_timed_out
   drive_struggling: disk_latency_high | disk_latency_risen | drive_latency_high | disk_busy | disk_queue_long | task_hung @host
   storage_pod_trouble: '* @parts'
@@ -288,7 +332,7 @@ failure_modes:
     layer: hardware
     entity: drive
     product: AIStor
-    statement: Drive {entity} is slow; it stays online, but its I/O takes many times longer than on the other drives.
+    statement: Drive {entity} is slow; its I/O takes many times longer than is usual.
     requires:
       - disk_latency_high | drive_latency_high
     supports:
@@ -308,7 +352,7 @@ failure_modes:
     actions:
       - &smart {type: verification, text: "On {node}, read the drive's SMART data and error log.", command: "smartctl --all /dev/{device}"}
       - {type: verification, text: "On {node}, compare it with the other drives, and look for another process that loads it.", command: "iostat -xz 5 3"}
-      - {type: mitigation, text: "If its erasure set has a drive to spare, take the drive out of service: MinIO is faster without it than waiting for it. Then replace it.", command: "kubectl directpv suspend drives --nodes={node} --drives={device} --dangerous"}
+      - {type: mitigation, text: "If its erasure set has a drive to spare, take the drive out of service: MinIO is faster without it than waiting for it. Then replace it.", command: "kubectl directpv suspend drives {drive_id} --dangerous"}
       - {type: prevention, text: "Alert when one drive's latency is several times the median of its peers; MinIO's own health check only notices a stall of 30 s."}
     meaning: >-
       One drive answers far more slowly than the others, yet within MinIO's 30 s deadline, so it stays
@@ -321,7 +365,7 @@ failure_modes:
     layer: hardware
     entity: drive
     product: AIStor
-    statement: Drive {entity} is hung; it accepts I/O and completes none.
+    statement: Drive {entity} is hung; writes to it do not complete.
     requires:
       - disk_stalled | drive_timed_out
       - disk_queue_long | drive_timed_out | drive_timeouts
@@ -336,7 +380,8 @@ failure_modes:
     actions:
       - &kernel {type: verification, text: "On {node}, read what the kernel says about the device.", command: "journalctl -k --since '-1h' | grep -E -e {device} -e 'blocked for more'"}
       - *smart
-      - &replace {type: mitigation, text: "Replace the drive, and watch MinIO heal the new one.", command: "mc admin heal ALIAS"}
+      - &devices {type: verification, text: "On {node}, see which devices are there and where each is mounted.", command: "lsblk --fs"}
+      - &replace {type: mitigation, text: "Replace the drive. MinIO heals the new one by itself."}
       - {type: prevention, text: "Alert on a disk that is fully busy with no completed writes, and keep drive firmware current."}
     meaning: >-
       The device is busy all the time and no write completes, so its latency reads as nothing at all, not as
@@ -363,7 +408,8 @@ failure_modes:
       - {layer: storage, text: "New objects lack that shard, and healing them fails.", shown_by: heal_errors @any}
       - {layer: service, text: "Writes fail.", shown_by: $s3_failing}
     actions:
-      - {type: verification, text: "On {node}, see what takes the space: drives of one set fill evenly, so one full drive holds something else.", command: "du -xh --max-depth=2 {name} | sort -h | tail"}
+      - {type: verification, text: "On {node}, see what takes the space: drives of one set fill evenly, so one full drive holds something else.", command: "du -xh --max-depth=2 {mount} | sort -h | tail"}
+      - {type: verification, text: "On {node}, see how full each filesystem is.", command: "df -h"}
       - {type: mitigation, text: "Remove files that are not MinIO's, or expire old versions through MinIO. Never delete its shards by hand."}
       - {type: prevention, text: "Alert at 80% use, and give MinIO its drives to itself."}
     meaning: >-
@@ -378,7 +424,7 @@ failure_modes:
     layer: storage
     entity: drive
     product: AIStor
-    statement: Drive {entity} has run out of inodes, though it has free space.
+    statement: Drive {entity} has run out of inodes.
     requires: [inodes_exhausted]
     supports: [drive_full_logged | storage_full_logged @any, normal filesystem_full]
     contradicts: [filesystem_full | free_space_gone]
@@ -389,8 +435,8 @@ failure_modes:
       - {layer: storage, text: "No file can be created there, which is reported as a full drive.", shown_by: drive_full_logged | storage_full_logged @any}
       - {layer: service, text: "Writes fail.", shown_by: $s3_failing}
     actions:
-      - {type: verification, text: "On {node}, confirm the inode count.", command: "df -i {name}"}
-      - {type: mitigation, text: "Delete small files that are not needed, or on XFS let inodes take more of the space.", command: "xfs_growfs -m 50 {name}"}
+      - {type: verification, text: "On {node}, confirm the inode count.", command: "df -i"}
+      - {type: mitigation, text: "On {node}, delete small files that are not needed, or on XFS let inodes take more of the space.", command: "xfs_growfs -m 50 {mount}"}
       - {type: prevention, text: "Alert on free inodes as well as free bytes, and expire small objects and old versions."}
     meaning: Very many small files have used every inode. The error text is that of a full disk, "no space left on device".
     impact: Nothing new can be written to the drive.
@@ -400,10 +446,10 @@ failure_modes:
     layer: os
     entity: drive
     product: AIStor
-    statement: Drive {entity} is missing; it was unmounted or has dropped off the host.
+    statement: Drive {entity} is missing; its filesystem is not mounted on the host.
     requires:
-      - filesystem_vanished | drive_on_root | drive_unreported
-    supports: [own_drives_offline @host | drives_offline @any, nvme_timeouts @host]
+      - filesystem_vanished | drive_on_root
+    supports: [drive_unreported, own_drives_offline @host | drives_offline @any, nvme_timeouts @host]
     contradicts:
       - normal filesystem_vanished
       - disk_stalled | drive_timed_out | drive_timeouts | filesystem_shut_down
@@ -414,14 +460,38 @@ failure_modes:
       - {layer: storage, text: "MinIO no longer finds the drive and counts it offline.", shown_by: drive_unreported | $drives_counted_offline}
       - {layer: service, text: "Requests fail.", shown_by: $s3_failing}
     actions:
-      - {type: verification, text: "On {node}, see whether the device is still there and where it is mounted.", command: "lsblk --fs"}
+      - *devices
       - *kernel
-      - {type: mitigation, text: "If the device is there, mount it again; if not, reseat or replace it. MinIO then heals it.", command: "mount {name}"}
+      - {type: mitigation, text: "If the device is there, mount it again on {node}; if not, reseat or replace it. MinIO then heals it.", command: "mount {mount}"}
       - {type: prevention, text: "Mount drives by UUID or label, and alert on MinIO's count of offline drives."}
     meaning: >-
       The drive's filesystem is gone from the host. MinIO logs nothing; the drive's series simply end, and up
       to a minute later it counts one drive offline.
     impact: Its erasure set has one drive fewer. Clients notice nothing while the set keeps its quorum.
+
+  - id: drive_unavailable
+    title: Drive out of use
+    layer: storage
+    entity: drive
+    product: AIStor
+    at_most: MEDIUM
+    statement: MinIO has lost the use of drive {entity}; the data does not show why.
+    requires: [drive_unreported]
+    supports: [own_drives_offline @host | drives_offline @any]
+    contradicts:
+      - filesystem_vanished | drive_on_root | drive_access_denied | directpv_drive_lost | directpv_drive_error
+      - disk_stalled | drive_timed_out | drive_timeouts | filesystem_shut_down | drive_io_errors
+    explains: [$storage_fallout, $storage_pod_trouble]
+    rivals: [drive_missing, hung_drive, drive_permissions, minio_process_down]
+    takes_offline: true
+    chain:
+      - {layer: service, text: "Requests fail.", shown_by: $s3_failing}
+    actions:
+      - *devices
+      - *kernel
+      - {type: mitigation, text: "Mount it, repair its filesystem or correct its owner, as those checks show. MinIO then heals it."}
+    meaning: MinIO's series for the drive have ended or read offline. An unmounted drive, a dead filesystem and wrong permissions all look so.
+    impact: Its erasure set has one drive fewer.
 
   - id: drive_offline
     title: Drive offline
@@ -434,7 +504,7 @@ failure_modes:
     supports: [drives_offline @any]
     explains: [$storage_fallout]
     actions:
-      - {type: verification, text: "See which drive is offline.", command: "mc admin info ALIAS"}
+      - {type: verification, text: "On {name}, see which drive is absent or not mounted.", command: "lsblk --fs"}
       - {type: mitigation, text: "Mount or replace that drive; MinIO then heals it."}
     meaning: The server reports fewer drives online than it has, and the drive went before the data begins.
     impact: Its erasure set has one drive fewer.
@@ -444,13 +514,13 @@ failure_modes:
     layer: hardware
     entity: drive
     product: AIStor
-    statement: Drive {entity} is failing; it returns I/O errors or reports faults in its media.
+    statement: Drive {entity} is failing; the device itself reports errors.
     requires:
-      - media_errors | smart_failing | smart_status_failed | drive_io_errors
-    supports: [drive_worn, nvme_timeouts @host, disk_latency_high | drive_latency_high]
+      - media_errors | $smart_alarm | block_errors
+    supports: [drive_worn, drive_io_errors, nvme_timeouts @host, disk_latency_high | drive_latency_high]
     explains:
       - $storage_fallout | $drive_struggling | $drive_out_of_service | $storage_pod_trouble
-      - disk_stalled | filesystem_shut_down | filesystem_unwritable | directpv_drive_error | cpu_high @host
+      - drive_io_errors | disk_stalled | filesystem_shut_down | filesystem_unwritable | directpv_drive_error | cpu_high @host
     rivals: [storage_controller_fault]
     chain:
       - {layer: os, text: "Its I/O is slow or fails.", shown_by: disk_latency_high | drive_latency_high | filesystem_shut_down}
@@ -458,25 +528,49 @@ failure_modes:
       - {layer: service, text: "S3 requests wait for it or fail.", shown_by: $s3_slow | $s3_failing}
     actions:
       - *smart
+      - *devices
       - *replace
       - {type: prevention, text: "Export SMART data with smartctl_exporter, and replace a drive at its first media errors."}
     meaning: The drive cannot read or write some blocks, or its own self-assessment says that it is about to fail.
     impact: Requests that touch bad blocks are slow while the drive retries. Its erasure set is about to lose a drive.
+
+  - id: drive_io_failing
+    title: I/O errors on a drive
+    layer: storage
+    entity: drive
+    product: AIStor
+    at_most: MEDIUM
+    statement: Reads or writes on drive {entity} fail with I/O errors; the data does not show whether the device or its filesystem is at fault.
+    requires: [drive_io_errors]
+    supports: [$drive_out_of_service]
+    contradicts: [block_errors @any | media_errors | $smart_alarm | filesystem_shut_down | filesystem_unwritable]
+    explains: [$storage_fallout, $drive_struggling, $drive_out_of_service, $storage_pod_trouble, directpv_drive_error]
+    rivals: [drive_media_failure, filesystem_shutdown]
+    chain:
+      - {layer: storage, text: "MinIO takes it out of service.", shown_by: $drive_out_of_service | own_drives_offline @host}
+      - {layer: service, text: "S3 requests wait for it or fail.", shown_by: $s3_slow | $s3_failing}
+    actions:
+      - {type: verification, text: "On {node}, see whether the kernel blames the device or the filesystem.", command: "journalctl -k --since '-1h' | grep -E 'error, dev|XFS|EXT4-fs|nvme'"}
+      - *smart
+      - {type: mitigation, text: "Replace the drive if the device reports errors. If only the filesystem does, unmount and repair it."}
+      - {type: prevention, text: "Ship the kernel log, which tells the two apart."}
+    meaning: A failing device and a filesystem that has shut down both answer a program with "input/output error".
+    impact: Its erasure set has one drive fewer, or soon will.
 
   - id: nvme_unresponsive
     title: NVMe drive not responding
     layer: hardware
     entity: node
     product: AIStor
-    statement: An NVMe drive on {name} ({controller}) stops responding, so its commands time out and the kernel resets its controller.
+    statement: An NVMe drive on {name} ({controller}) stops responding to the kernel's commands.
     requires: [nvme_timeouts]
     supports: [task_hung, own_drives_offline, drive_io_errors @parts]
-    explains: [$storage_fallout, drive_io_errors @parts | filesystem_shut_down @parts, cpu_high]
+    explains: [$storage_fallout, drive_io_errors @parts | block_errors @parts | filesystem_shut_down @parts, cpu_high]
     chain:
       - {layer: os, text: "I/O to it waits out the timeout, or fails.", shown_by: task_hung | drive_io_errors @parts}
       - {layer: service, text: "S3 requests wait for it or fail.", shown_by: $s3_slow | $s3_failing}
     actions:
-      - {type: verification, text: "On {name}, read the drive's error log and firmware revision.", command: "nvme error-log /dev/{controller}; nvme list"}
+      - {type: verification, text: "On {name}, read the drive's error log.", command: "nvme error-log /dev/{controller}"}
       - {type: mitigation, text: "Update its firmware, and turn off deep power states (nvme_core.default_ps_max_latency_us=0). If it goes on, replace it."}
       - {type: prevention, text: "Ship the kernel log, and alert on NVMe timeouts."}
     meaning: The kernel waits 30 s for each command, then aborts it and resets the controller. Firmware, power saving and a failing drive all cause it.
@@ -487,13 +581,14 @@ failure_modes:
     layer: configuration
     entity: drive
     product: AIStor
-    statement: MinIO has no permission to use drive {entity}; its files belong to another user.
+    statement: MinIO has no permission to use drive {entity}; access to its files is denied.
     requires: [drive_access_denied]
     supports: [$drives_counted_offline]
     contradicts: [filesystem_shut_down | filesystem_unwritable | filesystem_vanished]
     explains: [$storage_fallout, drive_unreported]
     actions:
-      - {type: verification, text: "On {node}, compare the owner with the user that MinIO runs as.", command: "ls -lan {name}"}
+      - {type: verification, text: "On {node}, compare the owner with the user that MinIO runs as.", command: "ls -lan {mount}"}
+      - *devices
       - {type: mitigation, text: "Give the drive's files to that user, or run MinIO as their owner again."}
       - {type: prevention, text: "Pin runAsUser, and never start MinIO as root on drives that another user will take over."}
     meaning: MinIO logs "file access denied" or "drive access denied", usually after a change of user or a restore as root.
@@ -504,15 +599,16 @@ failure_modes:
     layer: hardware
     entity: drive
     product: AIStor
-    statement: Drive {entity} is worn out; it has passed its rated endurance and is slow or failing.
+    statement: Drive {entity} is worn out; it is past its rated endurance, and is slow or failing.
     requires:
       - drive_worn
-      - disk_latency_high | drive_latency_high | smart_failing | media_errors | filesystem_unwritable
-    explains: [$storage_fallout, $drive_struggling, $drive_out_of_service, drive_io_errors | smart_status_failed]
+      - disk_latency_high | drive_latency_high | $smart_alarm | media_errors | filesystem_unwritable
+    explains: [$storage_fallout, $drive_struggling, $drive_out_of_service, drive_io_errors | block_errors]
     chain:
       - {layer: service, text: "S3 requests wait for it.", shown_by: $s3_slow}
     actions:
       - *smart
+      - *devices
       - *replace
       - {type: prevention, text: "Drives of one set wear at the same rate: check the others, and stagger their replacement."}
     meaning: Flash that has been written past its rating slows down as spare blocks run out, and may turn read-only.
@@ -523,13 +619,15 @@ failure_modes:
     layer: hardware
     entity: node
     product: AIStor
-    statement: Several drives on {name} are failing together, which points to their shared controller, backplane or cable.
+    statement: Storage on {name} is in trouble beyond any one drive, which points to what its drives share, such as a controller, backplane or cable.
     requires:
       - >-
         2+ disk_latency_high @parts | 2+ drive_latency_high @parts | 2+ disk_stalled @parts
         | 2+ drive_timed_out @parts | 2+ drive_io_errors @parts | 2+ filesystem_vanished @parts | controller_errors
     supports: [nvme_timeouts, task_hung, own_drives_offline]
-    contradicts: [peers_lost | peer_unreachable | tcp_loss_partial]
+    contradicts: [peers_lost | peer_unreachable | tcp_loss_partial | host_unscraped]
+    # Load, a reboot or a hypervisor also upsets several drives at once.
+    confirmed_by: controller_errors | 2+ block_errors @parts
     explains: [$storage_fallout, '* @parts', cpu_high]
     chain:
       - {layer: storage, text: "MinIO takes those drives offline.", shown_by: own_drives_offline | drive_timed_out @parts | drive_unreported @parts}
@@ -546,7 +644,7 @@ failure_modes:
     layer: os
     entity: drive
     product: AIStor
-    statement: The filesystem on drive {entity} was shut down or made read-only after errors.
+    statement: The filesystem on drive {entity} has stopped working; it is shut down, corrupt or read-only.
     requires:
       - filesystem_shut_down | filesystem_unwritable
     supports: [drive_io_errors, $drive_out_of_service]
@@ -556,7 +654,8 @@ failure_modes:
       - {layer: storage, text: "Every operation on it fails, and MinIO takes it offline.", shown_by: drive_io_errors | $drive_out_of_service | own_drives_offline @host}
     actions:
       - *kernel
-      - {type: mitigation, text: "Unmount it and check it without writing; repair it only if SMART shows a sound drive.", command: "xfs_repair -n /dev/{device}"}
+      - *devices
+      - {type: mitigation, text: "On {node}, unmount it and check it without writing; repair it only if SMART shows a sound drive.", command: "xfs_repair -n /dev/{device}"}
       - {type: prevention, text: "Ship the kernel log, and alert on filesystem shutdowns."}
     meaning: XFS shuts down, and ext4 turns read-only, when it finds corruption or cannot write its journal.
     impact: The drive is unusable until it is repaired and mounted again.

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 
 from rca.detect.objects.inspection import Inspection
-from rca.kube.directpv import drive_of
+from rca.kube.directpv import drives_by_id
 from rca.kube.finding import Finding
 
 _ERRORS = ("MountError", "MultipleMatches", "IOError", "RelabelError")
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:
+    drives = drives_by_id(cluster)
     for resource in cluster.all("directpvdrives").values():
-        if not (drive := drive_of(resource)):
+        if not (drive := drives.get(resource.name)):
             continue
         status = resource.text("status.status")
         errors = [c for kind in _ERRORS if (c := resource.condition(kind)).text("status") == "True"]
@@ -26,15 +27,4 @@ def check(cluster: Inspection) -> Iterator[Finding]:
                 raw="; ".join(error.text("message") for error in errors),
                 time=errors[0].time("lastTransitionTime") if errors else None,
                 drive_id=resource.name,
-            )
-    for volume in cluster.all("directpvvolumes").values():
-        lost = volume.condition("Lost")
-        if lost.text("status") == "True" and (drive := drive_of(volume)):
-            yield volume.finding(
-                "directpv_drive_lost",
-                drive,
-                f"DirectPV volume {volume.name} has lost its drive, {drive.label}",
-                raw=lost.text("message"),
-                time=lost.time("lastTransitionTime"),
-                drive_id=volume.labels.get("directpv.min.io/drive", ""),
             )

@@ -6,11 +6,13 @@ Not every network plugin enforces them, so these findings say only what the poli
 from collections import defaultdict
 from collections.abc import Iterator
 
-from rca.detect.objects.cilium import NAME_LABEL, SIDES, restated
+from rca.detect.objects.cilium import SIDES, derived_labels, restated
 from rca.detect.objects.inspection import Inspection
 from rca.kube.fields import Fields, selects
 from rca.kube.finding import Finding
 from rca.kube.resources import Resource, Workload
+
+NAME_LABEL = "kubernetes.io/metadata.name"  # every namespace has it
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:
@@ -21,17 +23,18 @@ def check(cluster: Inspection) -> Iterator[Finding]:
         placed[policy.namespace, *label].append(policy)
     by_key = {workload.entity.key: workload for workload in cluster.workloads.values()}
     for key, workload in by_key.items() if placed else ():
+        labels = _labels(cluster, workload)
         around = [
             policy
             for namespace in (workload.namespace, "")
-            for label in (*sorted(_labels(workload).items()), ())
+            for label in (*sorted(labels.items()), ())
             for policy in placed.get((namespace, *label), ())
         ]
         if not any(pod.phase == "Running" for pod in workload.pods):
             continue
         callers = [by_key[k] for k in sorted(cluster.graph.sources(key, "calls")) if k in by_key]
         callees = [by_key[k] for k in sorted(cluster.graph.targets(key, "calls")) if k in by_key]
-        selecting = [p for p in around if selects(p["spec.podSelector"], _labels(workload))]
+        selecting = [p for p in around if selects(p["spec.podSelector"], labels)]
         yield from _ingress(_Rules(cluster, selecting, "ingress"), workload, callers)
         yield from _egress(_Rules(cluster, selecting, "egress"), workload, callees)
 
@@ -40,7 +43,7 @@ def _policies(cluster: Inspection) -> Iterator[Resource]:
     yield from cluster.all("networkpolicies").values()
     for plural in ("ciliumnetworkpolicies", "ciliumclusterwidenetworkpolicies"):
         for policy in cluster.all(plural).values():
-            yield from restated(policy)
+            yield from restated(cluster, policy)
 
 
 class _Rules:
@@ -50,7 +53,9 @@ class _Rules:
         self._cluster = cluster
         self._side = SIDES[direction]
         self._governing = [policy for policy in policies if _governs(policy, direction)]
-        self._allowed = [(p, r) for p in self._governing for r in p.each(f"spec.{direction}")]
+        # A Cilium policy's rules allow even where it leaves default deny to another policy.
+        allowing = [p for p in policies if p in self._governing or p.kind.startswith("cilium")]
+        self._allowed = [(p, rule) for p in allowing for rule in p.each(f"spec.{direction}")]
         self._denied = [(p, rule) for p in policies for rule in p.each(f"spec.{direction}Deny")]
         lists = (policy.get(f"spec.{direction}") for policy in self._governing)
         # An empty rule allows everything.
@@ -112,8 +117,9 @@ def _finding(
     return policy.finding(signal, workload.entity, summary, time=policy.changed, policy=name)
 
 
-def _labels(workload: Workload) -> dict[str, str]:
-    return workload.pods[0].labels if workload.pods else workload.template.table("metadata.labels")
+def _labels(cluster: Inspection, workload: Workload) -> dict[str, str]:
+    own = workload.pods[0].labels if workload.pods else workload.template.table("metadata.labels")
+    return own | derived_labels(cluster, workload)
 
 
 def _governs(policy: Resource, direction: str) -> bool:
@@ -142,4 +148,4 @@ def _admits(cluster: Inspection, policy: Resource, entry: Fields, peer: Workload
     else:
         namespace = cluster.all("namespaces").get(("", peer.namespace))
         reached = namespace is None or selects(entry["namespaceSelector"], namespace.labels)
-    return reached and selects(entry["podSelector"], _labels(peer))
+    return reached and selects(entry["podSelector"], _labels(cluster, peer))
