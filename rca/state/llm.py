@@ -1,6 +1,14 @@
 """What each node asked of the model, and what the model pointed to and asked for."""
 
+from typing import Literal
+
+from pydantic import AwareDatetime
+
 from rca.state.base import Model
+
+LookupKind = Literal["object", "log", "series", "changes", "runbooks"]
+
+LOOKED_UP = "lookup: "  # how the `origin` of the evidence that a lookup brought begins
 
 
 class Quote(Model):
@@ -8,6 +16,26 @@ class Quote(Model):
 
     evidence_id: str
     text: str
+
+
+class Lookup(Model):
+    """A choice from the fixed menu of things that code can fetch for the model."""
+
+    kind: LookupKind
+    name: str  # `Kind/name`, a pod or workload, a metric, or the words to search for
+    namespace: str = ""
+    phrase: str = ""  # keeps only the fields, lines or series that hold it
+    around: AwareDatetime | None = None  # for a log
+    brief: bool = False  # code chose it for the first briefing, which has little room
+    outcome: str = ""  # empty until it has been run
+    found: list[str] = []  # ids of evidence or passages
+
+    @property
+    def label(self) -> str:
+        place = self.namespace and f"in {self.namespace}"
+        when = self.around and f"around {self.around:%H:%M:%S}"
+        parts = (self.kind, self.name, place, self.phrase and f"with “{self.phrase}”", when)
+        return " ".join(filter(None, parts))
 
 
 class NodeUse(Model):
@@ -28,3 +56,8 @@ class LlmUse(Model):
     nodes: list[NodeUse] = []
     unavailable: str = ""  # a bad key or a dead endpoint: later nodes do not try again
     hosts: list[str] = []  # learned from text, for masking: a later node may see only the name
+    lookups: list[Lookup] = []
+
+    @property
+    def pending(self) -> list[Lookup]:
+        return [lookup for lookup in self.lookups if not lookup.outcome]
