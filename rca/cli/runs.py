@@ -47,6 +47,8 @@ async def run_all(
 
 
 def _check_flags(args: argparse.Namespace, settings: Settings) -> None:
+    if not settings.temporal.address:
+        settings.llm.require_url()
     flags = given_flags(vars(args))
     if "language" in flags and not (language_code(settings.language) or settings.llm.model):
         raise InputError(f"--language {settings.language} needs --model: the rules write en and ko")
