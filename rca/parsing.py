@@ -1,9 +1,9 @@
-"""JSON and YAML files, as plain data."""
+"""Bytes as text, and JSON and YAML as plain data."""
 
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,11 +18,18 @@ MAX_DUMPED_BYTES = 256 * MB  # a file that a program dumps: an object list, metr
 MAX_YAML_DEPTH = 100
 MAX_ALIASED_SIZE = 32 * MB  # what a YAML file's aliases may stand for, in all
 
+_Join = Callable[[Iterable[tuple[str, Any]]], dict[str, Any]]  # makes a mapping of its pairs
+
 _NULLS = ("", "~", "null", "Null", "NULL")
 _JSON_SCALAR = re.compile(r"true|false|-?(?:0|[1-9]\d{0,18})(?:\.\d{1,30})?", re.ASCII)
 # A message cut in the middle of an emoji leaves half a pair, which could never be written again.
 _SURROGATES = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
 _JSON_START = re.compile(r"\s*[{\[]")
+_ENCODINGS = ("utf_8", "utf_16", "cp949")  # best first; Korean Windows writes the last
+_JSON_DOCUMENT = re.compile(r"^(?=[{\[])", re.MULTILINE)
+_YAML_DOCUMENT = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
+# troubleshoot.sh masks values without regard to syntax, and to YAML a leading * is an alias.
+_MASK, _PLAIN_MASK = "***HIDDEN***", "___HIDDEN___"
 
 
 def read_data(path: Path) -> Any:
@@ -60,7 +67,7 @@ def parse_written(data: bytes, name: str) -> list[Any]:
         return []
     with _explained(text, name):
         if not _is_json(text, name):
-            return _yaml_documents(text, str)
+            return _yaml_documents(text, str, _unique)
         whole = _SURROGATES.sub(lambda match: match[1] or r"\ufffd", text)
         return [
             json.loads(
@@ -72,36 +79,73 @@ def parse_written(data: bytes, name: str) -> list[Any]:
 def parse_dumped(data: bytes, name: str) -> Any:
     """JSON or YAML that a program wrote, with its types."""
     text = _decoded(data, name)
-    with _explained(text, name):
-        if _is_json(text, name):
-            return orjson.loads(text)
-        documents = _yaml_documents(text, _typed)
-        return documents[0] if len(documents) == 1 else documents
+    documents = _dumped(text, name, _is_json(text, name))
+    return documents[0] if len(documents) == 1 else documents
+
+
+def parse_each(text: str, name: str) -> Iterator[Any]:
+    """Each JSON or YAML document that programs wrote one after another, or its `InputError`."""
+    is_json = bool(_JSON_START.match(text))
+    if is_json:
+        with suppress(orjson.JSONDecodeError):
+            yield orjson.loads(text)
+            return
+    lines_before = 0
+    for part in (_JSON_DOCUMENT if is_json else _YAML_DOCUMENT).split(text):
+        try:
+            if part.strip():
+                yield from _dumped(part, name, is_json, lines_before)
+        except InputError as error:
+            yield error
+        lines_before += part.count("\n")
+
+
+def _dumped(text: str, name: str, is_json: bool, lines_before: int = 0) -> list[Any]:
+    if is_json:
+        with _explained(text, name, lines_before):
+            return [orjson.loads(text)]
+    text = text.replace(_MASK, _PLAIN_MASK)
+    with _explained(text, name, lines_before):
+        return _yaml_documents(text, _typed, dict)  # masking makes keys equal, so they may repeat
+
+
+def encoding_of(data: bytes) -> str:
+    if data.isascii():  # nearly always, which spares the import
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
+    possible = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=1.0)
+    return min((match.encoding for match in possible), key=_ENCODINGS.index, default="utf_8")
+
+
+def text_of(data: bytes) -> str:
+    """A byte that is no part of any character becomes U+FFFD."""
+    return data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
 
 
 def _decoded(data: bytes, name: str) -> str:
     try:
-        return data.decode(json.detect_encoding(data))
+        return data.decode(encoding_of(data)).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise InputError(f"{name}: byte {error.start}: not UTF-8 text; save it as UTF-8") from None
 
 
-def _place(text: str, index: int) -> str:
+def _place(text: str, index: int, lines_before: int) -> str:
     """Where the syntax is wrong. The line is not quoted: it may hold a secret."""
     line, column = text.count("\n", 0, index) + 1, index - text.rfind("\n", 0, index)
     found = {"": "the end", "\t": "a tab"}.get(char := text[index : index + 1], repr(char))
-    return f"line {line}, column {column}, at {found}"
+    return f"line {lines_before + line}, column {column}, at {found}"
 
 
 @contextmanager
-def _explained(text: str, name: str) -> Iterator[None]:
+def _explained(text: str, name: str, lines_before: int = 0) -> Iterator[None]:
     try:
         yield
     except json.JSONDecodeError as error:
-        place = _place(text, error.pos)
+        place = _place(text, error.pos, lines_before)
         raise InputError(f"{name}: {place}: not valid JSON: {error.msg}") from None
     except yaml.MarkedYAMLError as error:
-        place = _place(text, error.problem_mark.index if error.problem_mark else 0)
+        place = _place(text, error.problem_mark.index if error.problem_mark else 0, lines_before)
         raise InputError(f"{name}: {place}: not valid YAML: {error.problem}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
@@ -120,8 +164,6 @@ def _unique(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
     """Parsers keep the last of two equal keys, which would lose the first list of evidence."""
     mapping: dict[str, Any] = {}
     for key, value in pairs:
-        if not isinstance(key, str):
-            raise ValueError("a key is not text")
         if key in mapping:
             raise ValueError(f"the key {key[:80]!r} appears twice")
         mapping[key] = value
@@ -132,7 +174,7 @@ def _typed(plain: str) -> Any:
     return json.loads(plain) if _JSON_SCALAR.fullmatch(plain) else plain
 
 
-def _yaml_documents(text: str, convert: Callable[[str], Any]) -> list[Any]:
+def _yaml_documents(text: str, convert: Callable[[str], Any], join: _Join) -> list[Any]:
     """Build from events: PyYAML's own composer crashes on deep nesting and has no alias limit."""
     documents: list[Any] = []
     open_nodes: list[tuple[Any, list[Any], int]] = [(None, documents, 0)]
@@ -157,7 +199,7 @@ def _yaml_documents(text: str, convert: Callable[[str], Any]) -> list[Any]:
             elif isinstance(event, yaml.CollectionEndEvent):
                 event, value, began = open_nodes.pop()
                 if isinstance(event, yaml.MappingStartEvent):
-                    value = _mapping(value)
+                    value = _mapping(value, join)
             elif isinstance(event, yaml.AliasEvent):
                 if event.anchor not in anchors:
                     raise ValueError("a value that starts with * is an alias; put it in quotes")
@@ -176,8 +218,11 @@ def _yaml_documents(text: str, convert: Callable[[str], Any]) -> list[Any]:
     return [document for document in documents if document is not None]
 
 
-def _mapping(keys_and_values: list[Any]) -> dict[str, Any]:
-    mapping = _unique(zip(keys_and_values[::2], keys_and_values[1::2], strict=True))
+def _mapping(keys_and_values: list[Any], join: _Join) -> dict[str, Any]:
+    keys = keys_and_values[::2]
+    if not set(map(type, keys)) <= {str}:
+        raise ValueError("a key is not text")
+    mapping = join(zip(keys, keys_and_values[1::2], strict=True))
     bases = mapping.pop("<<", [])
     for base in bases if isinstance(bases, list) else [bases]:
         if not isinstance(base, dict):

@@ -1,9 +1,7 @@
 """`rca investigate`: one run for each incident in the files, snapshots or flags."""
 
 import argparse
-import json
-import sys
-from pathlib import Path
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
@@ -24,9 +22,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "paths",
         nargs="*",
         metavar="PATH",
-        help="an incident file, an alert body, a snapshot folder or archive, or - for stdin",
+        help="an incident, an alert, a capture, a command's output or a log; - for stdin",
     )
-    add("--text", metavar="WORDS", help="describe the incident in your own words")
+    add("--about", metavar="PLACE", help="ask PATH about NAMESPACE, NAMESPACE/NAME or node/NAME")
+    add("--together", action="store_true", help="read all the paths as one incident")
+    add("--text", metavar="WORDS", help="your own words, or a pasted chat or ticket")
     add_result_flags(parser)
     add(
         "--wait-for-evidence",
@@ -51,19 +51,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 async def run(args: argparse.Namespace, settings: "Settings") -> int:
-    inputs, status = _typed(args, settings), 0
-    if inputs and args.paths:
-        raise InputError("give either PATH or an incident by flags (--text, --pod...), not both")
-    if not inputs and not args.paths:
-        raise InputError("nothing to investigate: give a PATH, --text, or a place such as --pod")
-    for name in dict.fromkeys(args.paths):
-        try:
-            inputs += _read(name, settings.timezone)
-        except InputError as error:
-            complain(error)
-            status = error.exit_status
-    if not inputs:
-        return status
+    from rca.cli.paths import Paths
+
+    if args.text is not None and not args.text.strip():
+        raise InputError("--text is empty")
+    if not args.paths:
+        return await _run(_typed(args, settings), wants_live(args), args, settings)
+    if args.namespace or args.pod or args.node or args.service:
+        raise InputError("--pod and the like ask a live cluster; to ask a PATH, use --about")
+    names = list(dict.fromkeys(args.paths))
+    inputs, status = [], 0
+    with Paths(settings.timezone, args.about, args.at, args.text) as paths:
+        for group in [names] if args.together else [[name] for name in names]:
+            try:
+                inputs += paths.inputs(group)
+            except InputError as error:
+                complain(error)
+                status = error.exit_status
+        # Put to files, --at is part of the question and contacts no live source.
+        live = wants_live(argparse.Namespace(**vars(args) | {"at": None}))
+        return max(status, await _run(inputs, live, args, settings)) if inputs else status
+
+
+async def _run(
+    inputs: list[Input], live: bool, args: argparse.Namespace, settings: "Settings"
+) -> int:
     # The same incident twice is one run, and two workers of one process cannot share its queue.
     inputs = list(
         {(i.path and i.path.absolute(), i.document.model_dump_json()): i for i in inputs}.values()
@@ -73,34 +85,27 @@ async def run(args: argparse.Namespace, settings: "Settings") -> int:
     from rca.runs.request import options_from
 
     options = options_from(
-        settings, live=wants_live(args), seed=args.seed, wait_for_evidence=args.wait_for_evidence
+        settings, live=live, seed=args.seed, wait_for_evidence=args.wait_for_evidence
     )
-    return max(status, await run_all(inputs, options, args, settings))
-
-
-def _read(name: str, zone: str) -> list[Input]:
-    from rca.parsing import read_limited
-    from rca.sources.files.reading import parse_documents, read_input
-
-    if name == "-":
-        data = read_limited(sys.stdin.buffer, "standard input")
-        return [Input(document) for document in parse_documents(data, "standard input", zone)]
-    if not name:  # an unset shell variable; as a path it would mean this whole folder
-        raise InputError("an empty PATH was given")
-    return [Input(document, Path(name)) for document in read_input(Path(name), zone)]
+    return await run_all(inputs, options, args, settings)
 
 
 def _typed(args: argparse.Namespace, settings: "Settings") -> list[Input]:
-    from rca.sources.files.reading import parse_documents
+    """The incident that flags alone describe."""
+    from rca.sources.files.formats import words
+    from rca.sources.files.question import joined
+    from rca.sources.files.reading import identified
 
+    if args.about is not None:
+        raise InputError("--about asks a PATH; to ask a live cluster, use --namespace or --node")
     zone = ZoneInfo(settings.timezone) if settings.timezone else None
-    placed = typed_incident(args, settings, zone)
-    if args.text is None:
-        return [Input(placed)] if placed else []
-    if not args.text.strip():
-        raise InputError("--text is empty")
-    body = json.dumps({"incident": {"description": args.text}})
-    (described,) = parse_documents(body.encode(), "--text", settings.timezone)
-    if placed:
-        placed.incident.description = described.incident.description
-    return [Input(placed or described)]
+    parts = [typed_incident(args, settings, zone)]
+    if args.text is not None:
+        parts.append(words.to_document(args.text, "--text", datetime.now(UTC), settings.timezone))
+    placed, told = parts[0], parts[-1]
+    if not told:
+        raise InputError("nothing to investigate: give a PATH, --text, or a place such as --pod")
+    document = joined([part for part in parts if part])
+    if placed and not args.at and told.incident.timestamp:
+        document.incident.timestamp = told.incident.timestamp
+    return [Input(identified(document, "--text"))]

@@ -4,6 +4,9 @@ import hashlib
 import re
 import sys
 from datetime import UTC
+from pathlib import Path
+
+from pydantic import Field
 
 from rca.state import Environment, EvidenceLists, Incident, Target
 
@@ -15,6 +18,9 @@ class Document(EvidenceLists):
     environment: Environment = Environment()
     target: Target = Target()
     notes: list[str] = []  # what reading it assumed or passed over
+    # These two say how to read its files, so they stay in the process that holds the files.
+    zone: str = Field("", exclude=True)  # of times with no offset; empty for this machine's
+    more_paths: list[Path] = Field([], exclude=True)  # read together with its first path
 
 
 def digest(text: str) -> str:

@@ -10,12 +10,13 @@ from rca.errors import InputError
 from rca.parsing import MAX_DUMPED_BYTES, MAX_WRITTEN_BYTES, MB
 from rca.sources.files.reading import read_input
 
+REPLY = b'{"data":{"resultType":'
 UNDER_A_CAP = """
 import resource, sys
 from pathlib import Path
 from rca.errors import InputError
-from rca.inputs import open_source, read_input
-from rca.sources.raw import Scope
+from rca.sources.files.reading import open_source, read_input
+from rca.state.raw import Scope
 resource.setrlimit(resource.RLIMIT_DATA, (200 << 20, 200 << 20))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 for path in map(Path, sys.argv[1:]):
@@ -37,14 +38,15 @@ def tar(path, name, **header):
     return path
 
 
-def sparse(path, size):
+def sparse(path, size, start=b"start"):
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
-        file.write(b"start")
+        file.write(start)
         file.truncate(size)
     return path
 
 
+@pytest.mark.slow
 def test_input_past_a_limit_is_refused_within_little_memory(tmp_path, folder):
     levels = (f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 30))
     written = folder(
@@ -61,7 +63,7 @@ def test_input_past_a_limit_is_refused_within_little_memory(tmp_path, folder):
         written / "many.json": "more than 100,000 items",
         written / "deep.json": "nested too deeply",
         sparse(tmp_path / "big.json", MAX_WRITTEN_BYTES * 100): "larger than the limit of 32 MB",
-        sparse(tmp_path / "a/metrics.json", MAX_DUMPED_BYTES + 1).parent: "limit of 256 MB",
+        sparse(tmp_path / "a/metrics.json", MAX_DUMPED_BYTES + 1, REPLY).parent: "of 256 MB",
         tar(tmp_path / "bomb.tar", "a/b/logs.txt", size=2000 * MB): "expands past the limit",
         tar(tmp_path / "header.tar", "x", type=b"L", size=2000 * MB): "an impossible size",
         # Below the limits: one line that is larger than the memory allowed.
@@ -73,20 +75,23 @@ def test_input_past_a_limit_is_refused_within_little_memory(tmp_path, folder):
         assert expected in line
 
 
-@pytest.mark.parametrize(
-    ("name", "header"),
-    [
-        ("../nodes.json", {}),
-        ("dump/../../nodes.json", {}),
-        ("/etc/nodes.json", {}),
-        ("dump/link", {"type": tarfile.SYMTYPE, "linkname": "../../outside"}),
-        ("dump/link", {"type": tarfile.SYMTYPE, "linkname": "/outside"}),
-        ("dump/link", {"type": tarfile.LNKTYPE, "linkname": "../outside"}),
-    ],
-)
-def test_a_tar_may_not_point_outside(tmp_path, name, header):
+@pytest.mark.parametrize("name", ["../nodes.json", "dump/../../nodes.json", "/etc/nodes.json"])
+def test_a_tar_may_not_point_outside(tmp_path, name):
     with pytest.raises(InputError, match=r"a\.tar: .* points outside"):
-        read_input(tar(tmp_path / "a.tar", name, **header))
+        read_input(tar(tmp_path / "a.tar", name))
+
+
+@pytest.mark.parametrize("kind", [tarfile.SYMTYPE, tarfile.LNKTYPE])
+@pytest.mark.parametrize("target", ["../../outside", "/outside"])
+def test_a_link_out_of_a_tar_is_named_and_not_followed(tmp_path, folder, collect, kind, target):
+    link = tarfile.TarInfo("dump/app.log")
+    link.type, link.linkname = kind, target
+    with tarfile.open(tmp_path / "a.tar", "w") as archive:
+        archive.add(folder({"nodes.json": {"items": []}}), "dump")
+        archive.addfile(link)
+    raw = collect(tmp_path / "a.tar")
+    assert "app.log" in raw.coverage.gaps[0].detail
+    assert raw.logs == []
 
 
 @pytest.mark.parametrize("name", ["../nodes.json", "..\\nodes.json", "C:\\nodes.json"])
@@ -97,11 +102,12 @@ def test_a_zip_may_not_point_outside(tmp_path, name):
         read_input(tmp_path / "a.zip")
 
 
-def test_a_folder_may_not_link_outside(folder):
-    dump, private = folder({"nodes.json": "{}"}), folder({"key": "x"}, "private")
+def test_a_link_out_of_a_folder_is_named_and_not_followed(folder, collect):
+    dump, private = folder({"nodes.json": {"items": []}}), folder({"key": "x"}, "private")
     (dump / "logs.txt").symlink_to(private / "key")
-    with pytest.raises(InputError, match=r"logs\.txt: a link that points outside"):
-        read_input(dump)
+    raw = collect(dump)
+    assert "logs.txt: a link that points outside" in raw.coverage.gaps[0].detail
+    assert raw.logs == []
 
 
 def test_a_link_in_an_archive_is_not_passed_over_in_silence(tmp_path, collect):

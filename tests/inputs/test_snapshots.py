@@ -72,8 +72,8 @@ def test_log_lines(folder, collect, encoding):
     raw = collect(folder(DUMP | {"shop/api-0/logs.txt": LOG.encode(encoding)}))
     assert [(line.stream.container, line.time, line.text) for line in raw.logs] == [
         ("init", 1790590800.5, "  indented"),
-        ("app", None, "2026-09-28T19:20:02 a time with no zone is the program's own"),
-        ("app", None, "Time: 10:20:03 UTC 09/28/2026"),
+        ("app", 1790623202, "2026-09-28T19:20:02 a time with no zone is the program's own"),
+        ("app", 1790590803, "Time: 10:20:03 UTC 09/28/2026"),
         ("app", 1790590803, "Error: 디스크 full"),
         ("app", None, "no line end"),
     ]
@@ -132,12 +132,12 @@ def test_incomplete_data_cannot_vouch_for_health(folder, collect, files, gap):
 
 
 def test_what_is_absent_or_unread_is_said(folder, collect):
-    coverage = collect(folder({"metrics.json": reply([1, "1"]), "dmesg.log": "x"})).coverage
+    coverage = collect(folder({"metrics.json": reply([1, "1"]), "sysctl.conf": "x"})).coverage
     assert coverage.not_checked == [
         "The snapshot has no Kubernetes objects",
         "The snapshot has no logs",
     ]
-    assert "dmesg.log" in coverage.notes[0]
+    assert "sysctl.conf" in coverage.notes[0]
 
 
 @pytest.mark.parametrize("form", ["tar", "gztar", "xztar", "bztar", "zip"])
@@ -171,10 +171,10 @@ def test_a_snapshot_with_no_incident_is_named_after_its_folder_and_content(folde
     ("files", "message"),
     [
         ({"a/metrics.json": reply(), "b/metrics.json": reply()}, "more than one snapshot"),
-        ({"one.json": {"incident": {}}}, "not a snapshot"),
+        ({"photo.png": b"\0"}, "holds no incident, objects, logs"),
         ({"shop/pods.json": '{"items": [{'}, "shop/pods.json: line 1.*not valid JSON"),
         ({"shop/pods.json": {"items": [3]}}, r"shop/pods.json: items\[0\]"),
-        ({"shop/pods.json": POD}, "shop/pods.json: items: missing"),
+        ({"shop/pods.json": {"a": 1}}, "shop/pods.json: not API objects"),
         ({"metrics.json": reply([1, "high"])}, r"metrics.json: data.result\[0\]"),
         ({"incident.json": {"logs": 3}}, "incident.json: logs: expected a list"),
     ],

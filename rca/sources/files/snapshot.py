@@ -1,213 +1,238 @@
-"""A snapshot: a folder as `kubectl cluster-info dump` writes it, or an archive of one."""
+"""A capture as a source: files, folders and archives, each file read by its format's reader."""
 
-import re
+import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import takewhile
+from datetime import UTC, datetime
+from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
 
 from rca.errors import InputError
-from rca.parsing import MAX_DUMPED_BYTES, MAX_WRITTEN_BYTES, MB, parse_dumped
-from rca.sources.files.archive import File, as_text, files, readable
-from rca.sources.files.snapshot_logs import MAX_LINE, placed, read_log
-from rca.sources.files.snapshot_metrics import is_reply, parse_reply, read_series
-from rca.state import Coverage, SourceCoverage
-from rca.state.raw import LogLine, LogStream, Object, Objects, Raw, Scope
+from rca.kube.cluster import latest_time
+from rca.sources.files.archive import File, as_text, files
+from rca.sources.files.arranging import arranged, kind_by_path
+from rca.sources.files.content import Content, opened
+from rca.sources.files.envelopes import envelope_of, is_from_host
+from rca.sources.files.formats import format_of, incidents, logs
+from rca.sources.files.gathered import Gathered, LogFile, Setting
+from rca.sources.files.snapshot_logs import MAX_LINE, LogReader
+from rca.sources.files.times import Clock
+from rca.sources.files.writers import Writers, pod_log_at
+from rca.state import Coverage, Incident, SourceCoverage
+from rca.state.raw import LogLine, LogStream, Raw, Scope
+from rca.text.stamps import DAY, Stamps
 
-_DATA_SUFFIXES = (".json", ".yaml", ".yml")
-_LOG_NAMES = ("logs.txt", "logs.previous.txt")
-_ONE_EACH = ("incident", "metrics", "nodes")  # a second of these belongs to another snapshot
-_TELLING = (*_ONE_EACH, "logs", "pods", "events", "deployments", "statefulsets")
 _MAX_NAMED = 5  # files named in one note
+_UNITS_OF_THE_JOURNAL = ("kubelet.log", "containerd.log")  # kind saves them beside journal.log
 
 
-class Survey(NamedTuple):
-    incident: tuple[bytes, str] | None  # the content and name of its incident file
-    listing: str  # the same for a folder and for any archive of it
-
-
-def survey(bundle: Path) -> Survey:
-    """Check that this is one snapshot, and read only its incident file."""
-    incident, listing, seen = None, [], dict[str, PurePosixPath]()
-    for file in files(bundle):
-        role = _role(file.path)
-        first = seen.setdefault(role, file.path)
-        if role in _ONE_EACH and first != file.path:
-            raise InputError(
-                f"{bundle}: holds more than one snapshot ({first} and {file.path});"
-                " give each as an input of its own"
-            )
-        if role == "incident":
-            incident = _content(bundle, file, MAX_WRITTEN_BYTES), f"{bundle}/{file.path}"
-        elif role and role != "logs":
-            _check_size(bundle, file, MAX_DUMPED_BYTES)
-        if role in _TELLING:
-            listing.append(f"{role} {file.size}")
-    if not listing:
-        raise InputError(
-            f"{bundle}: not a snapshot: it has no incident.json, metrics.json, nodes.json,"
-            " pods.json or logs.txt; give incident files one by one"
-        )
-    return Survey(incident, "\n".join(sorted(listing)))
-
-
-@dataclass(frozen=True)
 class SnapshotSource:
-    bundle: Path
-
     answers_probes = False
 
+    def __init__(self, *paths: Path, zone: str = "") -> None:
+        self._paths = paths
+        self._zone = zone
+
     def collect(self, scope: Scope) -> Raw:
-        raw = Raw("snapshot", origin=as_text(self.bundle.name))
-        lists: dict[PurePosixPath, dict[str, Any]] = {}
-        gaps: list[str] = []
-        unread: list[PurePosixPath] = []
-        logs: list[PurePosixPath] = []
-        for file in files(self.bundle):
-            role, name = _role(file.path), f"{self.bundle}/{file.path}"
-            if role == "logs":
-                logs.append(file.path)
-            elif not role:
-                unread.append(file.path)
-            elif not file.size:  # what `kubectl get ... > file` leaves when it fails
-                gaps.append(f"{file.path.name} is empty")
-            elif role != "incident":
-                parse = parse_reply if role == "metrics" else parse_dumped
-                data = parse(_content(self.bundle, file, MAX_DUMPED_BYTES), name)
-                if role == "metrics" or is_reply(data):
-                    series, missing = read_series(data, name, file.path.name)
-                    raw.series += series
-                    gaps += missing
-                elif isinstance(data, dict) and "items" in data:
-                    lists[file.path] = _checked(data, name)
-                elif role in _TELLING:
-                    raise InputError(f"{name}: items: missing; not a list of Kubernetes objects")
-                else:
-                    unread.append(file.path)
-        raw.objects = _arranged(lists, logs)
-        raw.coverage = _coverage(raw, bool(logs), gaps, unread)
-        if logs:
-            raw.logs = self._lines(raw.objects, raw.coverage)
-        return raw
-
-    def _lines(self, objects: Objects, coverage: Coverage) -> Iterator[LogLine]:
-        nodes = {
-            (namespace, pod["metadata"]["name"]): str(spec.get("nodeName") or "")
-            for namespace, pods in objects.get("pods", {}).items()
-            for pod in pods
-            if isinstance(spec := pod.get("spec"), dict)
-        }
-        tally: Counter[str] = Counter()
-        for file in files(self.bundle):
-            if _role(file.path) == "logs":
-                namespace, pod = file.path.parent.parent.name, file.path.parent.name
-                stream = LogStream(
-                    node=nodes.get((namespace, pod), ""),
-                    previous="previous" in file.path.name,
-                    origin="/".join(file.path.parts[-3:]),
-                )
-                with readable(f"{self.bundle}/{file.path}"), file.open() as content:
-                    yield from read_log(content, placed(stream, namespace, pod), tally)
-        coverage.read["log lines"] = tally["lines"]
-        if tally["long"]:
-            coverage.cut.append(f"Log lines cut at {MAX_LINE:,} characters: {tally['long']}")
-        if tally["refused"]:
-            coverage.not_checked.append(f"Logs that kubectl could not get: {tally['refused']}")
+        return Reading(self._paths, self._zone, scope).raw
 
 
-def _role(path: PurePosixPath) -> str:
-    """`logs`, `incident`, `metrics`, the plural kind that the name suggests, or nothing."""
-    name = path.name.lower()
-    if name in _LOG_NAMES:
-        return "logs"
-    # kubectl writes replication-controllers.json; people write directpvdrives.directpv.min.io.json.
-    return re.sub("[-_]", "", name.partition(".")[0]) if name.endswith(_DATA_SUFFIXES) else ""
+def capture_time(paths: list[Path], zone: str = "") -> datetime | None:
+    """The latest time that the files state. It takes a reading of all but the logs."""
+    scope = Scope(incident=Incident())
+    reading = Reading(tuple(paths), zone, scope)
+    seconds = reading.captured or max(reading.stated_times(scope), default=None)
+    return datetime.fromtimestamp(seconds, UTC) if seconds else None
 
 
-def _check_size(bundle: Path, file: File, limit: int) -> None:
-    if file.size > limit:
-        raise InputError(f"{bundle}/{file.path}: larger than the limit of {limit // MB} MB")
+class Reading:
+    """Everything but the logs is read at once. Those are streamed, when their writers are known."""
 
+    def __init__(self, paths: tuple[Path, ...], zone: str, scope: Scope) -> None:
+        self.raw = raw = Raw("snapshot", origin=as_text(paths[0].name))
+        self._paths = paths
+        self._gathered = gathered = Gathered(raw, Clock(zone))
+        self._logs: dict[Path, dict[PurePosixPath, LogFile]] = {}
+        self._modified = 0.0
+        for path in paths:
+            self._gather(path)
+        log_paths = [log.path for log in gathered.log_files]
+        pod_folders = [path.parent for path in log_paths if path.name.startswith("logs.")]
+        raw.objects = arranged(gathered.listed, pod_folders)
+        self._writers = Writers(raw.objects, scope.target, log_paths)
+        self.captured = self._capture_time()
+        self._latest = self._latest_time(scope)
+        for finish in gathered.later:
+            finish(Setting(self.captured or self._best_guess(scope), self._writers))
+        has_logs = bool(log_paths or gathered.lines)
+        if gathered.errors and not (raw.objects or raw.series or raw.spans or has_logs):
+            raise gathered.errors[0]
+        self._cover(has_logs)
+        if has_logs:
+            raw.logs = self._lines()
 
-def _content(bundle: Path, file: File, limit: int) -> bytes:
-    _check_size(bundle, file, limit)
-    with readable(f"{bundle}/{file.path}"), file.open() as content:
-        return content.read(file.size)
+    def _gather(self, path: Path) -> None:
+        gathered, seen, links = self._gathered, set(), []
+        begin = len(gathered.log_files)
+        for file in files(path):
+            seen.add(file.path)
+            self._modified = max(self._modified, file.modified)
+            if file.link and not any(part.startswith(".") for part in file.link.parts):
+                links.append(file)
+            elif file.size:
+                try:
+                    with opened(path, file) as content:
+                        self._read(content)
+                except InputError as error:
+                    gathered.errors.append(error)
+            elif file.path.suffix in incidents.DATA_SUFFIXES and _must_hold_data(file.path):
+                gathered.gaps.append(f"{file.path.name} is empty")  # the command failed
+        gathered.gaps += (f"{f.path} is a link to nothing" for f in links if f.link not in seen)
+        self._logs[path] = {log.path: log for log in gathered.log_files[begin:]}
 
+    def _read(self, content: Content) -> None:
+        gathered, path = self._gathered, content.path
+        if format_ := format_of(content):
+            format_.read(content, gathered)
+        elif content.is_binary and logs.may_be_a_log(path):
+            gathered.gaps.append(f"{path.name} is a log that is not text")
+        elif path.suffix in incidents.DATA_SUFFIXES and _is_named_for_data(path):
+            # What a failed command left, unless it is sound and only has such a name.
+            if list(gathered.sound(content.documents())) and path.stem in ("pods", "metrics"):
+                raise InputError(f"{content.name}: not API objects or a reply of Prometheus")
+            gathered.unread.append(path)
+        else:
+            gathered.unread.append(path)
 
-def _checked(listed: dict[str, Any], name: str) -> dict[str, Any]:
-    listed["items"] = items = [] if listed["items"] is None else listed["items"]
-    if not isinstance(items, list):
-        raise InputError(f"{name}: items: expected a list")
-    for number, item in enumerate(items):
-        try:
-            item["metadata"]["name"] + item["metadata"].get("namespace", "") + item.get("kind", "")
-        except (AttributeError, LookupError, TypeError):
-            raise InputError(f"{name}: items[{number}]: not an object with metadata.name") from None
-    return listed
+    def _capture_time(self) -> float | None:
+        """When it was made, if it holds something that is renewed all the time."""
+        raw = self.raw
+        times = [series.times[-1] for series in raw.series if series.times]
+        if raw.objects.get("nodes") and (moment := latest_time(raw.objects)):
+            times.append(moment.timestamp())
+        return max(times, default=None)
 
+    def stated_times(self, scope: Scope) -> list[float]:
+        moments = (latest_time(self.raw.objects), scope.incident.timestamp)
+        return [
+            *(moment.timestamp() for moment in moments if moment),
+            *(log.dated for log in self._gathered.log_files if log.dated),
+            *(line.time for line in self._gathered.lines if line.time),
+        ]
 
-def _arranged(lists: dict[PurePosixPath, dict[str, Any]], logs: list[PurePosixPath]) -> Objects:
-    """Objects go by the kind and namespace that they state; else by their file's name and place."""
-    places = [path.parts[:-3] for path in logs]
-    for path, listed in lists.items():
-        in_namespace = any(_namespace(item) == path.parent.name for item in listed["items"][:1])
-        places.append(path.parts[: -2 if in_namespace else -1])
-    # An archive may or may not have a top folder.
-    top = len(list(takewhile(lambda names: len(set(names)) == 1, zip(*places, strict=False))))
-    objects: Objects = {}
-    first_in: dict[tuple[str, str, str], PurePosixPath] = {}
-    for path, listed in sorted(lists.items()):
-        folder = path.parent.name if len(path.parts) - 1 > top else ""
-        kind = _plural(str(listed.get("kind", "")).removesuffix("List")) or _role(path)
-        if not listed["items"]:
-            objects.setdefault(kind, {}).setdefault(folder, [])
-        for item in listed["items"]:
-            plural, namespace = _plural(item.get("kind", "")) or kind, _namespace(item) or folder
-            # `kubectl get all` beside pods.json lists each pod twice.
-            if first_in.setdefault((plural, namespace, item["metadata"]["name"]), path) is path:
-                objects.setdefault(plural, {}).setdefault(namespace, []).append(item)
-    return objects
+    def _best_guess(self, scope: Scope) -> float:
+        return max(self.stated_times(scope), default=self._modified or time.time())
 
+    def _latest_time(self, scope: Scope) -> float:
+        """The limit by which a date with no year gets one."""
+        if self.captured:
+            return self.captured + DAY
+        if stated := self.stated_times(scope):  # they may be from long before the capture
+            return min(max(stated) + 180 * DAY, max(time.time(), *stated) + DAY)
+        return self._best_guess(scope) + DAY
 
-def _namespace(item: Object) -> str | None:
-    return item["metadata"].get("namespace") or None
+    def _lines(self) -> Iterator[LogLine]:
+        tally: Counter[str] = Counter(lines=len(self._gathered.lines))
+        yield from self._gathered.lines
+        for path, wanted in self._logs.items():
+            copies = _copies(wanted)
+            tally["copies"] += len(copies)
+            for file in files(path) if wanted else ():
+                if file.path in wanted and file.path not in copies:
+                    try:
+                        yield from self._log(path, file, wanted[file.path].marked, tally)
+                    except InputError as error:
+                        self._gathered.errors.append(error)
+        self._cover(True, tally)
 
+    def _log(self, path: Path, file: File, marked: bool, tally: Counter[str]) -> Iterator[LogLine]:
+        with opened(path, file) as content:
+            envelope = None if marked else envelope_of(content.first_lines[:12])
+            from_host = is_from_host(envelope)
+            if from_host and pod_log_at(content.path):  # a program in a pod that writes syslog
+                envelope, from_host = None, False
+            stream = self._writers.of_log(content.path, from_host)
+            reader = LogReader(tally, partial(self._stamps, file.alone), self._writers.completed)
+            yield from reader.lines(content.lines(), stream, envelope, marked)
+        for stamps in reader.stamps.values():
+            if stamps.offset or (stamps.offset == 0 and not stamps.in_container):
+                self._gathered.clock.assumed(stamps.offset)
 
-@lru_cache
-def _plural(kind: str) -> str:
-    kind = kind.lower()
-    if kind in ("", "endpoints"):
-        return kind
-    if kind.endswith("y") and not kind.endswith("ay"):
-        return kind[:-1] + "ies"
-    return kind + ("es" if kind.endswith("s") else "s")
+    def _stamps(self, alone: bool, stream: LogStream) -> Stamps:
+        zone = self._gathered.clock.zone
+        in_container = bool(stream.pod and (not alone or self.captured or not zone))
+        started = self._writers.started(stream)
+        return Stamps(self._latest, self.captured, zone, in_container, started)
 
-
-def _coverage(raw: Raw, has_logs: bool, gaps: list[str], unread: list[PurePosixPath]) -> Coverage:
-    parts = {"Kubernetes objects": raw.objects, "metrics": raw.series, "logs": has_logs}
-    held = ", ".join(part for part, present in parts.items() if present) or "no data"
-    count = sum(len(items) for listed in raw.objects.values() for items in listed.values())
-    coverage = Coverage(
-        sources=[
-            SourceCoverage(
-                name="snapshot",
-                status="partial" if gaps else "ok",
-                detail="; ".join([held, *dict.fromkeys(gaps)][: _MAX_NAMED + 1]),
-            )
-        ],
-        read={"objects": count, "series": len(raw.series), "log lines": 0},
-        not_checked=[
-            f"The snapshot has no {part}" for part, present in parts.items() if not present
-        ],
-    )
-    if unread:
-        names = ", ".join(sorted(path.name for path in unread)[:_MAX_NAMED])
-        more = f" and {len(unread) - _MAX_NAMED} more" if len(unread) > _MAX_NAMED else ""
-        coverage.notes.append(
-            f"These files are no part of a snapshot and were not read: {names}{more}."
+    def _cover(self, has_logs: bool, tally: Counter[str] | None = None) -> None:
+        """Fill in the coverage: once before the logs are read, and again after."""
+        raw, gathered, tally = self.raw, self._gathered, tally or Counter()
+        coverage = raw.coverage
+        parts = {"Kubernetes objects": raw.objects, "metrics": raw.series, "logs": has_logs}
+        held = [part for part, present in (parts | {"traces": raw.spans}).items() if present]
+        gaps = list(dict.fromkeys(chain(map(self._shortened, gathered.errors), gathered.gaps)))
+        detail = "; ".join([", ".join(held) or "no data", *gaps[:_MAX_NAMED]]) + _more(len(gaps))
+        status = SourceCoverage(name="snapshot", status="partial" if gaps else "ok", detail=detail)
+        coverage.sources = [status]
+        count = sum(len(items) for listed in raw.objects.values() for items in listed.values())
+        coverage.read |= {"objects": count, "series": len(raw.series), "log lines": tally["lines"]}
+        seen = Coverage(
+            not_checked=[f"The snapshot has no {part}" for part in parts if part not in held],
+            notes=gathered.clock.notes.copy(),
         )
-    return coverage
+        if gathered.unread:
+            names = ", ".join(sorted(path.name for path in gathered.unread)[:_MAX_NAMED])
+            more = _more(len(gathered.unread))
+            seen.notes.append(
+                f"These files are in no known format and were not read: {names}{more}."
+            )
+        if tally["long"]:
+            seen.cut.append(f"Log lines cut at {MAX_LINE:,} characters: {tally['long']}")
+        if tally["refused"]:
+            seen.not_checked.append(f"Logs that kubectl could not get: {tally['refused']}")
+        if tally["undated"]:
+            seen.notes.append(f"Log lines that state no time: {tally['undated']:,}.")
+        if tally["copies"]:
+            seen.notes.append(
+                f"Log files that repeat others and were read once: {tally['copies']}."
+            )
+        merged = coverage.merged(seen)
+        coverage.cut, coverage.not_checked = merged.cut, merged.not_checked
+        coverage.notes = merged.notes
+
+    def _shortened(self, error: InputError) -> str:
+        """A report may be shared, so it names a file by its place in the capture only."""
+        text = str(error)
+        for path in self._paths:
+            text = text.replace(f"{path}/", "").replace(f"{path}:", f"{path.name}:")
+        return text
+
+
+def _more(count: int) -> str:
+    return f" and {count - _MAX_NAMED} more" if count > _MAX_NAMED else ""
+
+
+def _is_named_for_data(path: PurePosixPath) -> bool:
+    return bool(kind_by_path(path)) or path.stem == "metrics"
+
+
+def _must_hold_data(path: PurePosixPath) -> bool:
+    """An empty file from a collector may be a tool with nothing to say, as in no flows."""
+    return _is_named_for_data(path) or (len(path.parts) <= 3 and not path.stem[-1:].isdigit())
+
+
+def _copies(found: dict[PurePosixPath, LogFile]) -> set[PurePosixPath]:
+    """The files whose lines another file holds as well."""
+    streams = {path: stream for path in found if (stream := pod_log_at(path))}
+    in_full = {stream[:3] for path, stream in streams.items() if path.parent.name != "containers"}
+    return {
+        path
+        for path in found
+        if (path.parent.name == "containers" and path in streams and streams[path][:3] in in_full)
+        or (path.name in _UNITS_OF_THE_JOURNAL and path.with_name("journal.log") in found)
+        or (
+            ".insecure." in path.name
+            and path.with_name(path.name.replace(".insecure", "")) in found
+        )
+    }

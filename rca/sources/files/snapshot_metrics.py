@@ -39,11 +39,6 @@ def parse_reply(data: bytes, name: str) -> Any:
     return reply
 
 
-def is_reply(data: Any) -> bool:
-    inner = data.get("data") if isinstance(data, dict) else None
-    return isinstance(inner, dict) and "resultType" in inner
-
-
 def read_series(reply: Any, name: str, origin: str) -> tuple[list[Series], list[str]]:
     """The series, and what the reply says or shows to be missing from them."""
     if isinstance(reply, dict) and reply.get("status") == "error":

@@ -28,7 +28,7 @@ class Clock:
 
     def __init__(self, zone: str = "") -> None:
         try:
-            self._zone = ZoneInfo(zone) if zone else None
+            self.zone = ZoneInfo(zone) if zone else None
         except (KeyError, ValueError, OSError):
             raise InputError(f"timezone: {zone!r} is unknown; use a name like Asia/Seoul") from None
         self.notes: list[str] = []
@@ -46,12 +46,18 @@ class Clock:
         return time if time.tzinfo else self._in_zone(time)
 
     def _in_zone(self, bare: datetime) -> datetime:
-        time = bare.replace(tzinfo=self._zone) if self._zone else bare.astimezone()
-        zone = f"the configured zone, {self._zone}" if self._zone else "this machine's zone"
-        note = f"Times with no offset were read in {zone} (UTC{time.isoformat()[-6:]})."
+        time = bare.replace(tzinfo=self.zone) if self.zone else bare.astimezone()
+        zone = f"the configured zone, {self.zone}" if self.zone else "this machine's zone"
+        self._note(f"Times with no offset were read in {zone} (UTC{time.isoformat()[-6:]}).")
+        return time.astimezone(timezone(time.utcoffset() or timedelta()))
+
+    def assumed(self, offset: float) -> None:
+        """A log's own times were read at this many seconds east of UTC."""
+        self._note(f"Log times with no offset were read as {timezone(timedelta(seconds=offset))}.")
+
+    def _note(self, note: str) -> None:
         if note not in self.notes:
             self.notes.append(note)
-        return time.astimezone(timezone(time.utcoffset() or timedelta()))
 
 
 def _from_epoch(number: float) -> datetime:
