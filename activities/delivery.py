@@ -1,10 +1,8 @@
-"""Keeping and delivering a result. These run in `rca serve`, which alone has the addresses."""
+"""Handing a result to `rca serve`, which keeps it and tells the channels."""
 
-from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from temporalio import activity
-from temporalio.exceptions import ApplicationError
 
 from rca.runs import alert_contract as contract
 
@@ -18,14 +16,13 @@ class Delivery:
 
     @activity.defn(name=contract.KEEP)
     async def keep(self, result: contract.Result) -> list[contract.Channel]:
-        return await self._results.keep(result)
+        """Gives the channels that the workflow is to post to: none, for the server has an outbox.
+
+        A history that recorded some goes on to `deliver`.
+        """
+        await self._results.keep(result)
+        return []
 
     @activity.defn(name=contract.DELIVER)
     async def deliver(self, post: contract.Post) -> None:
-        try:
-            await self._results.deliver(post)
-        except contract.DeliveryError as error:
-            wait = timedelta(seconds=error.retry_after) if error.retry_after else None
-            raise ApplicationError(
-                str(error), non_retryable=error.final, next_retry_delay=wait
-            ) from None
+        await self._results.announce(post.id)

@@ -1,4 +1,4 @@
-"""The workflows behind `rca serve`: investigate as a child, then keep the result and deliver it."""
+"""The workflows behind `rca serve`: investigate as a child, then hand the result over."""
 
 import asyncio
 from contextlib import suppress
@@ -16,14 +16,7 @@ with workflow.unsafe.imports_passed_through():
     from rca.state import Incident, NodeFailure, Progress, State
     from workflows.policy import HEARTBEAT
 
-# Each run waits this many times longer for more alerts than the one before, and the run after the
-# early ones waits for the window to close. That bounds history, and what a long storm costs.
-BACKOFF = 3
-EARLY_RUNS = 3
-
 ATTEMPT = timedelta(seconds=60)
-# About an hour in all.
-DELIVERY_RETRIES = RetryPolicy(maximum_attempts=20, maximum_interval=timedelta(minutes=5))
 
 
 class _Runs:
@@ -51,7 +44,6 @@ class _Runs:
             heartbeat_timeout=HEARTBEAT,
             summary="Keep the result",
         )
-        # Not awaited here, so that a dead channel holds up neither the other nor the next run.
         posts = (Post(id=subject.id, channel=channel) for channel in channels)
         self._deliveries += [asyncio.create_task(_deliver(post, queue)) for post in posts]
 
@@ -66,6 +58,11 @@ class AlertGroup:
     def __init__(self) -> None:
         self._alerts: dict[str, Alert] = {}
         self._investigated = 0
+        self._has_turn = False
+
+    @workflow.signal(name=contract.GIVE_TURN)
+    def give_turn(self) -> None:
+        self._has_turn = True
 
     @workflow.signal(name=contract.ADD_ALERTS)
     def add(self, given: Alerts) -> None:
@@ -77,10 +74,10 @@ class AlertGroup:
     async def run(self, group: Group) -> None:
         closes, runs = workflow.time() + group.window, _Runs()
         while self._has_news():
-            pause = closes - workflow.time()
-            if runs.count < EARLY_RUNS:
-                pause = min(pause, group.gather * BACKOFF**runs.count)
-            if pause > 0:
+            pause = contract.gathering_pause(group.gather, runs.count, closes - workflow.time())
+            if group.in_turn and workflow.patched("turns"):
+                await self._await_turn(timedelta(seconds=max(pause, 0)) + contract.TURN_WAIT)
+            elif pause > 0:
                 await workflow.sleep(pause, summary="Gathering alerts")
             self._investigated = len(self._alerts)
             await runs.run(Subject(id=group.id, alerts=list(self._alerts.values())))
@@ -93,12 +90,27 @@ class AlertGroup:
             if not self._has_news():
                 await runs.delivered()
 
+    async def _await_turn(self, at_most: timedelta) -> None:
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                lambda: self._has_turn,
+                timeout=at_most,
+                timeout_summary="Gathering alerts, then waiting for its turn",
+            )
+        self._has_turn = False
+
     def _has_news(self) -> bool:
         return len(self._alerts) > self._investigated
 
 
 @workflow.defn(name=contract.POSTED_INCIDENT, failure_exception_types=[Exception])
 class PostedIncident:
+    """The server starts it with a delay, during which it costs the workers nothing."""
+
+    @workflow.signal(name=contract.GIVE_TURN)
+    def give_turn(self) -> None:
+        """Nothing to do: the signal's arrival has ended the delay."""
+
     @workflow.run
     async def run(self, posted: Posted) -> None:
         runs = _Runs()
@@ -145,13 +157,12 @@ async def _investigate(subject: Subject, workflow_id: str) -> State:
 
 
 async def _deliver(post: Post, queue: str) -> None:
-    with suppress(exceptions.ActivityError):  # the server shows the failure beside the result
+    with suppress(exceptions.ActivityError):
         await workflow.execute_activity(
             contract.DELIVER,
             post,
             task_queue=queue,
             start_to_close_timeout=ATTEMPT,
             heartbeat_timeout=HEARTBEAT,
-            retry_policy=DELIVERY_RETRIES,
             summary=f"Deliver to {post.channel}",
         )

@@ -41,6 +41,8 @@ async def run(args: argparse.Namespace, settings: "Settings") -> None:
     from rca.server.logs import configure_logs
     from rca.server.serving import serve
 
+    if not settings.temporal.address:
+        settings.llm.require_url()
     configure_logs()
     gc.freeze()  # a full collection walks all that was imported, and the webhook would wait
     await serve(settings, args.workers, until_stopped)

@@ -29,27 +29,30 @@ def _port(text: str) -> int:
 
 async def run(args: argparse.Namespace, settings: "Settings") -> None:
     from rca.runs.client import connect
+    from rca.runs.embedded import UI_PATH
     from rca.runs.request import WORKFLOW
+    from rca.server.listener import answering, listen
+    from rca.server.temporal_ui import ui_app
 
     if settings.temporal.address:
         if not settings.temporal.ui_url:
             raise InputError(f"set temporal.ui_url to the UI of {settings.temporal.address}")
         _open(settings.temporal.ui_url, args)
         return
-    async with connect(settings, ui_port=args.port) as temporal:
-        if args.port and not temporal.ui_url.endswith(f":{args.port}"):
-            complain("another command started the server, so --port has no effect")
+    async with connect(settings) as temporal, AsyncExitStack() as running:
+        assert temporal.embedded
+        socket = running.enter_context(listen("127.0.0.1", args.port))
+        await running.enter_async_context(answering(ui_app(temporal.embedded), socket))
         # The UI asks a worker for a run's details, and each run's own has gone with its command.
         workers = args.workers(settings)
         ended = f"WorkflowType = '{WORKFLOW}' AND ExecutionStatus != 'Running'"
         runs = temporal.client.list_workflows(ended, limit=QUERYABLE)
         queues = {run.task_queue async for run in runs} - {settings.temporal.task_queue}
-        async with AsyncExitStack() as viewers:
-            for queue in queues:
-                await viewers.enter_async_context(workers.viewer(temporal.client, queue))
-            _open(temporal.ui_url, args)
-            complain("press Ctrl-C to stop")
-            await until_stopped()
+        for queue in queues:
+            await running.enter_async_context(workers.viewer(temporal.client, queue))
+        _open(f"http://127.0.0.1:{socket.getsockname()[1]}{UI_PATH}", args)
+        complain("press Ctrl-C to stop")
+        await until_stopped()
 
 
 def _open(url: str, args: argparse.Namespace) -> None:

@@ -32,6 +32,7 @@ async def run(args: argparse.Namespace, settings: "Settings") -> None:
             "a worker needs --temporal-address or TEMPORAL_ADDRESS; "
             "with none, each command runs a worker of its own"
         )
+    settings.llm.require_url()
     configure_logs()
     workers = args.workers(settings)
     async with workers.shared(await dial(temporal)):

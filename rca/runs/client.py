@@ -14,7 +14,7 @@ from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, UpdateNa
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
-from temporalio.service import GrpcCompression, RPCError, TLSConfig
+from temporalio.service import GrpcCompression, HttpConnectProxyConfig, RPCError, TLSConfig
 
 from rca.errors import InputError, RcaError
 from rca.runs import embedded
@@ -27,27 +27,27 @@ START_SECONDS = 60
 
 class Temporal(NamedTuple):
     client: Client
-    ui_url: str  # empty for a cluster whose UI is not in the settings
+    embedded: embedded.Server | None
 
 
 @asynccontextmanager
-async def connect(
-    settings: Settings, *, lazy: bool = False, ui_port: int = 0
-) -> AsyncIterator[Temporal]:
+async def connect(settings: Settings, *, lazy: bool = False) -> AsyncIterator[Temporal]:
     """With `lazy`, a configured cluster may be down; such a client cannot serve a worker."""
     if settings.temporal.address:
-        yield Temporal(await dial(settings.temporal, lazy=lazy), settings.temporal.ui_url)
+        yield Temporal(await dial(settings.temporal, lazy=lazy), None)
         return
-    with embedded.running(settings, ui_port) as server:
+    with embedded.running(settings) as server:
         async with _watched(server):
             client = await _when_ready(server)
             if server.started_here:
                 await _keep_history(client)
-            yield Temporal(client, settings.temporal.ui_url or server.ui_url)
+            yield Temporal(await _sealed(client, server), server)
 
 
-async def dial(temporal: TemporalSettings, *, lazy: bool = False) -> Client:
-    """A client on the cluster at `temporal.address`."""
+async def dial(
+    temporal: TemporalSettings, *, lazy: bool = False, socket: str | None = None
+) -> Client:
+    """A client on the cluster at `temporal.address`, which may lie behind a Unix socket."""
     try:
         async with asyncio.timeout(CONNECT_SECONDS):
             client = await Client.connect(
@@ -58,6 +58,9 @@ async def dial(temporal: TemporalSettings, *, lazy: bool = False) -> Client:
                 data_converter=pydantic_data_converter,
                 runtime=_runtime(),
                 lazy=lazy,
+                http_connect_proxy_config=HttpConnectProxyConfig(f"unix:{socket}")
+                if socket
+                else None,
                 grpc_compression=_compression(temporal.address),
             )
             if not lazy:
@@ -111,11 +114,25 @@ async def _when_ready(server: embedded.Server) -> Client:
     deadline = time.monotonic() + START_SECONDS
     while True:
         try:
-            return await dial(TemporalSettings(address=server.address))
+            return await dial(TemporalSettings(address=server.address), socket=server.api_socket)
         except RcaError:
             if time.monotonic() > deadline:
                 raise
         await asyncio.sleep(0.02)
+
+
+async def _sealed(client: Client, server: embedded.Server) -> Client:
+    """A folder that has once needed a key goes on using it, so that its runs can be read."""
+    key = server.folder / "payloads.key"
+    if server.sockets and not key.exists():
+        return client
+
+    from rca.runs.seal import Seal
+
+    if not key.exists():
+        await Seal.create(key, client)
+    server.seal = Seal(key)
+    return Client(**{**client.config(), "data_converter": server.seal.converter})
 
 
 async def _keep_history(client: Client) -> None:

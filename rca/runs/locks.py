@@ -12,7 +12,7 @@ SHARED, EXCLUSIVE = fcntl.LOCK_SH, fcntl.LOCK_EX
 @contextmanager
 def locked(path: Path, how: int = EXCLUSIVE) -> Iterator[int]:
     """Hold a lock on a file, which is made if need be. Gives its descriptor."""
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(descriptor, how)
         yield descriptor

@@ -38,6 +38,7 @@ def _write(texts: dict[str, str], folder: Path) -> None:
     partial.mkdir(exist_ok=True)
     try:
         for name, text in texts.items():
+            (partial / f"{name}.tmp").touch(0o600)
             (partial / f"{name}.tmp").write_text(text, "utf-8")
         _set_aside([folder / name for name in reversed(texts) if (folder / name).exists()])
         for name in texts:

@@ -33,7 +33,13 @@ class Addition(EvidenceLists):
 
 def options_from(settings: "Settings", **choices: Any) -> Options:
     llm = settings.llm
-    return Options(model=llm.model, language=llm.language, mask_names=llm.mask_names, **choices)
+    return Options(
+        model=llm.model,
+        language=settings.language,
+        timezone=settings.timezone,
+        mask_names=llm.mask_names,
+        **choices,
+    )
 
 
 def start_options(incident: Incident, options: Options) -> dict[str, Any]:

@@ -1,50 +1,40 @@
-"""The HTTP routes."""
+"""The routes for programs, and the application that holds every route."""
 
 import asyncio
 import logging
 import sqlite3
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request
+from fastapi import APIRouter, Depends, FastAPI, Query, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
 from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import Field
+from starlette.exceptions import HTTPException
 
 from rca import __version__
-from rca.errors import InputError
-from rca.parsing import MB
-from rca.report import html, markdown
+from rca.errors import InputError, RcaError
+from rca.report import markdown
+from rca.report.view import for_reader
+from rca.runs.data_folder import is_damage
 from rca.server import pages
+from rca.server.bodies import BODY, TooLargeError, read_body
 from rca.server.guard import Guard
-from rca.server.intake import Intake, Receipt, Started, TooLargeError
-from rca.server.listing import Entry, Listing
+from rca.server.health import Health
+from rca.server.intake import Receipt, Started
+from rca.server.listing import Entry
 from rca.server.messages import Message
-from rca.server.metrics import Metrics
-from rca.server.results import Results
-from rca.server.temporal_client import Link, UnavailableError
-from rca.settings import Settings
+from rca.server.parts import PAGE_SIZE, Found, Offset, Parts, Searching, Using
+from rca.server.temporal_client import UnavailableError
+from rca.server.views import render
 from rca.sources.files.alerts import Alert, parse_alerts
 from rca.sources.files.reading import parse_documents
 from rca.state import Model, State
 
 log = logging.getLogger(__name__)
 
-MAX_BODY_BYTES = 16 * MB
-PAGE_SIZE = 100
 JSON, YAML = "application/json", "application/yaml"
-BODY = "request body"
-
-
-@dataclass(frozen=True)
-class Parts:
-    settings: Settings
-    intake: Intake
-    listing: Listing
-    results: Results
-    link: Link
-    metrics: Metrics
 
 
 class Detail(Entry):
@@ -53,37 +43,11 @@ class Detail(Entry):
     report: str | None = Field(description="Markdown")
 
 
-class Health(Model):
-    status: Literal["ok"] = "ok"
-    temporal: Literal["up", "down"]
-
-
 class Refusal(Model):
     detail: str
 
 
-async def _parts(request: Request) -> Parts:
-    parts: Parts = request.app.state.parts
-    return parts
-
-
-Using = Annotated[Parts, Depends(_parts)]
-Offset = Annotated[int, Query(ge=0, le=10**9)]
-
-
-async def _entry(id: str, parts: Using) -> Entry:
-    if not (entry := parts.listing.entry(id)):
-        raise HTTPException(404, "no investigation has this id")
-    return entry
-
-
-Found = Annotated[Entry, Depends(_entry)]
-
-# The guard checks the token. This only puts it in the OpenAPI description.
-router = APIRouter(
-    dependencies=[Depends(HTTPBearer(auto_error=False))],
-    responses={"4XX": {"model": Refusal, "description": "Refused; `detail` names the cause"}},
-)
+router = APIRouter()
 
 
 def _takes(schema: dict[str, Any], *types: str) -> dict[str, Any]:
@@ -103,7 +67,7 @@ _WEBHOOK = {"type": "object", "required": ["alerts"], "properties": {"alerts": _
 @router.post("/alerts", **_takes(_WEBHOOK, JSON))
 async def post_alerts(request: Request, parts: Using) -> Receipt:
     """Take an Alertmanager or Grafana webhook."""
-    body, zone = await _read(request, JSON), parts.settings.timezone
+    body, zone = await read_body(request, JSON), parts.settings.timezone
     return await parts.intake.alerts(await asyncio.to_thread(parse_alerts, body, BODY, zone))
 
 
@@ -114,37 +78,27 @@ async def post_incidents(request: Request, parts: Using, live: bool | None = Non
     With `live`, the workers also read their sources. By default they do so only for an incident
     that brings no evidence and names no scenario.
     """
-    body, zone = await _read(request, JSON, YAML), parts.settings.timezone
+    body, zone = await read_body(request, JSON, YAML), parts.settings.timezone
     documents = await asyncio.to_thread(parse_documents, body, BODY, zone)
     return await parts.intake.incidents(documents, live)
 
 
 @router.get("/investigations")
 async def list_investigations(
-    parts: Using, limit: Annotated[int, Query(ge=1, le=1000)] = PAGE_SIZE, offset: Offset = 0
+    parts: Using,
+    search: Searching,
+    limit: Annotated[int, Query(ge=1, le=1000)] = PAGE_SIZE,
+    offset: Offset = 0,
 ) -> list[Entry]:
     """Newest first."""
-    return parts.listing.entries(limit, offset)
+    return parts.listing.entries(search, limit, offset)
 
 
 @router.get("/investigations/{id}")
 async def get_investigation(entry: Found, parts: Using) -> Detail:
     state = await parts.results.load(entry.id)
-    report = await asyncio.to_thread(markdown.render, state) if state else None
+    report = state and await asyncio.to_thread(markdown.render, for_reader(state, parts.settings))
     return Detail(**dict(entry), alerts=parts.listing.alerts(entry.id), state=state, report=report)
-
-
-@router.get("/investigations/{id}/report.html", response_class=HTMLResponse)
-async def get_report(entry: Found, parts: Using) -> str:
-    state = await parts.results.load(entry.id)
-    return await asyncio.to_thread(html.render, state) if state else pages.pending(entry)
-
-
-@router.get("/", response_class=HTMLResponse)
-async def get_page(parts: Using, offset: Offset = 0) -> str:
-    entries = parts.listing.entries(PAGE_SIZE + 1, offset)
-    older = offset + PAGE_SIZE if len(entries) > PAGE_SIZE else None
-    return pages.index(entries[:PAGE_SIZE], older, parts.link)
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
@@ -153,49 +107,58 @@ async def get_metrics(parts: Using) -> Response:
 
 
 async def get_health(parts: Using) -> Health:
-    """200 even without Temporal: a restart would not help, and results can still be read."""
-    return Health(temporal="up" if parts.link.up else "down")
+    """200 whatever is down: a restart would not help, and results can still be read."""
+    return Health.of(parts)
 
 
 async def result(message: Message) -> None:
     """What `server.webhook_url` receives."""
 
 
-async def _read(request: Request, *types: str) -> bytes:
-    # Any web page can post a form or plain text here. For these types a browser asks first.
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower() not in types:
-        raise HTTPException(415, f"Content-Type must be {' or '.join(types)}")
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise TooLargeError(f"{BODY}: larger than the limit of {MAX_BODY_BYTES // MB} MB")
-    return bytes(body)
-
-
-async def _refuse(request: Request, error: Exception) -> Response:
-    status = 413 if isinstance(error, TooLargeError) else 400
-    # Alertmanager drops a notification that is refused, so this line may be its only trace.
-    log.warning("request refused", extra={"path": request.url.path, "cause": str(error)})
-    return JSONResponse({"detail": str(error)}, status)
-
-
-async def _put_off(request: Request, error: Exception) -> Response:
-    request.app.state.parts.metrics.unavailable.inc()
-    if isinstance(error, sqlite3.Error):
-        log.error("the database failed", extra={"cause": str(error)})
-    return JSONResponse({"detail": str(error)}, 503, {"Retry-After": "5"})
+async def _answer_error(request: Request, error: Exception) -> Response:
+    """A page for a browser, and JSON for any other client."""
+    parts: Parts = request.app.state.parts
+    detail = str(error)
+    headers: dict[str, str] = {}
+    match error:
+        case HTTPException():
+            status, detail, headers = error.status_code, error.detail, dict(error.headers or {})
+        case RequestValidationError():
+            status = 422
+            detail = "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())
+        case InputError():
+            status = 413 if isinstance(error, TooLargeError) else 400
+            # Alertmanager drops a notification that is refused, so this may be its only trace.
+            log.warning("request refused", extra={"path": request.url.path, "cause": detail})
+        case UnavailableError() | sqlite3.Error():
+            status, headers = 503, {"Retry-After": "5"}
+            parts.metrics.unavailable.inc()
+            if is_damage(error):
+                detail = "server.db is damaged; restart the server, which sets it aside"
+            if isinstance(error, sqlite3.Error):
+                log.error("the database failed", extra={"cause": detail})
+        case _:
+            status = 500
+    if "text/html" not in request.headers.get("accept", ""):
+        return JSONResponse({"detail": detail}, status, headers)
+    id_ = "" if isinstance(error, sqlite3.Error) else request.path_params.get("id", "")
+    entry = id_ and not request.url.path.endswith(id_) and parts.listing.entry(id_)
+    page = render(request, "error.html", status=status, detail=detail, entry=entry)
+    return HTMLResponse(page, status, headers)
 
 
 def make_app(parts: Parts) -> FastAPI:
     # FastAPI's own documentation pages load scripts from the internet.
     app = FastAPI(title="rca-agent", version=__version__, docs_url=None, redoc_url=None)
     app.state.parts = parts
-    app.include_router(router)
+    refusal = {"model": Refusal, "description": "Refused; `detail` names the cause"}
+    # The guard checks the token. This only puts it in the OpenAPI description.
+    token = Depends(HTTPBearer(auto_error=False))
+    for routes in (router, pages.router):
+        app.include_router(routes, dependencies=[token], responses={"4XX": refusal})
     app.get("/healthz")(get_health)
     app.webhooks.post("result")(result)
-    app.add_exception_handler(InputError, _refuse)
-    app.add_exception_handler(UnavailableError, _put_off)
-    app.add_exception_handler(sqlite3.OperationalError, _put_off)
+    for kind in (HTTPException, RequestValidationError, RcaError, sqlite3.DatabaseError):
+        app.add_exception_handler(kind, _answer_error)
     app.add_middleware(Guard, settings=parts.settings.server)
     return app

@@ -21,7 +21,7 @@ class Place(NamedTuple):
     start: float  # Unix seconds
 
 
-class Reach(Model):
+class SharedScope(Model):
     """What the alerts of one incident are about, so far."""
 
     subject: str  # of the first alert
@@ -31,7 +31,7 @@ class Reach(Model):
     last_start: float
 
     @classmethod
-    def of(cls, place: Place) -> "Reach":
+    def of(cls, place: Place) -> "SharedScope":
         return cls(
             subject=place.subject,
             subjects={place.subject},
@@ -67,25 +67,25 @@ class OpenIncidents(Generic[Key]):
     """Indexed by what they are about, since an outage can open a thousand at once."""
 
     def __init__(self, window: float) -> None:
-        self.reaches: dict[Key, Reach] = {}
+        self.scopes: dict[Key, SharedScope] = {}
         self._window = window
         self._about: dict[str, list[Key]] = defaultdict(list)
 
-    def open(self, key: Key, reach: Reach) -> None:
-        self.reaches[key] = reach
-        for thing in {*reach.subjects, reach.node} - {""}:
+    def open(self, key: Key, scope: SharedScope) -> None:
+        self.scopes[key] = scope
+        for thing in {*scope.subjects, scope.node} - {""}:
             self._about[thing].append(key)
 
     def join(self, place: Place) -> Key | None:
         """Add an alert to the incident where it belongs best, if there is one."""
         near = [*self._about[place.subject], *self._about[place.node]]
-        affinities = {key: self.reaches[key].affinity(place, self._window) for key in near}
+        affinities = {key: self.scopes[key].affinity(place, self._window) for key in near}
         best = max(affinities, key=affinities.__getitem__, default=None)
         if best is None or not affinities[best]:
             return None
-        if place.subject not in self.reaches[best].subjects:
+        if place.subject not in self.scopes[best].subjects:
             self._about[place.subject].append(best)
-        self.reaches[best].add(place)
+        self.scopes[best].add(place)
         return best
 
 

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Coroutine, Iterable, Sequence
+from collections.abc import AsyncIterator, Coroutine, Iterable, Sequence
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
@@ -11,8 +12,10 @@ from pydantic import Field
 from rca.errors import InputError
 from rca.runs import alert_contract as contract
 from rca.runs.request import INLINE_LIMIT
-from rca.server.ledger import Ledger, Ref
+from rca.server.bodies import TooLargeError
+from rca.server.ledger import Ledger, Ref, severity_rank
 from rca.server.metrics import Metrics
+from rca.server.results import Results
 from rca.server.temporal_client import PATIENCE, Link, UnavailableError
 from rca.settings.server import ServerSettings
 from rca.sources.files.alerts import Alert
@@ -25,10 +28,6 @@ MAX_ALERT_BYTES = 100_000
 CALLS_AT_ONCE = 16  # for one request, which may be about a thousand workloads
 
 T = TypeVar("T")
-
-
-class TooLargeError(InputError):
-    pass
 
 
 class Started(Model):
@@ -44,10 +43,16 @@ class Receipt(Started):
 
 class Intake:
     def __init__(
-        self, settings: ServerSettings, ledger: Ledger, link: Link, metrics: Metrics
+        self,
+        settings: ServerSettings,
+        ledger: Ledger,
+        link: Link,
+        results: Results,
+        metrics: Metrics,
     ) -> None:
         self._settings, self._ledger, self._link, self._metrics = settings, ledger, link, metrics
-        self._turns: WeakValueDictionary[Ref, asyncio.Lock] = WeakValueDictionary()
+        self._results = results
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def alerts(self, alerts: Sequence[Alert]) -> Receipt:
         for n, alert in enumerate(alerts):
@@ -61,7 +66,7 @@ class Intake:
 
         ids, accepted = await self._fire(firing)
         await _all(
-            self._link.tell(ref, contract.Alerts(alerts=held))
+            self._link.signal(ref, contract.ADD_ALERTS, contract.Alerts(alerts=held))
             for ref, held in self._ledger.holders(resolved).items()
         )
         self._ledger.resolve(resolved)
@@ -87,36 +92,64 @@ class Intake:
     async def _fire(self, alerts: Sequence[Alert]) -> tuple[set[str], int]:
         routing = self._ledger.route(alerts)
         accepted = routing.accepted
+        await _all(map(self.run_again, routing.unread))
         # More than once only if a workflow ends between the two steps: its alerts get a new one.
         while routing.pending:
-            await _all(map(self._offer, routing.pending))
+            await _all(self._offer(ref.id) for ref in routing.pending)
             routing = self._ledger.route(alerts)
         return routing.investigations, accepted
 
-    async def _offer(self, ref: Ref) -> None:
+    async def _offer(self, id_: str) -> None:
         """One call at a time, which takes the alerts of every request that has been waiting.
 
         So the slower Temporal is, the fewer calls it gets.
         """
-        turn = self._turns.setdefault(ref, asyncio.Lock())
+        async with self._alone(id_):
+            ref = self._ledger.ref(id_)
+            if alerts := self._ledger.offered(ref):
+                await self._note(ref, await self._send_alerts(ref, alerts), alerts)
+
+    async def run_again(self, id_: str) -> None:
+        """Start a new run of an investigation that has none, on what it was first given."""
+        async with self._alone(id_):
+            if self._ledger.is_running(ref := self._ledger.ref(id_)):
+                return
+            ref = ref.successor()
+            if alerts := self._ledger.evidence(id_):
+                await self._send_alerts(ref, alerts)
+            elif posted := self._ledger.posted(id_):
+                await self._send_incident(ref, posted)
+            else:
+                raise InputError("What this investigation was given is not kept. Post it again.")
+            self._ledger.restarted(ref, alerts)
+
+    @asynccontextmanager
+    async def _alone(self, id_: str) -> AsyncIterator[None]:
+        lock = self._locks.setdefault(id_, asyncio.Lock())
         try:
             async with asyncio.timeout(PATIENCE):
-                await turn.acquire()
+                await lock.acquire()
         except TimeoutError:
             raise UnavailableError(f"Temporal is unavailable: busy for {PATIENCE} s") from None
         try:
-            if alerts := self._ledger.offered(ref):
-                gather, window = self._settings.gather, self._settings.window
-                took = await self._link.start(
-                    contract.ALERT_GROUP,
-                    contract.Group(id=ref.id, gather=gather, window=window),
-                    ref,
-                    start_signal=contract.ADD_ALERTS,
-                    start_signal_args=[contract.Alerts(alerts=alerts)],
-                )
-                self._note(ref, took, alerts)
+            yield
         finally:
-            turn.release()
+            lock.release()
+
+    async def _send_alerts(self, ref: Ref, alerts: list[Alert]) -> bool:
+        gather, window = self._settings.gather, self._settings.window
+        return await self._link.start(
+            contract.ALERT_GROUP,
+            contract.Group(id=ref.id, gather=gather, window=window, in_turn=True),
+            ref,
+            start_signal=contract.ADD_ALERTS,
+            start_signal_args=[contract.Alerts(alerts=alerts)],
+        )
+
+    async def _send_incident(self, ref: Ref, posted: contract.Posted) -> bool:
+        return await self._link.start(
+            contract.POSTED_INCIDENT, posted, ref, start_delay=contract.TURN_WAIT
+        )
 
     async def incidents(self, documents: Sequence[Document], live: bool | None) -> Started:
         for document in documents:
@@ -125,7 +158,11 @@ class Intake:
                     f"{document.incident.id}: over the limit of {INLINE_LIMIT // 1024} KB for a "
                     "posted incident; `rca investigate` takes larger ones"
                 )
-        started = Started(investigations=await _all(self._post(d, live) for d in documents))
+        # The first that Temporal takes start at once, so the gravest are sent first.
+        order = sorted(enumerate(documents), key=lambda d: severity_rank(d[1].incident.severity))
+        ids = await _all(self._post(document, live) for _, document in order)
+        places = (place for place, _ in order)
+        started = Started(investigations=[id_ for _, id_ in sorted(zip(places, ids, strict=True))])
         log.info("incidents received", extra=started.model_dump())
         return started
 
@@ -135,14 +172,14 @@ class Intake:
         while True:
             ref = self._ledger.route_posted(document, live)
             posted = contract.Posted(id=ref.id, document=document, live=live)
-            if self._note(ref, await self._link.start(contract.POSTED_INCIDENT, posted, ref)):
+            if await self._note(ref, await self._send_incident(ref, posted)):
                 return ref.id
 
-    def _note(self, ref: Ref, took: bool, alerts: Sequence[Alert] = ()) -> bool:
+    async def _note(self, ref: Ref, took: bool, alerts: Sequence[Alert] = ()) -> bool:
         if took:
             self._ledger.taken(ref, alerts)
         else:
-            self._ledger.closed(ref)
+            await self._results.workflow_ended(ref)
         return took
 
 

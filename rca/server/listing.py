@@ -1,4 +1,4 @@
-"""Investigations, as the API and the page show them."""
+"""Investigations, as the API and the pages show them."""
 
 import sqlite3
 from datetime import UTC, datetime
@@ -8,34 +8,41 @@ from urllib.parse import quote
 from pydantic import AwareDatetime, Field
 
 from rca.report.notes import warnings
-from rca.server.ledger import Ref
-from rca.server.results import about, report_path
+from rca.runs.alert_contract import Channel
+from rca.server.messages import page_path
+from rca.server.search import STATUS, Search, Status
 from rca.sources.files.alerts import Alert
 from rca.state import Level, Model, State, Verdict
 
-_RUNNING = """id IN (SELECT id FROM investigations WHERE result IS NULL AND problem = ''
-    UNION ALL SELECT investigation FROM alerts WHERE stage = 'taken')"""
 # Until Temporal has it, an investigation is only a plan, whose sender was told to try again.
-_ENTRIES = f"""SELECT *, {_RUNNING} AS running,
-    (SELECT count(*) FROM alerts WHERE investigation = id AND stage != 'offered') AS alert_count,
-    (SELECT count(resolved) FROM alerts WHERE investigation = id AND stage != 'offered') AS resolved
-FROM investigations WHERE closes IS NOT NULL"""
+_STARTED = "closes IS NOT NULL"
+_ALERTS = "FROM alerts WHERE investigation = ? AND stage != 'offered'"
+
+
+class Delivery(Model):
+    channel: Channel
+    status: Literal["delivered", "waiting", "failed"]
+    error: str = Field(description="Of the last attempt")
 
 
 class Entry(Model):
     id: str
     time: AwareDatetime = Field(description="When its first alert arrived")
-    alert: str
+    alert: str = Field(description="Its name, which the first message announced")
     about: str = Field(description="The workload, node or storage cluster that its alerts share")
+    alert_names: list[str]
     alert_count: int
     resolved_count: int
-    status: Literal["running", "done", "failed"] = Field(
+    status: Status = Field(
         description="`running` again when more alerts join; the earlier result stands meanwhile"
     )
+    waiting: bool = Field(description="`running`, but gathering alerts or waiting for its turn")
     verdict: Verdict | None = None
     cause: str | None = None
     confidence: Level | None = None
+    deliveries: list[Delivery]
     problems: list[str] = Field(description="Such as a channel that could not be told")
+    page_url: str
     report_url: str
     temporal_url: str | None
 
@@ -45,50 +52,71 @@ class Listing:
         self._db, self._url = db, url
         self._runs_url = ui_url and f"{ui_url.rstrip('/')}/namespaces/{quote(namespace)}/workflows"
 
-    def entries(self, limit: int, offset: int) -> list[Entry]:
-        query = f"{_ENTRIES} ORDER BY opened DESC LIMIT ? OFFSET ?"
-        return [self._entry(row) for row in self._db.execute(query, (limit, offset)).fetchall()]
+    def entries(self, search: Search, limit: int, offset: int) -> list[Entry]:
+        condition, arguments = search.as_sql()
+        return self._select(
+            f"{condition} ORDER BY opened DESC LIMIT ? OFFSET ?", *arguments, limit, offset
+        )
+
+    def count(self, search: Search) -> int:
+        condition, arguments = search.as_sql()
+        query = f"SELECT count(*) FROM investigations WHERE {_STARTED} AND {condition}"
+        return int(self._db.execute(query, arguments).fetchone()[0])
 
     def entry(self, id_: str) -> Entry | None:
-        row = self._db.execute(f"{_ENTRIES} AND id = ?", (id_,)).fetchone()
-        return self._entry(row) if row else None
+        return next(iter(self._select("id = ?", id_)), None)
 
     def alerts(self, id_: str) -> list[Alert]:
-        query = "SELECT body FROM alerts WHERE investigation = ? AND stage != 'offered'"
-        rows = self._db.execute(f"{query} ORDER BY rowid", (id_,))
+        rows = self._db.execute(f"SELECT body {_ALERTS} ORDER BY rowid", (id_,))
         return [Alert.model_validate_json(body) for (body,) in rows]
 
-    def running(self) -> list[Ref]:
-        query = "SELECT id, workflow_id FROM investigations WHERE closes IS NOT NULL"
-        return [Ref(*row) for row in self._db.execute(f"{query} AND {_RUNNING}")]
+    def temporal_url(self, workflow_id: str) -> str | None:
+        return f"{self._runs_url}/{quote(workflow_id, safe='')}" if self._runs_url else None
+
+    def _select(self, condition: str, *arguments: object) -> list[Entry]:
+        query = f"SELECT *, {STATUS} AS status FROM investigations WHERE {_STARTED} AND {condition}"
+        return [self._entry(row) for row in self._db.execute(query, arguments).fetchall()]
 
     def _entry(self, row: sqlite3.Row) -> Entry:
-        failures = self._db.execute(
-            "SELECT error FROM deliveries WHERE investigation = ? AND error != ''", (row["id"],)
-        )
-        problems = [row["problem"], *(f"Not delivered: {error}." for (error,) in failures)]
+        id_, deliveries = row["id"], self._deliveries(row["id"])
+        names = self._db.execute(
+            f"SELECT name, count(*), count(resolved) {_ALERTS} GROUP BY name", (id_,)
+        ).fetchall()
+        problems = [row["problem"], *(f"Not delivered: {d.error}." for d in deliveries if d.error)]
         entry = Entry(
-            id=row["id"],
+            id=id_,
             time=datetime.fromtimestamp(row["opened"], UTC),
             alert=row["title"],
-            about=about(row["reach"]),
-            alert_count=row["alert_count"],
-            resolved_count=row["resolved"],
-            status="running" if row["running"] else "failed",
+            about=row["about"],
+            alert_names=[name for name, _, _ in names],
+            alert_count=sum(count for _, count, _ in names),
+            resolved_count=sum(resolved for _, _, resolved in names),
+            status=row["status"],
+            waiting=row["due"] is not None,
+            deliveries=deliveries,
             problems=[problem for problem in problems if problem],
-            report_url=f"{self._url}/{report_path(row['id'])}",
+            page_url=f"{self._url}/{page_path(id_)}",
+            report_url=f"{self._url}/{page_path(id_)}report.html",
             temporal_url=None,
         )
         workflow_id = row["workflow_id"]
         if row["result"]:
             result = State.model_validate_json(row["result"])
             entry.verdict, entry.cause = result.rca.verdict, result.rca.root_cause
-            entry.alert = result.incident.alert_name or entry.alert
             entry.confidence = result.confidence.level
             entry.problems += warnings(result)
-            if not row["running"]:
-                workflow_id = result.workflow.workflow_id
-                entry.status = "done" if result.workflow.status == "completed" else "failed"
-        if self._runs_url:
-            entry.temporal_url = f"{self._runs_url}/{quote(workflow_id, safe='')}"
+            workflow_id = result.workflow.workflow_id
+        if row["turn"]:
+            workflow_id = f"{row['workflow_id']}-run{row['runs'] + 1}"
+        entry.temporal_url = self.temporal_url(workflow_id)
         return entry
+
+    def _deliveries(self, id_: str) -> list[Delivery]:
+        rows = self._db.execute(
+            """SELECT channel, error, CASE WHEN due IS NOT NULL THEN 'waiting'
+                WHEN error != '' OR latest != conclusion THEN 'failed'
+                ELSE 'delivered' END AS status
+            FROM deliveries WHERE investigation = ?""",
+            (id_,),
+        )
+        return [Delivery(**row) for row in rows]

@@ -28,5 +28,6 @@ def configure_logs() -> None:
     handler.setFormatter(JsonLines())
     # The libraries stay at WARNING: at INFO httpx logs each address, and Slack's is a secret.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("rca.notices").handlers.clear()  # they are lines of this log here
     for ours in ("rca", "activities", "worker"):
         logging.getLogger(ours).setLevel(logging.INFO)

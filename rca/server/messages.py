@@ -2,12 +2,21 @@
 
 import html
 import re
+from collections.abc import Sequence
 from typing import Any, Literal
+from urllib.parse import quote
 
 from pydantic import ConfigDict, Field
 
-from rca.report.view import Report
+from rca.catalog.locale import translator
+from rca.catalog.locale.translator import Translator
+from rca.report.view import Report, for_reader
+from rca.settings import Settings
 from rca.state import Entity, Level, Model, State, Verdict
+from rca.units import counted
+
+SECTION = 3000  # characters; Slack refuses a whole message if one text is over its limit
+LIST_SECTIONS = 3  # for the investigations that share a cause. Any more of them are only counted
 
 _MARKUP = [
     (re.compile(r"<(?=\S)"), "< "),  # <!channel>, <@U123>, <mailto:…|label>, <a href=…>
@@ -50,7 +59,11 @@ class Message(Model):
     impact: str
     first_action: FirstAction | None
     warnings: list[str] = Field(description="What went wrong with the investigation itself")
-    link: str
+    link: str = Field(description="The report")
+    page: str = Field(description="The investigation's page")
+    same_cause_as: str | None = Field(
+        None, description="An investigation with this cause that the channel has lately heard of"
+    )
 
 
 def conclusion(state: State) -> str:
@@ -60,14 +73,34 @@ def conclusion(state: State) -> str:
     return "; ".join([state.workflow.status, state.rca.verdict, *named])
 
 
-def compose(state: State, *, investigation: str, revision: int, about: str, link: str) -> Message:
-    report = Report(state)
+def shared_cause(state: State) -> str:
+    """Equal for two investigations that found the same fault in the same cluster; else empty."""
+    if state.workflow.status != "completed" or state.rca.verdict != "identified":
+        return ""
+    # With no failure mode from the catalog, only the wording tells two faults of an entity apart.
+    unnamed = (
+        h for h in state.hypotheses if h.id in state.rca.hypothesis_ids and h.cause == "other"
+    )
+    return "; ".join(
+        [state.environment.cluster, conclusion(state), *(h.description for h in unnamed)]
+    )
+
+
+def page_path(id_: str) -> str:
+    return f"investigations/{quote(id_, safe='')}/"
+
+
+def compose(
+    state: State, settings: Settings, *, investigation: str, title: str, about: str
+) -> Message:
+    report = Report(for_reader(state, settings))
+    page = f"{settings.server.url}/{page_path(investigation)}"
     cause, first = report.faults[0].hypothesis, report.first_action
     return Message(
         id=investigation,
-        revision=revision,
+        revision=1,
         status="completed" if state.workflow.status == "completed" else "failed",
-        alert=inert(state.incident.alert_name or state.incident.id, 100),
+        alert=inert(title, 100),
         about=inert(about, 100),
         headline=report.headline,
         verdict=state.rca.verdict,
@@ -82,34 +115,71 @@ def compose(state: State, *, investigation: str, revision: int, about: str, link
             else None
         ),
         warnings=[inert(warning) for warning in report.warnings],
-        link=link,
+        link=f"{page}report.html",
+        page=page,
     )
 
 
-def for_slack(message: Message) -> dict[str, Any]:
-    """Only the link is `mrkdwn`: Slack looks for no mention, address or format in `plain_text`."""
-    title = f"{'Update: ' if message.revision > 1 else ''}{message.headline}: {message.alert}"
-    if message.about:
-        title += f" ({message.about})"
-    lines = [message.cause, f"Confidence: {message.confidence}", *message.warnings]
-    if message.impact:
-        lines.append(f"Impact: {message.impact}")
-    if first := message.first_action:
-        lines += f"First action: {first.action}", first.command
-    link = f"<{message.link}|Open the report>"
+def for_slack(messages: Sequence[Message], settings: Settings) -> dict[str, Any]:
+    """One message for investigations that share a cause.
+
+    Only the links are `mrkdwn`: Slack looks for no mention, address or format in `plain_text`.
+    """
+    say, first = translator(settings.language), messages[0]
+    subject = first.alert + (f" ({say(first.about)})" if first.about else "")
+    links = [f"<{first.link}|{say('Open the report')}>"]
+    if first.same_cause_as:
+        title = say("The same cause again: {0}", say(counted(len(messages), "investigation")))
+        lines = [first.cause, *_listed(messages, say)]
+    else:
+        title, lines = f"{first.headline}: {subject}", _findings(first, say)
+        if first.revision > 1:
+            title = say("Update: {0}", title)
+        if len(messages) > 1:
+            lines += (
+                say("{0} investigations have this cause", len(messages)),
+                *_listed(messages, say),
+            )
+    if first.same_cause_as or len(messages) > 1:
+        everyone = f"{settings.server.url}/?same_cause_as={quote(first.id, safe='')}"
+        links.append(f"<{everyone}|{say('List them all')}>")
+    else:
+        links.append(f"<{first.page}|{say('Alerts, revisions and actions')}>")
     return {
-        "text": html.escape(f"{title}. {message.cause}", quote=False),  # for notifications
+        "text": html.escape(f"{title}. {first.cause}", quote=False),  # for notifications
         "mrkdwn": False,
         "parse": "none",
         "unfurl_links": False,
         "blocks": [
             {"type": "header", "text": _plain(title, 150)},
-            *({"type": "section", "text": _plain(line, 3000)} for line in lines if line),
-            {"type": "section", "text": {"type": "mrkdwn", "text": link}},
+            *({"type": "section", "text": _plain(line, SECTION)} for line in lines if line),
+            {"type": "section", "text": {"type": "mrkdwn", "text": " · ".join(links)}},
         ],
     }
 
 
+def _findings(message: Message, say: Translator) -> list[str]:
+    lines = [message.cause, say("Confidence: {0}", say(message.confidence)), *message.warnings]
+    if message.impact:
+        lines.append(say("Impact: {0}", message.impact))
+    if first := message.first_action:
+        lines += say("First action: {0}", first.action), first.command
+    return lines
+
+
+def _listed(messages: Sequence[Message], say: Translator) -> list[str]:
+    """A line for each investigation, in as many sections as it takes."""
+    sections = [""]
+    for count, message in enumerate(messages):
+        name = "" if message.id.startswith(message.alert) else message.alert
+        line = " · ".join(filter(None, (inert(message.id), name, say(message.about)))) + "\n"
+        if len(html.escape(sections[-1] + line)) > SECTION:
+            if len(sections) == LIST_SECTIONS:
+                return [*sections, say("And {0} more", len(messages) - count)]
+            sections.append("")
+        sections[-1] += line
+    return sections
+
+
 def _plain(text: str, limit: int) -> dict[str, Any]:
-    """Slack refuses the whole message if one text is over its limit."""
     return {"type": "plain_text", "text": html.escape(text, quote=False)[:limit], "emoji": False}

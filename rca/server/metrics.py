@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from rca.runs.alert_contract import Channel
 from rca.state import State
@@ -19,6 +19,9 @@ class Metrics:
         self.deliveries = self._counter("deliveries", "Attempts to deliver", "channel", "outcome")
         for channel in get_args(Channel):  # `increase()` misses a counter that first appears at 1
             self.deliveries.labels(channel, "failed")
+        self.data_bytes = 0
+        size = Gauge("rca_data_bytes", "Size of the data folder", registry=self.registry)
+        size.set_function(lambda: self.data_bytes)
         self._runs = self._counter("runs", "Runs that ended", "status")
         self._verdicts = self._counter("verdicts", "Verdicts reached", "verdict", "confidence")
         self._source_failures = self._counter(

@@ -5,6 +5,7 @@ import re
 from rca.server.grouping import Place
 from rca.sources.files.alerts import Alert
 from rca.state import Target
+from rca.state.document import Document
 
 _STORAGE = re.compile(r"(?i)minio|aistor")
 _TENANT_POOL = re.compile(r"-(?:pool|ss)-\d+$")  # the StatefulSets that MinIO's operator makes
@@ -39,6 +40,21 @@ def place_of(alert: Alert) -> Place:
     else:
         subject = phrase("alert", target.namespace, job, alert.name)
     return Place(subject, node, alert.starts_at.timestamp() if alert.starts_at else 0)
+
+
+def about_incident(document: Document) -> str:
+    """Where a posted incident says that it is, in the words used for alerts."""
+    target, cluster = document.target, document.environment.cluster
+    for kind, names in (
+        ("pod", (target.namespace, target.pod)),
+        ("workload", (target.namespace, target.service)),
+        ("resource", (target.namespace, target.resource)),
+        ("node", (target.node or target.ip,)),
+        ("namespace", (target.namespace,)),
+    ):
+        if names[-1]:
+            return f"{kind} {'/'.join(filter(None, (cluster, *names)))}"
+    return ""
 
 
 def _workload(labels: dict[str, str], target: Target) -> str:

@@ -1,115 +1,130 @@
-"""Keeping what a run found, and telling each channel once."""
+"""Keeping what a run found, and queueing the message that tells it."""
 
 import asyncio
 import logging
 import sqlite3
-from collections import defaultdict
-from urllib.parse import quote
+import uuid
+from datetime import UTC, datetime
 
 from rca.errors import RcaError
-from rca.runs.alert_contract import Channel, DeliveryError, Post, Result
+from rca.reason.conclusion import unfinished
+from rca.runs.alert_contract import Result
 from rca.runs.store import Store
-from rca.server import channels
-from rca.server.grouping import Reach
-from rca.server.messages import Message, compose, conclusion
+from rca.server import search
+from rca.server.ledger import Ledger, Ref, is_run_of
+from rca.server.messages import compose, conclusion, shared_cause
 from rca.server.metrics import Metrics
+from rca.server.outbox import Outbox
 from rca.settings import Settings
-from rca.state import State
+from rca.state import Incident, NodeFailure, Progress, State
 
 log = logging.getLogger(__name__)
 
-
-def report_path(id_: str) -> str:
-    return f"investigations/{quote(id_, safe='')}/report.html"
-
-
-def about(reach: str | None) -> str:
-    """What an investigation's alerts share; nothing for a posted incident."""
-    return Reach.model_validate_json(reach).about if reach else ""
+MAX_REVISIONS = 1000  # runs of one incident id that are looked through
 
 
 class Results:
-    def __init__(self, settings: Settings, db: sqlite3.Connection, metrics: Metrics) -> None:
-        self._settings, self._db, self._metrics = settings.server, db, metrics
-        self._store = Store(settings.data_dir)
-        # Two runs of one investigation must not both find that nothing has been sent yet.
-        self._turns: dict[Channel, asyncio.Lock] = defaultdict(asyncio.Lock)
+    def __init__(
+        self,
+        settings: Settings,
+        db: sqlite3.Connection,
+        ledger: Ledger,
+        outbox: Outbox,
+        metrics: Metrics,
+    ) -> None:
+        self._settings, self._db, self._metrics = settings, db, metrics
+        self._ledger, self._outbox = ledger, outbox
+        self.store = Store(settings.data_dir)
+        self.failure = ""  # why the last result could not be saved, if it could not
 
-    async def keep(self, result: Result) -> list[Channel]:
+    async def keep(self, result: Result) -> None:
         state, run = result.state, result.state.workflow
         if listed := self._count_listed(result.id):
             state.coverage.cut.append(f"{listed} more alerts joined, too many to read as evidence")
-        await asyncio.to_thread(self._store.save, state)
+        try:
+            await asyncio.to_thread(self.store.save, state)
+        except RcaError as error:
+            self.failure = str(error)
+            log.error("a result could not be saved", extra={"cause": self.failure})
+            raise
+        self.failure = ""
 
         before = self._outline(result.id)
-        shown, problem = state.outline(), ""
-        if before and before.workflow.status == "completed" != run.status:
-            shown, problem = before, "A later run, with more alerts, did not finish."
+        if before and before.workflow.run_id == run.run_id:  # Temporal tried the activity again
+            return
         with self._db:
-            # An insert, for a server that has lost its disk since the alerts came.
+            # For a server that has lost its disk since the alerts came.
             self._db.execute(
-                """INSERT INTO investigations
-                (id, workflow_id, title, opened, closes, result, problem)
-                VALUES (?, ?, ?, ?, 0, ?, ?) ON CONFLICT (id) DO UPDATE SET closes =
-                coalesce(closes, 0), result = excluded.result, problem = excluded.problem""",
-                (
-                    *(result.id, result.workflow_id, state.incident.alert_name or result.id),
-                    run.started_at.timestamp() if run.started_at else 0,
-                    *(shown.model_dump_json(exclude_defaults=True), problem),
-                ),
+                """INSERT INTO investigations (id, workflow_id, title, opened, closes)
+                VALUES (?1, ?2, ?1, ?3, 0)
+                ON CONFLICT (id) DO UPDATE SET closes = ifnull(closes, 0)""",
+                (result.id, result.workflow_id, run.started),
             )
-            self._db.executemany(
-                "UPDATE alerts SET stage = 'investigated' WHERE key = ? AND investigation = ?",
-                [(key, result.id) for key in result.alert_keys],
-            )
-        if not before or before.workflow.run_id != run.run_id:
-            self._metrics.count_run(state)
+            if before and before.workflow.status == "completed" != run.status:
+                self._db.execute(
+                    "UPDATE investigations SET problem = ? WHERE id = ?",
+                    ("A later run did not finish.", result.id),
+                )
+            else:
+                self._show(result.id, state, is_first=not before)
+            self._ledger.run_ended(result)
+        self._metrics.count_run(state)
         facts = {"investigation": result.id, "status": run.status, "verdict": state.rca.verdict}
         log.info("run ended", extra=facts)
-        return channels.configured(self._settings)
+
+    def _show(self, id_: str, state: State, *, is_first: bool) -> None:
+        """The first result settles the name, because its message announces it."""
+        self._db.execute(
+            """UPDATE investigations SET result = ?, cause = ?, problem = '',
+            title = ifnull(nullif(?, ''), title) WHERE id = ?""",
+            (
+                state.outline().model_dump_json(exclude_defaults=True),
+                shared_cause(state),
+                state.incident.alert_name if is_first else "",
+                id_,
+            ),
+        )
+        search.index_result(self._db, id_, state)
+        self._queue(id_, state)
+
+    def _queue(self, id_: str, state: State) -> None:
+        query = "SELECT title, about FROM investigations WHERE id = ?"
+        title, about = self._db.execute(query, (id_,)).fetchone()
+        message = compose(state, self._settings, investigation=id_, title=title, about=about)
+        self._outbox.add(message, conclusion(state))
+
+    async def announce(self, id_: str) -> None:
+        """Queue the newest result for each channel that has not heard it."""
+        if state := await self.load(id_):
+            with self._db:
+                self._queue(id_, state)
+
+    async def workflow_ended(self, ref: Ref) -> None:
+        """If a run was still to come, record it as failed, so that the team hears of it."""
+        if self._ledger.is_running(ref):
+            now = datetime.now(UTC)
+            failure = NodeFailure(
+                node="Temporal", error="its workflow was ended, or lost, before it had finished"
+            )
+            run = Progress(status="failed", failure=failure, started_at=now, completed_at=now)
+            run.workflow_id, run.run_id = ref.workflow_id, str(uuid.uuid4())
+            posted = self._ledger.posted(ref.id)
+            incident = posted.document.incident if posted else Incident(id=ref.id)
+            state = State(incident=incident, workflow=run)
+            state.rca = unfinished(state)
+            await self.keep(Result(**ref._asdict(), state=state, alert_keys=[]))
+        self._ledger.closed(ref)
 
     async def load(self, id_: str) -> State | None:
         outline = self._outline(id_)
-        return outline and await asyncio.to_thread(self._store.load, outline.workflow.run_id)
+        return outline and await asyncio.to_thread(self.store.load, outline.workflow.run_id)
 
-    async def deliver(self, post: Post) -> None:
-        """Send the newest result, unless the channel has already heard its conclusion."""
-        facts = {"investigation": post.id, "channel": post.channel}
-        async with self._turns[post.channel]:
-            if not (state := await self.load(post.id)):
-                raise RcaError(f"{post.id}: its result is not on this server's disk")
-            revision, heard = self._db.execute(
-                """SELECT revision, conclusion FROM deliveries
-                WHERE investigation = ? AND channel = ?""",
-                (post.id, post.channel),
-            ).fetchone() or (0, "")
-            if heard == conclusion(state):
-                self._note(post, revision, heard)
-                return
-            message = self._compose(post.id, state, revision + 1)
-            try:
-                await channels.post(self._settings, post.channel, message)
-            except DeliveryError as error:
-                self._note(post, revision, heard, str(error))
-                self._metrics.deliveries.labels(post.channel, "failed").inc()
-                log.error("delivery failed", extra=facts | {"cause": str(error)})
-                raise
-            self._note(post, message.revision, conclusion(state))
-        self._metrics.deliveries.labels(post.channel, "sent").inc()
-        log.info("delivered", extra=facts)
-
-    def _compose(self, id_: str, state: State, revision: int) -> Message:
-        query = "SELECT reach FROM investigations WHERE id = ?"
-        (reach,) = self._db.execute(query, (id_,)).fetchone()
-        link = f"{self._settings.url}/{report_path(id_)}"
-        return compose(state, investigation=id_, revision=revision, about=about(reach), link=link)
-
-    def _note(self, post: Post, revision: int, heard: str, error: str = "") -> None:
-        with self._db:
-            self._db.execute(
-                "INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?, ?, ?)",
-                (post.id, post.channel, revision, heard, error),
-            )
+    async def revisions(self, id_: str) -> list[State]:
+        """The outline of each of an investigation's runs, oldest first."""
+        if not (shown := self._outline(id_)):
+            return []
+        runs = await asyncio.to_thread(self.store.outlines, MAX_REVISIONS, shown.incident.id)
+        return [run for run in reversed(runs) if is_run_of(id_, run.workflow.workflow_id)]
 
     def _outline(self, id_: str) -> State | None:
         row = self._db.execute("SELECT result FROM investigations WHERE id = ?", (id_,)).fetchone()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -14,7 +15,6 @@ from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
 from rca.errors import RcaError
-from rca.runs import alert_contract as contract
 from rca.runs.request import as_code
 from rca.server.ledger import Ref
 
@@ -22,6 +22,9 @@ log = logging.getLogger(__name__)
 
 # Alertmanager gives up on a notification after as little as 10 s, and must have time to retry.
 PATIENCE = 3
+# A worker asks for work at least once a minute. Temporal goes on listing it for five.
+POLL_SECONDS = 75
+IDLE_SECONDS = 5
 
 
 class UnavailableError(RcaError):
@@ -31,7 +34,7 @@ class UnavailableError(RcaError):
 class Link:
     def __init__(self, task_queue: str) -> None:
         self.client: Client | None = None  # until Temporal first answers
-        self.has_workers = True
+        self.workers = 1  # until Temporal has been asked
         self._task_queue = task_queue
         self._failing = False
 
@@ -39,7 +42,7 @@ class Link:
     def up(self) -> bool:
         return bool(self.client) and not self._failing
 
-    async def start(self, workflow: str, given: object, ref: Ref, **signal: Any) -> bool:
+    async def start(self, workflow: str, given: object, ref: Ref, **options: Any) -> bool:
         """Start the workflow, or join it. False if it has already ended."""
         async with self._call() as client:
             try:
@@ -51,18 +54,18 @@ class Link:
                     id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
                     id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
                     static_summary=as_code(ref.id, 60),
-                    **signal,
+                    **options,
                 )
             except WorkflowAlreadyStartedError:
                 return False
         return True
 
-    async def tell(self, ref: Ref, alerts: contract.Alerts) -> None:
+    async def signal(self, ref: Ref, name: str, *given: object) -> None:
         """Signal the workflow, unless it has ended."""
         async with self._call() as client:
             try:
                 handle = client.get_workflow_handle(ref.workflow_id)
-                await handle.signal(contract.ADD_ALERTS, alerts)
+                await handle.signal(name, args=given)
             except RPCError as error:
                 if error.status != RPCStatusCode.NOT_FOUND:
                     raise
@@ -79,12 +82,23 @@ class Link:
 
     async def look_for_workers(self) -> None:
         async with self._call() as client:
-            queue = TaskQueue(name=self._task_queue)
-            asked = DescribeTaskQueueRequest(namespace=client.namespace, task_queue=queue)
-            found = bool((await client.workflow_service.describe_task_queue(asked)).pollers)
-        if self.has_workers and not found:
+            asked = DescribeTaskQueueRequest(
+                namespace=client.namespace,
+                task_queue=TaskQueue(name=self._task_queue),
+                report_stats=True,
+            )
+            queue = await client.workflow_service.describe_task_queue(asked)
+        last_polls = [time.time() - poller.last_access_time.seconds for poller in queue.pollers]
+        found = sum(ago < POLL_SECONDS for ago in last_polls)
+        # A worker that was killed is noticed sooner by the work that it leaves lying.
+        if (
+            min(queue.stats.approximate_backlog_age.seconds, *last_polls, POLL_SECONDS)
+            > IDLE_SECONDS
+        ):
+            found = 0
+        if self.workers and not found:
             log.error("no worker is running", extra={"task_queue": self._task_queue})
-        self.has_workers = found
+        self.workers = found
 
     @asynccontextmanager
     async def _call(self) -> AsyncIterator[Client]:

@@ -40,6 +40,7 @@ class ServerSettings(Section):
     window: float = Field(600, gt=0, le=86400)  # seconds for which related alerts can join it
     ignore_alerts: list[str] = ["Watchdog", "InfoInhibitor"]  # by `alertname`
     ignore_severities: list[str] = ["info"]  # by the `severity` label
+    retention_days: float = Field(0, ge=0)  # then an investigation is deleted; 0 keeps them all
     slack_url: SecretAddress = SecretStr("")  # a Slack incoming webhook
     webhook_url: SecretAddress = SecretStr("")  # receives each result as JSON
     webhook_token: Secret = SecretStr("")  # sent to it as a bearer token

@@ -12,6 +12,7 @@ class Options(Model):
 
     model: str = ""
     language: str = ""
+    timezone: str = ""  # in which the reports show times
     mask_names: bool = False
     live: bool = False
     seed: int = 0  # for a fake incident

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from rca.errors import InputError, RcaError
-from rca.server.api import MAX_BODY_BYTES
+from rca.server.bodies import MAX_BODY_BYTES
 from rca.server.serving import serve
 from testbed.alerts import alert, webhook
 from testbed.serving import server_settings, serving

@@ -115,7 +115,12 @@ async def test_results_and_repeats_outlive_the_run_the_server_and_temporal(
 
     settings.temporal.address = dead_address
     async with serving(settings) as api:
-        assert await api.read("/healthz") == {"status": "ok", "temporal": "down"}
+        assert await api.read("/healthz") == {
+            "status": "ok",
+            "temporal": "down",
+            "workers": "down",
+            "storage": "ok",
+        }
         assert await api.read(f"/investigations/{id_}") == before
         assert (await api.fire(crash))["repeated"] == 1
         reply = await api.post("/alerts", json=webhook(alert(namespace="kept", pod="web-0")))
@@ -141,6 +146,7 @@ async def test_an_alert_for_a_workflow_that_has_ended_gets_a_new_one(temporal, t
 
 async def test_no_worker_and_a_terminated_workflow_are_noticed(temporal, tmp_path, monkeypatch):
     monkeypatch.setattr("rca.server.serving.WATCH_SECONDS", 0.05)
+    monkeypatch.setattr("rca.server.serving.LINK_SECONDS", 0.01)
     async with serving(server_settings(temporal, tmp_path)) as api:
         (id_,) = (await api.fire(alert(namespace="noticed", pod="db-0")))["investigations"]
         await terminate(temporal.client, f"WorkflowId STARTS_WITH '{id_}'")
@@ -172,7 +178,9 @@ async def test_the_same_incident_posted_twice_at_once_runs_once(temporal, tmp_pa
         ]
         first, again, other = [r.json()["investigations"][0] for r in await asyncio.gather(*posts)]
         assert first == again != other
-        assert "is running" in (await api.get(f"/investigations/{first}/report.html")).text
+        assert (
+            "The investigation is" in (await api.get(f"/investigations/{first}/report.html")).text
+        )
 
 
 @pytest.mark.parametrize(
@@ -191,6 +199,8 @@ async def test_which_posted_incidents_read_the_sources(temporal, tmp_path, incid
     async with serving(settings) as api:
         await api.post(f"/incidents{query}", json=incident)
         (entry,) = await api.read()
-    handle = temporal.client.get_workflow_handle(entry["temporal_url"].rpartition("/")[2])
+    handle = temporal.client.get_workflow_handle(
+        entry["temporal_url"].rpartition("/")[2].removesuffix("-run1")
+    )
     started = (await handle.fetch_history()).events[0].workflow_execution_started_event_attributes
     assert json.loads(started.input.payloads[0].data)["live"] == live

@@ -55,5 +55,5 @@ async def test_five_investigations_five_messages_and_no_alert_lost(tmp_path):
     assert sorted(members) == [[str(n)] * 200 for n in range(5)]
     for each in found:
         assert sum(e["count"] for e in each["state"]["events"]) == 200
-    links = [body["blocks"][-1]["text"]["text"] for body in slack.bodies("/")]
+    links = [body["blocks"][-1]["text"]["text"].split(" · ")[0] for body in slack.bodies("/")]
     assert sorted(links) == sorted(f"<{each['report_url']}|Open the report>" for each in found)
