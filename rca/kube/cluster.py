@@ -10,6 +10,7 @@ from rca.kube.events import last_seen
 from rca.kube.fields import Fields
 from rca.kube.names import Directory
 from rca.kube.resources import Pod, Resource, Service, Workload
+from rca.state.listing import Selection
 from rca.state.raw import Objects
 
 Key = tuple[str, str]  # namespace, name
@@ -39,7 +40,9 @@ class Cluster:
         return self._indexes[plural]
 
     def collected(self, plural: str, namespace: str = "") -> bool:
-        return namespace in self._objects.get(plural, {})
+        """All objects of the kind in that namespace were read."""
+        listed = self._objects.get(plural, {}).get(namespace)
+        return listed is not None and not isinstance(listed, Selection)
 
     def lacks(self, plural: str, namespace: str, name: str) -> bool:
         """The kind was collected there, and no such object exists."""
