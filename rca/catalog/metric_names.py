@@ -13,6 +13,7 @@ class NameRule(Entry):
     words: Pattern  # searched for in the name, which is first written as `_snake_case_`
     entity: str = ""  # the kind of entity that the series must describe; empty for any
     measures: str = ""  # a quantity, such as `latency`
+    outgoing: bool = False  # it describes the calls that a workload makes
     unit: str = ""
     scale: float = 1  # what turns a value into `unit`
     failing: Pattern = ""  # `words` matches a label's name, and this the values that mean failure
