@@ -11,6 +11,7 @@ from testbed import programs
 # Loaded here, each server is started once for all the tests that use it.
 pytest_plugins = [
     "testbed.kubernetes",
+    "testbed.lab",
     "testbed.opensearch",
     "testbed.browser",
     "testbed.temporal",
