@@ -22,6 +22,7 @@ from rca.kube.finding import Finding
 from rca.kube.graph import Graph
 from rca.kube.topology import add_topology
 from rca.secrets import known_secrets, redacted
+from rca.sources.clusters import without_other_clusters
 from rca.state import CLUSTER, Coverage, Detected, Evidence, fresh_ids
 from rca.state.raw import Raw, Scope
 from rca.text.lines import shortened
@@ -31,6 +32,7 @@ SPARE_NORMAL = 250
 
 def detect(raw: Raw, scope: Scope, catalog: Catalog, alone: bool = False) -> Detected:
     """Evidence from whichever raw forms are present. `alone`: no other source will be joined."""
+    raw = without_other_clusters(raw, scope)
     graph = Graph(scope.topology)
     graph.add(CLUSTER)
     add_topology(raw.objects, graph)
