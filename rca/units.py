@@ -6,11 +6,11 @@ def quantity(value: float, unit: str = "") -> str:
         return f"{_number(value * 100)}%{unit.removeprefix('ratio')}"
     if unit == "s" and 0 < abs(value) < 1:
         return f"{_number(value * 1000)} ms"
-    if unit == "bytes":
+    if unit in ("bytes", "bytes/s"):
         prefixes = ("", "Ki", "Mi", "Gi", "Ti", "Pi")
         power = min(max(int(abs(value)).bit_length() - 1, 0) // 10, len(prefixes) - 1)
-        return f"{_number(value / 1024**power)} {prefixes[power]}B"
-    return f"{_number(value)} {unit}".strip().replace(" /", "/")
+        return f"{_number(value / 1024**power)} {prefixes[power]}B{unit.removeprefix('bytes')}"
+    return f"{_number(value)} {unit}".strip().replace(" /", "/").replace(" %", "%")
 
 
 def counted(count: int, noun: str) -> str:

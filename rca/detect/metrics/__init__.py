@@ -3,9 +3,9 @@
 from rca.catalog import Catalog
 from rca.detect.metrics.curves import Metrics
 from rca.detect.metrics.erasure import erasure_sets
+from rca.detect.metrics.origins import failure_origins, slowdown_origins
 from rca.detect.metrics.scrapes import scrape_signals
 from rca.detect.metrics.series import declared_signals
-from rca.detect.metrics.slowdown import slowdown_origins
 from rca.detect.metrics.stalls import without_busy_readers
 from rca.detect.metrics.unfamiliar import unfamiliar_metrics
 from rca.detect.naming import Names
@@ -29,4 +29,4 @@ def judge_series(
 
 def locate_origins(items: list[Evidence], graph: Graph, catalog: Catalog) -> list[Evidence]:
     """Further evidence of where a slowdown or failing requests begin, given all the rest."""
-    return list(slowdown_origins(items, graph))
+    return [*slowdown_origins(items, graph, catalog), *failure_origins(items, graph)]

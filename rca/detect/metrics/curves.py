@@ -1,9 +1,11 @@
-"""From raw samples to one trace for each entity: rates, ratios, quantiles and sums."""
+"""From raw samples to one curve for each entity: rates, ratios, quantiles and sums."""
 
 import operator
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from functools import cache
 from itertools import pairwise
 from statistics import median
@@ -19,6 +21,7 @@ Samples = dict[float, float]
 Group = tuple[str, tuple[str, ...]]  # entity key, values of the `by` labels
 
 MOST_FILLED = 1000  # samples of zero put before a series that appears late
+MISSED_SCRAPES = 2.5  # intervals after which a silent series no longer counts
 _COMBINE: dict[str, Callable[[float, float], float]] = {"sum": operator.add, "max": max, "min": min}
 
 
@@ -29,6 +32,13 @@ class Curve(NamedTuple):
     values: list[float]
     origin: str
     exporter: tuple[float, float]  # when its exporter first and last answered
+
+    @property
+    def step(self) -> float:
+        """The usual time between samples, which a gap in the data does not lengthen."""
+        times = self.times
+        places = range(1, len(times), len(times) // 8 or 1)
+        return median(times[i] - times[i - 1] for i in places) if len(times) > 1 else 60
 
 
 class Metrics:
@@ -46,6 +56,25 @@ class Metrics:
                 self.spans[target] = min(first, one.times[0]), max(last, one.times[-1])
         steps = [s.times[-1] - s.times[-2] for s in series[:500] if len(s.times) > 1]
         self.step = max(median(steps), 1e-3) if steps else 1.0
+        # A few samples, such as a person gives, keep the times that were stated.
+        self._on_grid = any(len(one.times) >= 10 for one in series)
+
+    def moves(self, metric: str) -> bool:
+        found = (*self.by_name.get(metric, ()), *self.by_name.get(metric + RATE_SUFFIX, ()))
+        return any(min(one.values) != max(one.values) for one in found)
+
+    def failing(self, metric: str, outcomes: dict[str, str]) -> "Metrics":
+        """The series of a metric that have any one of these labels with a matching value."""
+        part = copy(self)
+        part.by_name = {
+            name: [
+                one
+                for one in self.by_name.get(name, ())
+                if any(_matches(p, one.labels.get(label, "")) for label, p in outcomes.items())
+            ]
+            for name in (metric, metric + RATE_SUFFIX)
+        }
+        return part
 
     def traces(self, reading: Reading, kind: str) -> list[Curve]:
         by = [*reading.by, "le"] if reading.quantile else reading.by
@@ -86,14 +115,9 @@ class Metrics:
         combine = _COMBINE["sum" if reading.quantile else reading.combine]
         groups = {}
         for group, found in members.items():
-            merged: Samples = {}
-            for series in found:
-                whole = self._from_zero(series) if reading.omits_zero else series
-                samples = self._samples(whole, reading.rate and not rated)
-                for time in samples.keys() & merged.keys():
-                    samples[time] = combine(samples[time], merged[time])
-                merged |= samples
-            groups[group] = merged
+            whole = map(self._from_zero, found) if reading.omits_zero else found
+            parts = [self._samples(series, reading.rate and not rated) for series in whole]
+            groups[group] = _combined(parts, combine)
         return groups, members
 
     def _from_zero(self, series: Series) -> Series:
@@ -114,9 +138,34 @@ class Metrics:
                 )
             ]
             times = times[1:]
-        if len(series.times) < 10:  # too few to be worth moving
+        if not self._on_grid:
             return dict(zip(times, values, strict=True))
         return dict(zip([time // step * step for time in times], values, strict=True))
+
+
+def _combined(parts: list[Samples], combine: Callable[[float, float], float]) -> Samples:
+    if len(parts) == 1:
+        return parts[0]
+    times = sorted(set().union(*parts))
+    merged: Samples = {}
+    for part in parts:
+        samples = part if len(part) == len(times) else _held(part, times)
+        for time in samples.keys() & merged.keys():
+            samples[time] = combine(samples[time], merged[time])
+        merged |= samples
+    return merged
+
+
+def _held(samples: Samples, times: list[float]) -> Samples:
+    """Each value stands until the next scrape. Otherwise hosts that take turns draw a sawtooth."""
+    held = dict(samples)
+    own = list(samples)
+    longest = MISSED_SCRAPES * median(b - a for a, b in pairwise(own)) if len(own) > 1 else 0
+    for time, following in pairwise(own):
+        start = bisect_right(times, time)
+        end = min(bisect_left(times, following), bisect_right(times, time + longest))
+        held.update(dict.fromkeys(times[start:end], samples[time]))
+    return held
 
 
 @cache

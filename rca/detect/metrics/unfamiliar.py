@@ -1,148 +1,173 @@
-"""Metrics that the catalog has never heard of go through the same test as those it knows."""
+"""Metrics that no signal lists. What their names say they measure decides how they are judged."""
 
-import re
 from collections.abc import Iterator
-from itertools import pairwise
+from statistics import median
 
-from rca.catalog import Catalog, Reading, Signal
+from rca.catalog import Catalog, Signal
 from rca.catalog.signals import Test
+from rca.detect.metrics.agreement import Candidate, sifted, with_chances
 from rca.detect.metrics.curves import Curve, Metrics
-from rca.detect.metrics.series import judge_traces
-from rca.detect.naming import GIVEN_LABEL
+from rca.detect.metrics.failures import counts_of, judge_failures
+from rca.detect.metrics.meanings import Meaning, meanings
+from rca.detect.metrics.series import Judged, judge_among_peers
 from rca.state import Evidence
-from rca.state.raw import RATE_SUFFIX, Series
 
 MOST = 10  # of the metrics whose names say nothing, those that moved furthest
+UNKNOWN = "unfamiliar"
 
-# What a name says that it measures. The first match counts; the catalog holds the thresholds.
-_OF_SERVICES = {
-    "latency_high": r"latenc|duration|response_time|delay|rtt",
-    "errors_high": r"error|fail|5xx",
-    "success_low": r"success|availability",
-    "cpu_throttled": r"throttl",
-    "cpu_high": r"cpu",
-    "memory_high": r"memory",
-    "traffic_high": r"request|calls|rps|qps",
-    "traffic_low": r"request|calls|rps|qps",
+_SIGNALS = {
+    "latency": ("latency_high",),
+    "errors": ("errors_high",),
+    "success": ("success_low",),
+    "throttling": ("cpu_throttled",),
+    "cpu": ("cpu_high", "cpu_at_limit"),
+    "memory": ("memory_high",),
+    "traffic": ("traffic_high", "traffic_low"),
+    "retransmits": ("retransmits_high",),
 }
-_OF_NODES = {"retransmits_high": r"retrans", "cpu_high": r"cpu|load\d", "memory_high": r"memory_us"}
-_BOTH_WAYS = {"traffic_high": "traffic_low"}
-_NOT_A_LEVEL = re.compile(
-    r"^up$|^scrape_|_(info|created|bucket)$|(start|boot|up|_)time_?(stamp)?_s"
-)
-_STATUS_LABELS = ("response_code", "status_code", "code", "status")
+_OF_CALLS = {
+    "latency_high": "calls_slow",
+    "errors_high": "calls_failing",
+    "success_low": "calls_failing",
+}
+_STANDINGS = ("context", "normal", "stale", "abnormal")  # the most telling last
 
 
 def unfamiliar_metrics(metrics: Metrics, catalog: Catalog, now: float) -> Iterator[Evidence]:
-    readings = [reading for signal in catalog.signals.values() for reading in signal.metrics]
-    known = {name for reading in readings for name in (reading.metric, reading.per)}
-    families = {_family(name) for name in known}
-    others: list[Evidence] = []
-    for name, series in sorted(metrics.by_name.items()):
-        metric = name.removesuffix(RATE_SUFFIX)
-        if metric in known or _NOT_A_LEVEL.search(metric) or "le" in series[0].labels:
-            continue
-        kind = _kind(metric, series[0])
-        # In a family that the catalog describes, it has already named what users feel.
-        meanings = _OF_SERVICES if _family(metric) not in families and kind == "workload" else {}
-        meanings = _OF_NODES if kind == "node" and _family(metric) == "node" else meanings
-        signals = [catalog.signals[id_] for id_ in _meant(metric, meanings)]
-        if (
-            not signals
-            and GIVEN_LABEL not in series[0].labels
-            and all(min(s.values) == max(s.values) for s in series)
-        ):
-            continue
-        reading = _reading(metric, series, metrics)
-        traces = metrics.traces(reading, kind)
-        if signals and signals[0].id == "latency_high":
-            traces = list(_while_serving(traces))
-        for signal in signals:
-            yield from judge_traces(traces, _in_unit(signal, reading), metric, now)
-        if signals and (failing := _failures(reading, series, metrics)):
-            errors = catalog.signals["errors_high"]
-            yield from judge_traces(metrics.traces(failing, kind), errors, f"{metric} 5xx", now)
-        if not signals:
-            found = judge_traces(traces, _anything(metric, series[0]), metric, now)
-            others += (item.model_copy(update={"signal": ""}) for item in found if item.abnormal)
-    yield from sorted(others, key=_movement, reverse=True)[:MOST]
+    candidates = [
+        candidate
+        for meaning in meanings(metrics, catalog)
+        for candidate in _candidates(meaning, metrics, catalog, now)
+    ]
+    allowed = catalog.thresholds["false_alarm_chance"]
+    # Of a workload's many percentiles and counters, the one that moved furthest speaks for it.
+    telling: dict[tuple[str, str], Judged] = {}
+    others = []
+    found = sifted(candidates, metrics.names.graph, allowed)
+    for judged in sorted(found, key=_size):
+        if judged.signal.id == UNKNOWN:
+            others += [judged] if judged.judgement.standing == "abnormal" else []
+        elif judged.judgement.standing != "context":
+            telling[judged.signal.id, judged.curve.entity.key] = judged
+    yield from (judged.evidence() for judged in telling.values())
+    for judged in sorted(others, key=_movement, reverse=True)[:MOST]:
+        yield judged.evidence().model_copy(update={"signal": ""})
 
 
-def _while_serving(traces: list[Curve]) -> Iterator[Curve]:
+def _candidates(
+    meaning: Meaning, metrics: Metrics, catalog: Catalog, now: float
+) -> Iterator[Candidate]:
+    ids = _SIGNALS.get(meaning.measures, ())
+    if not (ids or meaning.given or meaning.outcomes or metrics.moves(meaning.name)):
+        return
+    curves = metrics.traces(meaning.reading, meaning.kind)
+    if meaning.measures == "latency":
+        curves = list(_while_serving(curves))
+    if not curves:
+        return
+    if meaning.outcomes:
+        yield from map(Candidate, _failing_shares(curves, meaning, metrics, catalog, now))
+    signals = [_fitted(catalog.signals[id_], meaning, curves, catalog) for id_ in ids]
+    for signal in filter(None, signals or [_anything(meaning)]):
+        found = list(judge_among_peers(curves, signal, meaning.name, now, meaning.statistic))
+        if meaning.measures == "latency" and meaning.unit:
+            found = [_delay_held_to_limits(judged, meaning.scale, catalog) for judged in found]
+        elif meaning.measures in ("success", "errors") and signal.unit in ("%", "ratio"):
+            found = [_share_held_to_limit(judged, catalog) for judged in found]
+        yield from map(Candidate, found) if meaning.given else with_chances(found)
+
+
+def _while_serving(curves: list[Curve]) -> Iterator[Curve]:
     """A latency of zero means that there were no requests, not that they were quick."""
-    for trace in traces:
-        if served := [
-            (t, value) for t, value in zip(trace.times, trace.values, strict=True) if value
-        ]:
-            yield trace._replace(times=[t for t, _ in served], values=[v for _, v in served])
+    for curve in curves:
+        if served := [(t, v) for t, v in zip(curve.times, curve.values, strict=True) if v]:
+            yield curve._replace(times=[t for t, _ in served], values=[v for _, v in served])
 
 
-def _family(metric: str) -> str:
-    return metric.partition("_")[0]
+def _failing_shares(
+    requests: list[Curve], meaning: Meaning, metrics: Metrics, catalog: Catalog, now: float
+) -> Iterator[Judged]:
+    signal = catalog.signals["calls_failing" if meaning.outgoing else "errors_high"]
+    signal = signal.model_copy(update={"unit": "ratio"})
+    failing = metrics.failing(meaning.name, meaning.outcomes).traces(meaning.reading, meaning.kind)
+    failures = {curve.entity.key: curve for curve in failing}
+    for curve in requests:
+        if counts := counts_of(curve, failures.get(curve.entity.key)):
+            yield Judged(counts.curve, judge_failures(counts, catalog, now), signal, meaning.name)
 
 
-def _kind(metric: str, series: Series) -> str:
-    labels = series.labels
-    if GIVEN_LABEL in labels:
-        on_drive = ":/" in labels[GIVEN_LABEL]
-        return "drive" if on_drive else "node" if _family(metric) == "node" else ""
-    if "drive" in labels or metric.startswith(("node_disk_", "node_filesystem_")):
-        return "drive"
-    of_workload = {"service", "pod", "app", "workload", "deployment", "destination_workload"}
-    return "workload" if _family(metric) != "node" and of_workload & labels.keys() else "node"
+def _fitted(
+    signal: Signal, meaning: Meaning, curves: list[Curve], catalog: Catalog
+) -> Signal | None:
+    """The signal with its limits in the metric's own unit; none if it does not apply."""
+    unit, scale, test = meaning.unit, meaning.scale, signal.test
+    highest = max(max(curve.values) for curve in curves)
+    limits = catalog.thresholds
+    least = limits["least_failing_share"]
+    if signal.id == "success_low" and unit in ("", "%", "ratio") and highest <= 100:
+        unit, scale = ("%", 0.01) if highest > 1 or unit == "%" else ("ratio", 1)
+        test = test.model_copy(update={"below": 1 - least, "falls": None, "chronic": False})
+    elif signal.id == "success_low":
+        signal = catalog.signals["traffic_low"]  # it counts successes, which fall with the load
+        test = signal.test
+    elif signal.id == "errors_high" and unit in ("%", "ratio"):
+        test = test.model_copy(update={"floor": least, "above": limits["failing_share"]})
+    elif signal.id == "cpu_at_limit":
+        # A share that goes well past 100% is of one core, not of a limit.
+        if unit not in ("%", "ratio") or highest * scale > 1.2 or meaning.kind != "workload":
+            return None
+    elif signal.id == "cpu_high" and unit in ("%", "ratio"):
+        test = test.model_copy(update={"floor": catalog.signals["cpu_at_limit"].test.floor / 2})
+    if meaning.outgoing and signal.id in _OF_CALLS:
+        signal = catalog.signals[_OF_CALLS[signal.id]]
+    bounds = {name: getattr(test, name) for name in ("floor", "above", "below")}
+    test = test.model_copy(update={name: bound / scale for name, bound in bounds.items() if bound})
+    lag = median(curve.step for curve in curves)
+    return signal.model_copy(update={"unit": unit, "test": test, "lag": lag})
 
 
-def _meant(metric: str, meanings: dict[str, str]) -> list[str]:
-    if metric.endswith("_count"):  # of a histogram: it counts requests, whatever it times
-        metric = "requests" if _meant(metric.removesuffix("_count"), meanings) else ""
-    first = next((id_ for id_, words in meanings.items() if re.search(words, metric)), None)
-    return [id_ for id_ in (first, _BOTH_WAYS.get(first or "")) if id_]
+def _delay_held_to_limits(judged: Judged, scale: float, catalog: Catalog) -> Judged:
+    """From 1 ms to 4 ms is no slowdown, and 20 s is not healthy for having always been so."""
+    judgement, limits = judged.judgement, catalog.thresholds
+    added = (judgement.value - (judgement.baseline or 0)) * scale
+    if judgement.shape == "high" and added < limits["least_delay"]:
+        return judged.as_normal()
+    if judgement.standing == "normal" and judgement.value * scale >= limits["long_request"]:
+        return judged._replace(judgement=judgement._replace(standing="context"))
+    return judged
 
 
-def _reading(metric: str, series: list[Series], metrics: Metrics) -> Reading:
-    count = f"{metric.removesuffix('_sum')}_count"
-    if metric.endswith("_sum") and {count, count + RATE_SUFFIX} & metrics.by_name.keys():
-        return Reading(metric=metric, per=count, rate=True, combine="sum")
-    if series[0].name.endswith(RATE_SUFFIX) or _is_counter(metric, series):
-        return Reading(metric=metric, rate=True, combine="sum")
-    return Reading(
-        metric=metric, combine="min" if _meant(metric, _OF_SERVICES) == ["success_low"] else "max"
-    )
+def _share_held_to_limit(judged: Judged, catalog: Catalog) -> Judged:
+    """An outage may be older than the data."""
+    judgement = judged.judgement
+    share = judgement.value / (100 if judged.signal.unit == "%" else 1)
+    failing = 1 - share if judgement.shape == "low" else share
+    throughout = judgement.standing == "stale" and not judgement.onset and not judgement.ended
+    if throughout and failing >= catalog.thresholds["failing_share"]:
+        return judged._replace(judgement=judgement._replace(standing="abnormal"))
+    return judged
 
 
-def _is_counter(metric: str, series: list[Series]) -> bool:
-    """`_total` does not make a counter, nor does its absence rule one out."""
-    changes = [b - a for one in series[:8] for a, b in pairwise(one.values) if b != a]
-    falls = sum(change < 0 for change in changes)
-    if metric.endswith(("_total", "_count", "_sum")):
-        return falls <= len(changes) / 10
-    return not falls and len(changes) >= 10
-
-
-def _failures(reading: Reading, series: list[Series], metrics: Metrics) -> Reading | None:
-    """A request counter with a status label also counts failures."""
-    label = next((name for name in _STATUS_LABELS if name in series[0].labels), None)
-    if not label or not reading.rate or reading.per:
-        return None
-    return reading.model_copy(update={"match": {label: "5..|error"}})
-
-
-def _in_unit(signal: Signal, reading: Reading) -> Signal:
-    if signal.id != "latency_high":
-        return signal
-    unit = re.search(r"_(milliseconds|ms|seconds)(_|$)", reading.metric)
-    return signal.model_copy(
-        update={"unit": "" if not unit else "s" if unit[1] == "seconds" else "ms"}
-    )
-
-
-def _anything(metric: str, series: Series) -> Signal:
+def _anything(meaning: Meaning) -> Signal:
     """Machines differ in many harmless ways, so only a given series is held to its peers."""
-    test = Test(rises=5, falls=0.1, chronic=GIVEN_LABEL in series.labels)
-    return Signal(id="unfamiliar", title=f"{metric} is unusual", category="", entity="", test=test)
+    return Signal(
+        id=UNKNOWN,
+        title=f"{meaning.name} is unusual",
+        category="",
+        entity="",
+        severity="LOW",
+        unit="" if meaning.given else meaning.unit,
+        test=Test(rises=5, falls=0.1, chronic=meaning.given),
+    )
 
 
-def _movement(item: Evidence) -> float:
+def _size(judged: Judged) -> tuple[int, bool, float]:
+    judgement = judged.judgement
+    change = abs(judgement.value - (judgement.baseline or 0))
+    return _STANDINGS.index(judgement.standing), judged.signal.unit == "ratio", change
+
+
+def _movement(judged: Judged) -> float:
     """A rise from a steady level is more telling than a fall, or a twitch away from zero."""
-    baseline = item.series.baseline if item.series else None
-    return float(item.value or 0) / baseline if baseline else 1
+    baseline = judged.judgement.baseline
+    return judged.judgement.value / baseline if baseline else 1
