@@ -19,6 +19,8 @@ IDENTITY_LABELS = (
     *("drive", "drive_index", "set_index", "pool_index", "device", "mountpoint"),
     *("source_workload", "source_workload_namespace", "dst_deployment", "dst_namespace"),
     *("destination_workload", "destination_workload_namespace", "persistentvolumeclaim"),
+    *("source", "source_app", "source_pod", "source_namespace", "exported_namespace"),
+    *("destination", "destination_app", "destination_pod", "destination_namespace", "exported_pod"),
 )
 
 # `<metric>:rate` is a counter that the server has already turned into a per-second rate.

@@ -54,6 +54,11 @@ class Metrics:
                 target = scrape_target(one.labels)
                 first, last = self.spans.get(target, (one.times[0], one.times[-1]))
                 self.spans[target] = min(first, one.times[0]), max(last, one.times[-1])
+        self._first_scraped = {
+            scrape_target(up.labels): up.times[up.values.index(1)]
+            for up in self.by_name.get("up", ())
+            if 1 in up.values
+        }
         steps = [s.times[-1] - s.times[-2] for s in series[:500] if len(s.times) > 1]
         self.step = max(median(steps), 1e-3) if steps else 1.0
         # A few samples, such as a person gives, keep the times that were stated.
@@ -121,7 +126,9 @@ class Metrics:
         return groups, members
 
     def _from_zero(self, series: Series) -> Series:
-        first, _ = self.spans[scrape_target(series.labels)]
+        target = scrape_target(series.labels)
+        # Hubble's target may have no other series, so a good scrape also shows that it was there.
+        first = min(self.spans[target][0], self._first_scraped.get(target, series.times[0]))
         absent = min(round((series.times[0] - first) / self.step), MOST_FILLED)
         times = [series.times[0] - back * self.step for back in range(absent, 0, -1)]
         return series._replace(times=times + series.times, values=[0.0] * absent + series.values)
