@@ -14,7 +14,7 @@ metric_names:
     words: '^_(go|promhttp|workqueue)_|_(gc|pause|compilation|reconcile|programming|reload|startup|health|healthcheck)_'
     entity: workload
     measures: other
-  - {id: settings, words: '_(limits?|quota|threshold|capacity)_(\w+_)?$|_resource_requests_', measures: other}
+  - {id: settings, words: '_(limits?|quota|threshold|capacity)_(\w+_)?$|_resource_requests_|^_node_memory_\w*total_', measures: setting}
 
   - {id: latency, words: 'latenc|duration|_response_time|_(delay|rtt)_', entity: workload, measures: latency}
   - {id: throttling, words: throttl, entity: workload, measures: throttling}

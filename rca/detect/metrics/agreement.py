@@ -68,7 +68,7 @@ def sifted(candidates: list[Candidate], graph: Graph, allowed: float) -> list[Ju
         own, among_all = (looked[scope] for scope in _scopes(one))
         # The entrance is where users feel trouble, so it was not picked out of a crowd.
         entrance = graph.targets(one.key, "calls") and not graph.sources(one.key, "calls")
-        if one.chance * (own if entrance else among_all) < allowed:
+        if one.chance * (1 if one.judged.large else own if entrance else among_all) < allowed:
             return True
         other = min((other.chance for other in _agreeing(one, moved, graph)), default=1)
         together = chance.of_both(one.chance, other) if other else 0

@@ -62,7 +62,7 @@ def judge(curve: Curve, test: Test, peers: Sequence[float], now: float) -> Judge
     if test.rises and high == inf and max(values) >= test.floor:
         return Judgement("context", "steady", values[-1])  # nothing to compare it with
     hot = [i for i, value in enumerate(values) if value >= high or value <= low]
-    episode = _last_episode(hot, _needed(curve)) or _recurring(hot, len(values))
+    episode = _last_episode(hot, curve) or _recurring(hot, len(values))
     if not episode or _too_brief(curve, episode, test.holds):
         return Judgement("normal", "steady", level(curve, now), baseline)
     value = median_high(values[i] for i in episode)  # a sample: no one has 3.5 drives
@@ -143,10 +143,12 @@ def _needed(curve: Curve) -> int:
     return 2 if curve.step >= 60 and len(curve.times) < 2 * SUSTAINED else SUSTAINED
 
 
-def _last_episode(hot: list[int], needed: int) -> list[int]:
+def _last_episode(hot: list[int], curve: Curve) -> list[int]:
+    times, needed, longest = curve.times, _needed(curve), max(LINGERS, (GAP + 1) * curve.step)
     episodes: list[list[int]] = []
     for index in hot:
-        if episodes and index - episodes[-1][-1] <= GAP + 1:
+        last = episodes[-1][-1] if episodes else -1
+        if episodes and index - last <= GAP + 1 and times[index] - times[last] <= longest:
             episodes[-1].append(index)
         else:
             episodes.append([index])

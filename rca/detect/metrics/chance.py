@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import exp, fsum, lgamma, log, sqrt
-from statistics import median
+from statistics import fmean, median
 from typing import NamedTuple
 
 LEAST_SPREAD = 0.05  # a series that has not moved yet may still move by 5%
@@ -21,6 +21,11 @@ class Stretch(NamedTuple):
     def independent(self) -> float:
         return min(len(self.logs), self.seconds / INDEPENDENT_AFTER + 1)
 
+    @property
+    def squares(self) -> float:
+        mean = fmean(self.logs)
+        return fsum((value - mean) ** 2 for value in self.logs)
+
 
 def typical_spread(series: Iterable[Sequence[float]]) -> float:
     """The standard deviation of a typical one of these series.
@@ -33,11 +38,10 @@ def typical_spread(series: Iterable[Sequence[float]]) -> float:
 
 def of_shift(before: Stretch, during: Stretch, typical: float) -> float:
     """Of a shift in level. A series with little past borrows the `typical` spread."""
-    mean = fsum(before.logs) / len(before.logs)
-    squares = fsum((value - mean) ** 2 for value in before.logs)
-    variance = (squares + PEERS_WEIGHT * typical**2) / (len(before.logs) - 1 + PEERS_WEIGHT)
+    own = len(before.logs) + len(during.logs) - 2
+    variance = (before.squares + during.squares + PEERS_WEIGHT * typical**2) / (own + PEERS_WEIGHT)
     error = sqrt(variance * (1 / before.independent + 1 / during.independent))
-    t = abs(median(during.logs) - mean) / error
+    t = abs(fmean(during.logs) - fmean(before.logs)) / error
     # Student's t with four degrees of freedom, whatever the count: latencies have heavy tails.
     return max(0.5 - t / (2 * sqrt(4 + t * t)) * (1 + 2 / (4 + t * t)), 1e-15)
 

@@ -66,7 +66,7 @@ def _meaning(series: list[Series], spelling: dict[str, str], catalog: Catalog) -
         reading.rate, reading.quantile, statistic = True, 0.9, "90th percentile"
     elif suffix == "sum" and (count := spelling.get(f"{stem}_count")):
         reading.rate, reading.per, reading.combine, statistic = True, count, "sum", "mean"
-    elif series[0].name != metric or _is_counter(suffix, series):
+    elif series[0].name != metric or (measures != "setting" and _is_counter(suffix, series)):
         reading.rate, reading.combine = True, "sum"
         if measures == "latency":  # a histogram's count, or seconds spent by an unknown number
             measures = "traffic" if suffix == "count" else "other"

@@ -56,12 +56,14 @@ def slowdown_origins(items: list[Evidence], graph: Graph, catalog: Catalog) -> I
         slowdown = _Slowdown(_one_slowdown(slow), fast, signs, graph)
         workload = slowdown.best_workload()
         fit = slowdown.better_node(workload) or workload
-        if len(fit.explains) == 1 and not any((fit.place, sign) in signs for sign in _CPU_SIGNS):
+        measured = slow[workload.place].item
+        agreed = len(fit.explains) > 1 or any((fit.place, sign) in signs for sign in _CPU_SIGNS)
+        if not agreed and measured.reliability != "HIGH":
             slow = _without(slow, fit.explains)  # nothing bears it out, so it stays a symptom
             continue
         entity = graph.entities[fit.place]
         yield _origin(
-            slow[workload.place].item,
+            measured,
             "latency_origin" if fit is workload else "node_latency_origin",
             entity,
             f"The slowdown begins at {entity.label}: along the call graph it accounts for "

@@ -94,6 +94,7 @@ class Judged(NamedTuple):
     statistic: str = ""  # what each sample is, such as a 90th percentile
     peers: Peers | None = None
     place: int = 0  # among the peers
+    large: bool = False  # the change is so large and lasting that it needs no other to bear it out
 
     @property
     def episode(self) -> range:
@@ -167,16 +168,16 @@ class Judged(NamedTuple):
         value = quantity(_rounded(judgement.value), unit)
         if test.increases:
             return f"{value} lately" if judgement.shape == "grew" else ""
-        parts = [f"{self.statistic} {value}".strip()]
+        parts = [value]
         if judgement.shape != "steady":
             if (peak := quantity(series.peak or 0, unit)) != value:
-                parts = [f"typically {parts[0]}", f"{peak} at its worst"]
+                parts = [f"typically {value}", f"{peak} at its worst"]
             if series.baseline is not None:
                 parts.append(f"from {quantity(series.baseline, unit)} before")
         peers, count = series.peer_median, series.peer_count
         if peers is not None and count > 1 and not isclose(peers, judgement.value, rel_tol=0.5):
             parts.append(f"against a median of {quantity(peers, unit)} on {count} peers")
-        return ", ".join(parts)
+        return ", ".join(parts) + (f" (the {self.statistic} of requests)" if self.statistic else "")
 
 
 def judge_among_peers(

@@ -6,6 +6,7 @@ from statistics import median
 from rca.catalog import Catalog, Signal
 from rca.catalog.signals import Test
 from rca.detect.metrics.agreement import Candidate, sifted, with_chances
+from rca.detect.metrics.anomaly import SUSTAINED
 from rca.detect.metrics.curves import Curve, Metrics
 from rca.detect.metrics.failures import counts_of, judge_failures
 from rca.detect.metrics.meanings import Meaning, meanings
@@ -13,6 +14,7 @@ from rca.detect.metrics.series import Judged, judge_among_peers
 from rca.state import Evidence
 
 MOST = 10  # of the metrics whose names say nothing, those that moved furthest
+LARGE = 5  # times the usual latency
 UNKNOWN = "unfamiliar"
 
 _SIGNALS = {
@@ -30,6 +32,7 @@ _OF_CALLS = {
     "errors_high": "calls_failing",
     "success_low": "calls_failing",
 }
+_SHARES = ("%", "ratio")
 _STANDINGS = ("context", "normal", "stale", "abnormal")  # the most telling last
 
 
@@ -49,7 +52,11 @@ def unfamiliar_metrics(metrics: Metrics, catalog: Catalog, now: float) -> Iterat
             others += [judged] if judged.judgement.standing == "abnormal" else []
         elif judged.judgement.standing != "context":
             telling[judged.signal.id, judged.curve.entity.key] = judged
-    yield from (judged.evidence() for judged in telling.values())
+    for judged in telling.values():
+        item = judged.evidence()
+        if item.abnormal and item.signal == "latency_high" and not judged.large:
+            item.reliability = "MEDIUM"
+        yield item
     for judged in sorted(others, key=_movement, reverse=True)[:MOST]:
         yield judged.evidence().model_copy(update={"signal": ""})
 
@@ -72,7 +79,9 @@ def _candidates(
         found = list(judge_among_peers(curves, signal, meaning.name, now, meaning.statistic))
         if meaning.measures == "latency" and meaning.unit:
             found = [_delay_held_to_limits(judged, meaning.scale, catalog) for judged in found]
-        elif meaning.measures in ("success", "errors") and signal.unit in ("%", "ratio"):
+        if meaning.measures == "latency" and not meaning.statistic.startswith("9"):  # not a tail
+            found = _large_marked(found)
+        elif meaning.measures in ("success", "errors") and signal.unit in _SHARES:
             found = [_share_held_to_limit(judged, catalog) for judged in found]
         yield from map(Candidate, found) if meaning.given else with_chances(found)
 
@@ -110,13 +119,13 @@ def _fitted(
     elif signal.id == "success_low":
         signal = catalog.signals["traffic_low"]  # it counts successes, which fall with the load
         test = signal.test
-    elif signal.id == "errors_high" and unit in ("%", "ratio"):
+    elif signal.id == "errors_high" and unit in _SHARES:
         test = test.model_copy(update={"floor": least, "above": limits["failing_share"]})
     elif signal.id == "cpu_at_limit":
         # A share that goes well past 100% is of one core, not of a limit.
-        if unit not in ("%", "ratio") or highest * scale > 1.2 or meaning.kind != "workload":
+        if unit not in _SHARES or highest * scale > 1.2 or meaning.kind != "workload":
             return None
-    elif signal.id == "cpu_high" and unit in ("%", "ratio"):
+    elif signal.id == "cpu_high" and unit in _SHARES:
         test = test.model_copy(update={"floor": catalog.signals["cpu_at_limit"].test.floor / 2})
     if meaning.outgoing and signal.id in _OF_CALLS:
         signal = catalog.signals[_OF_CALLS[signal.id]]
@@ -135,6 +144,19 @@ def _delay_held_to_limits(judged: Judged, scale: float, catalog: Catalog) -> Jud
     if judgement.standing == "normal" and judgement.value * scale >= limits["long_request"]:
         return judged._replace(judgement=judgement._replace(standing="context"))
     return judged
+
+
+def _large_marked(found: list[Judged]) -> list[Judged]:
+    """A lasting delay is large if it dwarfs what even the slower workloads usually take."""
+    usual = sorted(judged.judgement.baseline or 0 for judged in found)
+    slower = usual[len(usual) * 3 // 4]
+    return [
+        judged._replace(
+            large=len(judged.episode) >= SUSTAINED
+            and judged.judgement.value - (judged.judgement.baseline or 0) >= LARGE * slower
+        )
+        for judged in found
+    ]
 
 
 def _share_held_to_limit(judged: Judged, catalog: Catalog) -> Judged:
@@ -161,10 +183,11 @@ def _anything(meaning: Meaning) -> Signal:
     )
 
 
-def _size(judged: Judged) -> tuple[int, bool, float]:
+def _size(judged: Judged) -> tuple[int, bool, bool, float]:
     judgement = judged.judgement
     change = abs(judgement.value - (judgement.baseline or 0))
-    return _STANDINGS.index(judgement.standing), judged.signal.unit == "ratio", change
+    is_share = judged.signal.unit in _SHARES
+    return _STANDINGS.index(judgement.standing), judged.large, is_share, change
 
 
 def _movement(judged: Judged) -> float:
