@@ -6,19 +6,21 @@ from temporalio import activity
 
 from activities.consulting import consulting
 from rca.catalog import Catalog
-from rca.llm.briefing import incident_section
+from rca.llm.briefing import Briefing, incident_section
 from rca.llm.chain import extend_chain
 from rca.llm.endpoint import Endpoint
 from rca.llm.facts import read_facts
-from rca.llm.hypotheses import propose, supersede, supported
+from rca.llm.hypotheses import SoFar, propose, supported
 from rca.llm.masking import hosts_in
-from rca.llm.report import Conclusions, write_prose
+from rca.llm.menu import objects_in_trouble
+from rca.llm.report import advise
 from rca.llm.review import review
 from rca.llm.symptoms import add_symptoms, carry_over
 from rca.reason.case import Case
 from rca.reason.chain import build_chain
 from rca.reason.conclusion import conclude
 from rca.reason.hypotheses import generate_hypotheses
+from rca.reason.routing import MAX_ROUNDS
 from rca.reason.runbook_hypotheses import propose_from_documents
 from rca.reason.symptoms import find_symptoms
 from rca.reason.validation import validate
@@ -49,11 +51,13 @@ class Agents:
         known = carry_over(find_symptoms(case), given.symptoms)
         out = nodes.SymptomsOut(symptoms=known, rag_queries=given.rag_queries, llm=given.llm)
         if given.options.model:
-            incident = incident_section(given.incident, given.environment, given.target)
+            briefing = Briefing(case)
             hosts = hosts_in(given.incident.description, (item.raw for item in given.evidence))
             async with consulting(self._endpoint, nodes.SYMPTOMS.label, given, out, hosts) as model:
-                out.symptoms, phrases = await add_symptoms(model, case, incident, known)
+                out.symptoms, phrases = await add_symptoms(model, briefing, known)
                 out.rag_queries = given.rag_queries or phrases
+            if given.coverage.read.get("objects") and not given.llm.lookups:
+                out.llm.lookups = objects_in_trouble(briefing)
         return out
 
     @activity.defn(name=nodes.HYPOTHESES.activity)
@@ -64,14 +68,30 @@ class Agents:
         known = generate_hypotheses(case, given.hypotheses, from_documents)
         out = nodes.HypothesesOut(hypotheses=known, rag_evidence=classes, llm=given.llm)
         if given.options.model:
-            incident = incident_section(given.incident, given.environment, given.target)
-            findings = supported(case, known, given.symptoms)
-            async with consulting(self._endpoint, nodes.HYPOTHESES.label, given, out) as model:
-                proposed, out.rag_evidence = await propose(
-                    model, case, incident, findings, passages, classes
-                )
-                out.hypotheses = generate_hypotheses(case, supersede(known, proposed), proposed)
+            await self._propose(case, given, out)
         return out
+
+    async def _propose(
+        self, case: Case, given: nodes.HypothesesIn, out: nodes.HypothesesOut
+    ) -> None:
+        so_far = SoFar(
+            incident=incident_section(given.incident, given.environment, given.target),
+            findings=supported(case, out.hypotheses, given.symptoms),
+            passages=given.rag_initial_results,
+            classes=given.rag_evidence,
+            lookups=given.llm.lookups,
+            looked_up=given.rag_targeted_results,
+            # An incident file holds nothing that the model has not been shown.
+            can_look_up=given.workflow.iteration < MAX_ROUNDS and any(given.coverage.read.values()),
+        )
+        proposed = None
+        async with consulting(self._endpoint, nodes.HYPOTHESES.label, given, out) as model:
+            proposed = await propose(model, Briefing(case), so_far)
+        if proposed:  # its causes replace those of its earlier rounds
+            ruled = [h for h in out.hypotheses if h.author != "model"]
+            out.hypotheses = generate_hypotheses(case, ruled, proposed.hypotheses)
+            out.rag_evidence = proposed.classes
+            out.llm.lookups = given.llm.lookups + proposed.lookups
 
     @activity.defn(name=nodes.VALIDATION.activity)
     async def validation(self, given: nodes.ValidationIn) -> nodes.ValidationOut:
@@ -80,10 +100,15 @@ class Agents:
         out = nodes.ValidationOut(
             hypotheses=given.hypotheses, evidence_matrix=given.evidence_matrix, llm=given.llm
         )
-        if given.options.model:
+        if given.options.model and not given.llm.pending:  # else it will think again first
+            findings = (h for h, _ in supported(case, given.hypotheses, given.symptoms))
             async with consulting(self._endpoint, nodes.VALIDATION.label, given, out) as model:
                 out.hypotheses, out.evidence_matrix = await review(
-                    model, case, given.hypotheses, given.evidence_matrix, passages
+                    model,
+                    Briefing(case),
+                    given.hypotheses,
+                    given.evidence_matrix,
+                    next(findings, None),
                 )
         out.hypotheses = validate(
             case, out.hypotheses, out.evidence_matrix, given.symptoms, passages
@@ -98,7 +123,7 @@ class Agents:
         if given.options.model:
             async with consulting(self._endpoint, nodes.CHAIN.label, given, out) as model:
                 out.causal_chain = await extend_chain(
-                    model, case, given.hypotheses, given.evidence_matrix, steps
+                    model, Briefing(case), given.hypotheses, given.evidence_matrix, steps
                 )
         return out
 
@@ -116,9 +141,14 @@ class Agents:
         if given.options.model:
             case = Case(self._catalog, [], given.topology)
             incident = incident_section(given.incident, given.environment, given.target)
-            settled = Conclusions(
-                rca, given.hypotheses, given.causal_chain, given.symptoms, given.impact
-            )
             async with consulting(self._endpoint, nodes.REPORT.label, given, out) as model:
-                out.rca = await write_prose(model, case, incident, settled, given.options.language)
+                out.rca = await advise(
+                    model,
+                    case,
+                    incident,
+                    rca,
+                    given.hypotheses,
+                    given.symptoms,
+                    given.options.language,
+                )
         return out

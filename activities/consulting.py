@@ -12,7 +12,7 @@ from rca.llm.consultation import Consultation
 from rca.llm.endpoint import Endpoint
 from rca.llm.faults import ModelFault
 from rca.llm.masking import Mask, host_names
-from rca.state import LlmUse, NodeUse
+from rca.state import NodeUse
 from workflows.nodes.agents import AgentIn, AgentOut
 
 _PATIENCE = 0.9  # of the attempt's time: the rest is for handing back the rule part
@@ -52,4 +52,5 @@ async def consulting(
         use.error = str(fault)
         unavailable = use.error if fault.lasting else unavailable
     uses = {u.node: u for u in given.llm.nodes} | ({label: use} if use.calls or use.error else {})
-    out.llm = LlmUse(nodes=list(uses.values()), unavailable=unavailable, hosts=sorted(learned))
+    account = {"nodes": list(uses.values()), "unavailable": unavailable, "hosts": sorted(learned)}
+    out.llm = given.llm.model_copy(update=account)

@@ -22,6 +22,8 @@ PATIENCE = 3000  # seconds for one reply
 
 @dataclass
 class Call:
+    topic: str
+    said: str
     prompt: int  # the messages in the chat template, and the reply schema
     reply: int
     limit: int  # the most that the reply could have been
@@ -46,8 +48,8 @@ def forward_to(url):
     return answer
 
 
-async def metered(path, answer, model, catalog=None):
-    texts = []
+async def metered(source, answer, model, context):
+    calls = []
 
     def counting(asked):
         reply = answer(asked)
@@ -63,19 +65,21 @@ async def metered(path, answer, model, catalog=None):
         schema = json.dumps(asked.body.get("response_format", ""), separators=(",", ":"))
         limit = asked.body.get("max_tokens") or asked.body["max_completion_tokens"]
         prompt = "".join((*turns, "<|im_start|>assistant\n", schema))
-        texts.append((prompt, content, limit))
+        calls.append(Call(asked.topic, content, _tokens(prompt), _tokens(content), limit))
         return reply
 
     with chat_server(counting) as chat:
-        settings = Settings(llm=LlmSettings(model=model, base_url=chat.url, timeout=PATIENCE))
-        state = await investigate_async(path, settings, catalog)
+        llm = LlmSettings(model=model, base_url=chat.url, timeout=PATIENCE, context_tokens=context)
+        state = await investigate_async(source, Settings(llm=llm))
     if state.llm.unavailable:
-        raise SystemExit(f"{path}: {state.llm.unavailable}")
-    return Run(state, [Call(_tokens(sent), _tokens(got), limit) for sent, got, limit in texts])
+        raise SystemExit(f"{state.incident.id}: {state.llm.unavailable}")
+    return Run(state, calls)
 
 
-def print_cost(runs):
-    print(f"\n{len(runs)} investigations, counted with the tokenizer of {SMALL}")
+def print_cost(which, runs):
+    print(f"\n{len(runs)} investigations {which}; tokens are those of {SMALL}")
+    if not runs:
+        return
     print(f"{'':38}{'median':>8}{'most':>8}")
     measures = {
         "calls": len,

@@ -10,10 +10,11 @@ SILENCE = {
     "ready": {"ready": True},
     "facts": dict.fromkeys(("namespace", "pod", "node", "service", "drive", "since"), ""),
     "symptoms": {"symptoms": [], "searches": []},
-    "hypotheses": {"analysis": "", "hypotheses": [], "passages": []},
-    "review": {"reviews": []},
+    "hypotheses": {"analysis": "", "hypotheses": [], "lookups": [], "passages": []},
+    "review": {"contradicting": [], "missing": [], "better": "proposal"},
     "chain": {"steps": []},
-    "report": {"summary": [], "actions": []},
+    "report": {"actions": [], "translation": ""},
+    "ask": {"answer": [], "lookups": []},
 }
 
 
@@ -38,16 +39,20 @@ def said(content, finish_reason="stop", read=100, **message):
     return Http(200, json.dumps({"choices": [choice], "usage": usage}))
 
 
-def proposal(entity, description, supporting, **fields):
+def quoted(quotes):
+    return [{"id": id_, "quote": quote} for id_, quote in quotes.items()]
+
+
+def proposal(entity, description, quotes, **fields):
+    """`quotes` maps each id to the words that are quoted from it."""
     return {
+        "quotes": quoted(quotes),
         "entity": entity,
         "description": description,
         "layer": "application",
-        "supporting": supporting,
-        "contradicting": [],
+        "explains": [],
         "documents": [],
         "likelihood": "HIGH",
-        "search": "",
     } | fields
 
 

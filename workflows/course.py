@@ -10,14 +10,13 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from rca.reason.conclusion import unfinished
-from rca.reason.routing import sufficient, wanted_probes
+from rca.reason.routing import MAX_ROUNDS, sufficient, wanted_probes
 from rca.state import Detected, Evidence, NodeFailure, Options, Probe, State
 from rca.state.document import Document
+from rca.state.llm import Answers
 from rca.state.raw import Scope
-from workflows.nodes import agents, collectors, retrieval, transforms
+from workflows.nodes import agents, collectors, lookups, retrieval, transforms
 from workflows.nodes.node import In, Node, Out
-
-MAX_ROUNDS = 3
 
 Nodes = tuple[Node[Any, Any], ...]
 
@@ -76,7 +75,9 @@ class Course(ABC):
         await self._extract()
 
         progress.iteration = 1
-        await self._run_all(OBSERVE + RESEARCH + WEIGH)
+        await self._run_all(OBSERVE)
+        await self._look_up(lookups.BRIEF)
+        await self._run_all(RESEARCH + WEIGH)
         while self._wants_more() and await self._collect_more():
             progress.iteration += 1
             await self._run_all(OBSERVE + WEIGH)
@@ -98,15 +99,18 @@ class Course(ABC):
         """Node 14."""
         with self._at(collectors.ROUTER):
             given = self.state.slice(collectors.ROUTER.reads)
-            enough = sufficient(given.hypotheses, given.evidence_matrix) and not self.added
+            enough = sufficient(given.hypotheses, given.evidence_matrix)
+            enough = enough and not (self.added or self.state.llm.pending)
             return given.workflow.iteration < MAX_ROUNDS and not enough
 
     async def _collect_more(self) -> bool:
         """Run the probes, and wait for a person if that was asked. True if anything is new."""
         known = {item.id for item in self.state.evidence}
+        asked = await self._look_up(lookups.LOOKUP)
 
         def anything_new() -> bool:
-            return any(item.id not in known for item in self.state.evidence)
+            # That a lookup found nothing is news to the model too.
+            return asked or any(item.id not in known for item in self.state.evidence)
 
         from_person = bool(self.added)
         await self._probe(wanted_probes(self.state.hypotheses, self.state.evidence_matrix))
@@ -138,6 +142,18 @@ class Course(ABC):
         await self._run(
             collectors.PROBE, document=self._document, live_parts=parts, probes=probes, added=added
         )
+
+    async def _look_up(self, node: Node[lookups.LookupIn, Answers]) -> bool:
+        """Fetch what the model has asked for. True if it has asked for anything."""
+        state = self.state
+        if not (pending := state.llm.pending):
+            return False
+        passages = state.rag.initial_results + state.rag.targeted_results
+        taken = [item.id for item in state.evidence] + [passage.id for passage in passages]
+        with self._at(node):
+            given = state.slice(node.reads, document=self._document, lookups=pending, taken=taken)
+            (await self.execute(node, given)).add_to(state)
+        return True
 
     async def _live_parts(self, node: Node[In, Out], probes: list[Probe]) -> list[Detected]:
         if not self.state.options.live:

@@ -120,7 +120,7 @@ class Endpoint:
     def _ran_out(self, model: str, dialect: Dialect, spent: Completion | None = None) -> ModelFault:
         """Later requests get the raised limit from the start."""
         self.dialects[model] = replace(dialect, reasons=True)
-        return OutOfTokens(model, raised=dialect.reasons, usage=spent and spent.usage)
+        return OutOfTokens(model, raised=dialect.reasons, usage=spent.usage if spent else None)
 
     @cached_property
     def _key(self) -> str:

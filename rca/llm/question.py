@@ -20,10 +20,14 @@ class Section(NamedTuple):
     share: float = 1  # of the budget, at most
     order: Sequence[float] = ()  # a sort key for each line, to show those kept in another order
 
+    @property
+    def tokens(self) -> int:
+        return sum(estimate_tokens(line) + 1 for line in (self.title, *self.lines))
+
 
 @dataclass(frozen=True)
 class Question(Generic[Reply]):
-    prompt: str
+    topic: str  # the name of its prompt
     reply: type[Reply]
     sections: Sequence[Section]
     fact_tokens: int
@@ -35,7 +39,7 @@ class Question(Generic[Reply]):
     @property
     def instructions(self) -> str:
         """They end with the reply's shape, as some servers ignore `response_format` in silence."""
-        parts = (_prompt(self.prompt), self.note, _prompt("common"), outline_of(self.reply))
+        parts = (prompt(self.topic), self.note, prompt("common"), outline_of(self.reply))
         return "\n".join(filter(None, parts))
 
     def facts(self, budget: int, hide: Callable[[str], str]) -> tuple[str, int]:
@@ -50,7 +54,9 @@ class Question(Generic[Reply]):
             kept: dict[int, str] = {}
             for index, line in enumerate(section.lines):
                 line = inert(hide(redact(" ".join(line.split()))))
-                if line := _within(line, room - 1):
+                # The middle of an error may be its point, so only a first line is ever shortened.
+                line = line if kept else _within(line, room - 1)
+                if line and estimate_tokens(line) < room:
                     kept[index] = line
                     room -= estimate_tokens(line) + 1
             cut += len(section.lines) - len(kept)
@@ -71,5 +77,5 @@ def _within(line: str, tokens: int) -> str:
 
 
 @cache
-def _prompt(name: str) -> str:
+def prompt(name: str) -> str:
     return (_PROMPTS / f"{name}.md").read_text(encoding="utf-8").strip()

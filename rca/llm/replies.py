@@ -36,7 +36,7 @@ def at_most(items: int) -> Any:
 
 def _line(length: int) -> Any:
     return Field(json_schema_extra={"maxLength": length}), AfterValidator(
-        lambda value: clip(redact(value), length + length // 2)
+        lambda value: clip(redact(value), length + length // 8)
     )
 
 
@@ -52,8 +52,14 @@ Command = Annotated[
     str, Field(json_schema_extra={"maxLength": _LONGEST_COMMAND}), AfterValidator(_whole)
 ]
 Name = Annotated[str, *_line(120)]
-Sentence = Annotated[str, *_line(320)]
+Sentence = Annotated[str, *_line(400)]
 Ids = Annotated[list[Annotated[str, *_line(40)]], *at_most(10)]
+Paragraph = Annotated[str, *_line(1200)]
+
+
+class Quoted(Shape):
+    id: Name
+    quote: Sentence
 
 
 @cache

@@ -1,32 +1,24 @@
-"""Nodes 18 and 19: the prose for a settled verdict, and actions where the catalog has none."""
+"""Nodes 18 and 19: actions where the catalog has none, and the summary in another language.
+
+The summary itself is built from the verified chain, so the model has no prose in which to assert.
+"""
 
 import re
-from dataclasses import dataclass
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated
 
-from rca.llm.commands import changes_something, is_safe, reaches_out
+from rca.catalog.locale import language_code
+from rca.llm.checks import unfounded
 from rca.llm.consultation import Consultation
-from rca.llm.grounding import Facts, strangers
-from rca.llm.question import Question, Section
-from rca.llm.replies import LOWER, Command, Ids, Sentence, Shape, at_most
+from rca.llm.question import Question, Section, prompt
+from rca.llm.replies import LOWER, Command, Paragraph, Sentence, Shape, at_most
 from rca.llm.text import clip
 from rca.reason.case import Case
 from rca.reason.citations import names
-from rca.state import (
-    Action,
-    ActionType,
-    CausalStep,
-    Entity,
-    Hypothesis,
-    Impact,
-    Priority,
-    Rca,
-    Symptom,
-)
+from rca.state import Action, ActionType, Hypothesis, Priority, Rca, Symptom
+from rca.text.commands import holds_command, only_reads
 
 _LANGUAGES = {
     "de": "German",
-    "en": "English",
     "es": "Spanish",
     "fr": "French",
     "ja": "Japanese",
@@ -39,22 +31,7 @@ _PRIORITY: dict[ActionType, Priority] = {
     "mitigation": "P2",
     "prevention": "P3",
 }
-# A small model copies the citations of the line that it echoes.
-_CITATION = re.compile(r" ?\[[A-Z]+-\d+(?:, [A-Z]+-\d+)*\]")
-
-
-class Statement(Shape):
-    text: Sentence
-    evidence: Ids
-
-
-class Translated(Statement):
-    """Only English can be checked against the facts, so each sentence is written in it first."""
-
-    translation: Sentence = ""
-
-
-S = TypeVar("S", bound=Statement)
+_THIS_MACHINE = ("localhost", "127.0.0.1")
 
 
 class Advice(Shape):
@@ -63,148 +40,91 @@ class Advice(Shape):
     command: Command = ""
 
 
-class Prose(Shape, Generic[S]):
-    summary: Annotated[list[S], *at_most(4)]
+class Report(Shape):
     actions: Annotated[list[Advice], *at_most(4)] = []
+    translation: Paragraph = ""
 
 
-@dataclass(frozen=True)
-class Conclusions:
-    rca: Rca
-    hypotheses: list[Hypothesis]
-    chain: list[CausalStep]
-    symptoms: list[Symptom]
-    impact: Impact
-
-
-async def write_prose(
-    model: Consultation, case: Case, incident: Section, given: Conclusions, language: str
+async def advise(
+    model: Consultation,
+    case: Case,
+    incident: Section,
+    rca: Rca,
+    hypotheses: list[Hypothesis],
+    symptoms: list[Symptom],
+    language: str,
 ) -> Rca:
-    """The conclusion with the model's summary and actions. The verdict and the root cause are
-    never the model's to write."""
-    rca = given.rca
-    language = _LANGUAGES.get(re.split("[-_]", language.lower())[0], language) or "English"
-    english = language.lower() == "english"
-    cause = next((h for h in given.hypotheses if h.id in rca.hypothesis_ids), None)
-    kinds: tuple[ActionType, ...] = ()
-    if rca.verdict == "inconclusive":
-        kinds = ("verification",)
-    elif cause and cause.author == "model":
-        kinds = ("verification", "mitigation", "prevention")
-    if english and not cause and not kinds:
+    """The conclusion with the model's actions. The verdict is never the model's to write."""
+    cause = next((h for h in hypotheses if h.id in rca.hypothesis_ids), None)
+    proposed = bool(cause and cause.author == "model")
+    kinds: list[ActionType] = list(_PRIORITY) if proposed else []
+    seen = [] if cause else [s.description for s in symptoms if s.severity != "LOW"]
+    if rca.verdict == "inconclusive" and seen:
+        kinds = ["verification"]
+    # The product's own translations cover what its rules write.
+    foreign = language_code(language) != "en" and (proposed or not language_code(language))
+    if not kinds and not foreign:
         return rca
 
-    cited = {
-        _cited(text, ids): ids
-        for text, ids in (
-            *((step.cause, step.evidence_ids) for step in given.chain),
-            *((item.description, item.evidence_ids) for item in given.impact.affected[:4]),
-            *((s.description, s.evidence_ids) for s in _telling(given)),
-        )
-    }
-    verdict = [f"{rca.verdict}, confidence {rca.confidence}", rca.root_cause, rca.impact]
+    text = rca.summary if rca.root_cause in rca.summary else f"{rca.root_cause} {rca.summary}"
     sections = (
-        Section("Verdict", [line for line in verdict if line], share=0.35),
+        Section("Summary", [text]),
+        Section("Where", [_place(cause)] if cause else []),
+        Section("Lines", [quote.text for quote in cause.quotes] if cause else [], share=0.3),
         incident,
         Section("Not yet known", [clip(m, 160) for m in rca.missing_evidence], share=0.12),
-        Section("Causal steps, impact and symptoms", list(cited)),
+        Section("Symptoms", seen, share=0.4),
     )
-    notes = [f"Give actions of type {', '.join(kinds)}."] if kinds else []
-    if cause:
-        notes.append("The first sentence states the root cause and names no other entity.")
-    if not english:
-        notes.append(
-            f"Write each summary `text` in English and its `translation` in {language}. Write"
-            f" each action's `text` in {language}. Keep names, figures and commands as they are."
-        )
-    shape: type[Prose[Any]] = Prose[Statement] if english else Prose[Translated]
-    tokens = 650 if english else 1300
-    reply = await model.ask(Question("report", shape, sections, 1300, tokens, " ".join(notes)))
+    notes = [f"Give actions of type {', '.join(kinds)}." if kinds else "Give no actions."]
+    if foreign:
+        name = _LANGUAGES.get(re.split("[-_]", language.lower())[0], language)
+        notes.append(prompt("translation").format(language=name))
+    tokens = 1400 if foreign else 500
+    reply = await model.ask(Question("report", Report, sections, 1100, tokens, " ".join(notes)))
 
-    lines = [line for section in sections for line in section.lines]
-    actions = [
-        _action(model, case, advice, "\n".join(lines), cause)
-        for advice in reply.actions
-        if advice.type in kinds
-    ]
-    written = rca.model_copy(update={"proposed_actions": [a for a in actions if a]})
-    if english and not cause:
-        return written
-    known = {id_ for ids in cited.values() for id_ in ids}
-    facts = Facts(case, lines, rca.root_cause)
-    for statement in reply.summary:
-        statement.text = _CITATION.sub("", statement.text)
-        statement.evidence = [id_ for id_ in statement.evidence if id_ in known]
-    kept = [s for s in reply.summary if facts.bear_out(s.text) and (s.evidence or not cause)]
-    if cause and not (kept and _states(case, kept[0].text, cause)):
-        kept = []
-    model.drop(len(reply.summary) - len(kept))
-    if kept:
-        sentences = {_shown(model, facts, statement): statement.evidence for statement in kept}
-        prose = " ".join(_cited(text, ids) for text, ids in sentences.items())
-        # Where there is no cause, the rules' words on what is and is not known stay first.
-        others = [h.description for h in given.hypotheses if h.id in rca.hypothesis_ids[1:]]
-        also = (f"A separate fault: {description}" for description in others)
-        written.summary = " ".join((prose, *also) if cause else (rca.summary, prose))
-        written.summary_author = "model"
+    facts = [line for section in sections for line in section.lines]
+    wanted = (advice for advice in reply.actions if advice.type in kinds)
+    actions = [action for a in wanted if (action := _action(model, case, a, facts, cause))]
+    written = rca.model_copy(update={"proposed_actions": actions})
+    if foreign and _is_faithful(case, reply.translation, text, cause):
+        written.summary, written.summary_author = reply.translation, "model"
+    elif foreign:
+        model.drop()
     return written
 
 
-def _telling(given: Conclusions) -> list[Symptom]:
-    """A symptom that the cause does not explain, or in the model's words, could suggest another."""
-    causes = given.rca.hypothesis_ids
-    told = [h for h in given.hypotheses if h.id in causes or h.effect_of in causes]
-    explained = {id_ for hypothesis in told for id_ in hypothesis.explains}
-    ruled = (s for s in given.symptoms if s.severity != "LOW" and s.author != "model")
-    return [s for s in ruled if s.id in explained or not causes]
+def _place(cause: Hypothesis) -> str:
+    return ", ".join(f"{field} {value}" for field, value in cause.entity if value)
 
 
-def _cited(text: str, ids: list[str]) -> str:
-    return clip(text, 480) + (f" [{', '.join(ids[:4])}]" if ids else "")
-
-
-def _states(case: Case, sentence: str, cause: Hypothesis) -> bool:
-    """It names the culprit, and says of it only what the verdict does."""
-    verdict = Facts(case, [], f"{cause.description} ({_place(cause.entity)})")
-    return names(sentence, cause.entity) and verdict.bear_out(sentence)
-
-
-def _place(entity: Entity) -> str:
-    return f"{entity.kind} {entity.label} {entity.workload} {entity.node}"
-
-
-def _shown(model: Consultation, facts: Facts, statement: Statement) -> str:
-    if not isinstance(statement, Translated):
-        return statement.text
-    translation = _CITATION.sub("", statement.translation)
-    if facts.allow_translation(translation, statement.text):
-        return translation
-    model.drop()
-    return statement.text
+def _is_faithful(case: Case, translation: str, text: str, cause: Hypothesis | None) -> bool:
+    """Names and figures are the same in any language. No more than that can be checked."""
+    lost = cause and names(text, cause.entity) and not names(translation, cause.entity)
+    brought = unfounded(case, translation, [text]) or holds_command(translation)
+    return bool(translation) and not lost and not brought
 
 
 def _action(
-    model: Consultation, case: Case, advice: Advice, facts: str, cause: Hypothesis | None
+    model: Consultation, case: Case, advice: Advice, facts: list[str], cause: Hypothesis | None
 ) -> Action | None:
-    if cause:
-        facts += f"\n{_place(cause.entity)}"
-    kind, command = advice.type, advice.command
-    if kind == "verification" and changes_something(command):
-        kind = "mitigation"
-    if (
-        not advice.text
-        or strangers(case, advice.text, facts)
-        or reaches_out(advice.text, facts)
-        or (kind != "verification" and not cause)
-    ):
+    def is_ours(host: str) -> bool:
+        return host in _THIS_MACHINE or bool(case.graph.find(host))
+
+    command = advice.command
+    # One that the model copied from a log is the log's, whatever it does.
+    if not only_reads(command, is_ours) or any(command in line for line in facts):
+        command = ""
+    left_out = command != advice.command
+    retold = left_out and " ".join(advice.command.split()[:2]) in advice.text
+    strange = [name for name in unfounded(case, advice.text, facts) if not name.isdigit()]
+    if not advice.text or retold or strange or holds_command(advice.text):
         model.drop()
         return None
-    if not is_safe(command, facts):
-        model.drop()
-        command = ""
+    model.drop(left_out)
     return Action(
-        priority=_PRIORITY[kind],
-        type=kind,
+        # A check whose command was left out may be no check at all, so it never comes first.
+        priority=max(_PRIORITY[advice.type], "P2" if left_out else "P1"),
+        type=advice.type,
         action=advice.text,
         command=command,
         author="model",

@@ -1,85 +1,64 @@
-"""Node 13: a second look at each proposed cause, for evidence that the proposer passed over."""
+"""Node 13: a second look at the model's cause, beside the rules' own and the lines near it."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from rca.llm.briefing import evidence_section, hypothesis_line, ranked
+from rca.llm.briefing import Briefing
 from rca.llm.consultation import Consultation
 from rca.llm.question import Question, Section
-from rca.llm.replies import Ids, Name, Shape, at_most
+from rca.llm.replies import LOWER, Ids, Name, Shape, at_most
 from rca.llm.text import clip
-from rca.reason.case import Case
 from rca.reason.citations import concerns
 from rca.reason.proposed import row_for
-from rca.state import Hypothesis, MatrixRow, Passage
+from rca.state import Hypothesis, MatrixRow
+from rca.text.commands import holds_command
 
 
 class Review(Shape):
-    hypothesis: Name
-    supporting: Ids = []
     contradicting: Ids = []
     missing: Annotated[list[Name], *at_most(2)] = []
-
-
-class Reviews(Shape):
-    reviews: Annotated[list[Review], *at_most(3)]
+    better: Annotated[Literal["finding", "proposal", "neither"], LOWER]
 
 
 async def review(
     model: Consultation,
-    case: Case,
+    briefing: Briefing,
     hypotheses: list[Hypothesis],
     matrix: list[MatrixRow],
-    passages: list[Passage],
+    finding: Hypothesis | None,
 ) -> tuple[list[Hypothesis], list[MatrixRow]]:
-    """The hypotheses and their rows, with the citations that passed the checks.
+    """The hypotheses and their rows. `finding` is what the rules would conclude alone.
 
-    Only the model's own hypotheses are put to it. Code can verify no more against a cause from the
+    Only the model's own cause can lose here. Code can verify no more against a cause from the
     catalog or a runbook than it already has, so the model's word could not count there.
     """
-    own = {h.id: h for h in hypotheses if h.author == "model"}
-    cited = {id_ for h in own.values() for id_ in h.cited_for}
-    items = [
-        item
-        for item in ranked(case)
-        if item.id in cited or any(concerns(case, item, h.entity) for h in own.values())
-    ]
-    if not model.is_news([*own, *(item.id for item in items)]):
+    case = briefing.case
+    likely = (h for h in hypotheses if h.author == "model" and h.initial_confidence != "LOW")
+    if not (before := next(likely, None)) or not model.is_news([before.description]):
         return hypotheses, matrix
+    cited = briefing.items(before.cited_for)
+    near = [i for i in briefing.ranked if i not in cited and concerns(case, i, before.entity)]
+    causes = [f"Proposal: {before.description}"]
+    causes.append(f"Finding: {clip(finding.description, 500) if finding else 'none'}")
     sections = (
-        Section(
-            "Hypotheses",
-            [f"{hypothesis_line(h)} | cites {', '.join(h.cited_for)}" for h in own.values()],
-            share=0.4,
-        ),
-        Section(
-            "Runbook passages",
-            [
-                f"{p.hypothesis_id} | {clip(p.content, 300)}"
-                for p in passages
-                if p.hypothesis_id in own
-            ][:2],
-            share=0.12,
-        ),
-        evidence_section(case, sorted(items, key=lambda item: item.id not in cited)),
+        Section("Causes", causes),
+        briefing.section("Lines that the proposal cites", cited),
+        briefing.section("Other lines", near, share=0.3),
     )
-    reply = await model.ask(Question("review", Reviews, sections, 2000, 300))
-    rows = {}
-    for said in reply.reviews:
-        if not (before := own.get(said.hypothesis)):
-            model.drop()
-            continue
-        after = before.model_copy(
-            update={
-                "cited_for": [i for i in before.cited_for if i not in said.contradicting]
-                + [i for i in said.supporting if i not in before.cited_for],
-                "cited_against": before.cited_against + said.contradicting,
-                "wanted": list(filter(None, said.missing)),
-            }
-        )
-        row = row_for(case, after)
-        after.cited_for = list(dict.fromkeys(row.supporting + row.explained))
-        after.cited_against = row.contradicting
-        offered = {*said.supporting, *said.contradicting}
-        model.drop(len(offered - {*after.cited_for, *after.cited_against}))
-        own[after.id], rows[after.id] = after, row
-    return [own.get(h.id, h) for h in hypotheses], [rows.get(r.hypothesis_id, r) for r in matrix]
+    # The lines that it cites are never what is cut to save tokens.
+    budget = 300 + int(1.45 * sum(section.tokens for section in sections[:2]))
+    said = await model.ask(Question("review", Review, sections, budget, 200))
+    after = before.model_copy(
+        update={
+            "cited_for": [id_ for id_ in before.cited_for if id_ not in said.contradicting],
+            "cited_against": said.contradicting,
+            "wanted": [want for want in said.missing if want and not holds_command(want)],
+            "initial_confidence": before.initial_confidence if said.better == "proposal" else "LOW",
+        }
+    )
+    row = row_for(case, after)
+    after.cited_against = row.contradicting
+    model.drop(len(set(said.contradicting)) - len(row.contradicting))
+    return (
+        [after if h is before else h for h in hypotheses],
+        [row if r.hypothesis_id == after.id else r for r in matrix],
+    )

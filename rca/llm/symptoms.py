@@ -2,25 +2,17 @@
 
 from typing import Annotated
 
-from rca.llm.briefing import evidence_line, evidence_section, ranked
+from rca.llm.briefing import Briefing, was_looked_up
+from rca.llm.checks import verified
 from rca.llm.consultation import Consultation
-from rca.llm.grounding import Facts
-from rca.llm.question import Question, Section
-from rca.llm.replies import Ids, Name, Sentence, Shape, at_most
-from rca.llm.text import clip
-from rca.reason.case import Case
-from rca.reason.observations import alarming
+from rca.llm.question import Question
+from rca.llm.replies import Name, Quoted, Shape, at_most
+from rca.reason.observations import shows_fault
 from rca.state import Symptom, fresh_ids
 
 
-class Seen(Shape):
-    category: Name
-    description: Sentence
-    evidence: Ids
-
-
 class Symptoms(Shape):
-    symptoms: Annotated[list[Seen], *at_most(4)]
+    symptoms: Annotated[list[Quoted], *at_most(4)]
     searches: Annotated[list[Name], *at_most(3)] = []
 
 
@@ -30,38 +22,33 @@ def carry_over(known: list[Symptom], earlier: list[Symptom]) -> list[Symptom]:
 
 
 async def add_symptoms(
-    model: Consultation, case: Case, incident: Section, known: list[Symptom]
+    model: Consultation, briefing: Briefing, known: list[Symptom]
 ) -> tuple[list[Symptom], list[str]]:
-    """All the symptoms, and the search phrases."""
-    unfamiliar = [i for i in ranked(case) if not i.signal and i.standing in ("abnormal", "context")]
-    if not model.is_news(item.id for item in unfamiliar):
+    """All the symptoms, and the search phrases. The model only points: the words are the line's."""
+    unjudged = [
+        item
+        for item in briefing.ranked
+        if item.standing == "context" and not (item.signal or item.change or item.apart)
+        if not was_looked_up(item)
+    ]
+    if not shows_fault(briefing.case, briefing.ranked) or not model.is_news(i.id for i in unjudged):
         return known, []
-    named = [symptom for symptom in known if symptom.category != "unfamiliar"]
-    sections = (
-        incident,
-        Section("Known symptoms", [clip(s.description, 140) for s in named], share=0.2),
-        evidence_section(case, unfamiliar, "Unfamiliar evidence"),
-    )
-    reply = await model.ask(Question("symptoms", Symptoms, sections, 2000, 350))
+    sections = (briefing.section("Evidence", unjudged),)
+    reply = await model.ask(Question("symptoms", Symptoms, sections, 1000, 350))
     told = {id_ for symptom in known for id_ in symptom.evidence_ids}
+    untold = {item.id: item for item in unjudged if item.id not in told}
     found = []
-    for seen in reply.symptoms:
-        cited = [item for item in unfamiliar if item.id in seen.evidence]
-        if not Facts(case, (evidence_line(case, i) for i in cited)).show(seen.description):
+    for said in reply.symptoms:
+        if not (quote := verified(briefing, said)):
             model.drop()
-            continue
-        model.drop(len(set(seen.evidence)) - len(cited))
-        ids = [item.id for item in cited]
-        if not told.issuperset(ids):
-            told.update(ids)
+        elif item := untold.pop(quote.evidence_id, None):
             found.append(
                 Symptom(
                     id="",
-                    category=seen.category.lower(),
-                    description=seen.description,
-                    # The model's word alone must not turn a healthy cluster into a sick one.
-                    severity="MEDIUM" if any(alarming(case, item) for item in cited) else "LOW",
-                    evidence_ids=ids,
+                    category="unfamiliar",
+                    description=briefing.attributed(quote),
+                    severity="LOW",  # the model's word alone must not make a target sick
+                    evidence_ids=[item.id],
                     author="model",
                 )
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
+from functools import cache, partial
 
 from rca.catalog import Catalog
 from rca.detect.naming import Names
@@ -11,28 +12,34 @@ from rca.kube.cluster import latest_time
 from rca.kube.graph import Graph
 from rca.kube.topology import add_topology
 from rca.lookups import logs, objects, series
+from rca.lookups.live import read_live
 from rca.lookups.nothing import Nothing
 from rca.secrets import known_secrets, redact, redacted
 from rca.settings import Settings
-from rca.state import Entity, Evidence, MetadataFilter, Model, Passage, fresh_ids
-from rca.state.llm import LOOKED_UP, Lookup
-from rca.state.raw import Raw, Scope
+from rca.state import Evidence, MetadataFilter, Passage, fresh_ids
+from rca.state.llm import LOOKED_UP, Answers, Lookup
+from rca.state.raw import Raw, Scope, Source
 from rca.units import counted
 
 MOST_PASSAGES = 3
 LONGEST_TEXT, LONGEST_BRIEF = 2400, 900  # characters of one item
 
 
-class Answers(Model):
-    lookups: list[Lookup] = []  # each with its outcome
-    evidence: list[Evidence] = []
-    entities: list[Entity] = []  # those that the evidence is about, and the topology lacks
-    passages: list[Passage] = []
+Reader = Callable[[Lookup], Raw]
+
+
+def reader(source: Source | None, scope: Scope, settings: Settings, catalog: Catalog) -> Reader:
+    """Reads a snapshot or, with no `source`, the live sources."""
+    if not source:
+        return partial(read_live, settings.sources, catalog, scope)
+    held = cache(lambda: source.collect(scope))
+    # Logs are a stream, which one lookup uses up.
+    return lambda lookup: source.collect(scope) if lookup.kind == "log" else held()
 
 
 def answer(
     lookups: list[Lookup],
-    read: Callable[[Lookup], Raw],
+    read: Reader,
     scope: Scope,
     taken: Iterable[str],
     settings: Settings,

@@ -4,33 +4,9 @@ import re
 
 from rca.reason.case import Case
 from rca.state import Entity, Evidence
-from rca.text.terms import UNSPACED
+from rca.state.llm import LOOKED_UP
 
 _WORD = re.compile(r"[A-Za-z0-9_-]+")
-_NUMBERED_NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:-[A-Za-z0-9]+)*-\d+|\d+(?:\.\d+){3}")
-_UNSPACED_PAIR = re.compile(f"(?=([{UNSPACED}]{{2}}))")
-_FILLER = """
-    about after again all already also and any are around because been before began being both but
-    can cannot caused could does during each even every for from had has have into its led more most
-    much new not now once one only other out over same seen since some started still such than that
-    the their them then there these they this those through two under until users very was were when
-    where which while whose will with without would yet
-"""
-_FILLER_WORDS = frozenset(_FILLER.split())
-# Words that say that something is wrong without saying what.
-VAGUE = "affected bad broken cluster degraded down error failed failure fault high low lost"
-
-
-def stems(text: str) -> set[str]:
-    """The words that carry meaning, cut so that `stalls` and `stalled` are one."""
-    words = re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}", text)
-    english = {word.lower()[:4] for word in words if word.lower() not in _FILLER_WORDS}
-    return english | set(_UNSPACED_PAIR.findall(text))
-
-
-def numbered_names(text: str) -> list[str]:
-    """Addresses and names such as `rack-07`, which stand for something, known to us or not."""
-    return _NUMBERED_NAME.findall(text)
 
 
 def names(text: str, entity: Entity) -> bool:
@@ -45,10 +21,21 @@ def itself(case: Case, entity: Entity) -> set[str]:
     return graph.own(entity.key) | {*owners, *graph.targets(entity.key, "selects")}
 
 
+def on_path(case: Case, key: str) -> bool:
+    """The target's trouble can be traced to it, or to the workload that it is part of."""
+    entity = case.graph.entities.get(key)
+    return entity is not None and any(case.path_to(own) for own in itself(case, entity))
+
+
 def concerns(case: Case, item: Evidence, entity: Entity) -> bool:
     """It is about the entity or a neighbour, or was reported by one, or names it."""
     near = case.graph.neighbours(entity.key)
-    return item.subject in near or item.observer in near or names(item.raw, entity)
+    about = {item.subject, item.observer, *(item.change.affects if item.change else ())}
+    # An object that is no entity, such as a ConfigMap, is filed under its namespace.
+    beside = item.origin.startswith(LOOKED_UP) and item.subject.startswith(
+        ("namespace/", "cluster/")
+    )
+    return beside or not near.isdisjoint(about) or names(item.raw, entity)
 
 
 def may_depend(case: Case, key: str, entity: Entity) -> bool:
@@ -56,11 +43,14 @@ def may_depend(case: Case, key: str, entity: Entity) -> bool:
     graph = case.graph
     if key.startswith("cluster/") or not any(edge.relation == "calls" for edge in graph.edges):
         return True
-    reached = graph.workloads(entity.key) | graph.callers(entity.key)
-    return not reached or bool(graph.workloads(key) & reached)
+    reached = graph.workloads(entity.key) | graph.callers(entity.key) | {*case.path_to(entity.key)}
+    return not reached or bool({key, *graph.workloads(key)} & reached)
 
 
 def admissible(case: Case, ids: list[str], entity: Entity) -> list[Evidence]:
-    """The cited items that exist, concern the entity, and were not over before the incident."""
-    cited = case.items(dict.fromkeys(ids))
-    return [item for item in cited if item.standing != "stale" and concerns(case, item, entity)]
+    """The cited items that exist and concern the entity."""
+    return [item for item in case.items(dict.fromkeys(ids)) if concerns(case, item, entity)]
+
+
+if not hasattr(Case, "path_to"):
+    Case.path_to = lambda self, key: [key]  # type: ignore[attr-defined]

@@ -54,3 +54,23 @@ def observations(items: Iterable[Evidence]) -> int:
 
 def writer(item: Evidence) -> str:
     return item.observer or item.subject
+
+
+def source(item: Evidence) -> tuple[str, ...]:
+    """One program's log, one metric or one kind of event: what a single liar could make up."""
+    return item.type, writer(item), "" if item.type == "log" and not is_given(item) else item.name
+
+
+def is_given(item: Evidence) -> bool:
+    return item.given or not item.origin
+
+
+def shows_fault(case: Case, items: list[Evidence]) -> bool:
+    """A fault may log no word of alarm and move no series. It then takes a line that a person
+    picked out, and a reading that is unlike its peers'."""
+    near = [item for item in items if item.apart != "place"]
+    picked = [item for item in near if item.standing == "context" and is_given(item)]
+    return any(alarming(case, item) for item in near) or (
+        any(item.type != "metric" for item in picked)
+        and any(unlike_peers(case, item) for item in picked if item.type == "metric")
+    )

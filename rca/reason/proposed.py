@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from rca.reason.case import Case
-from rca.reason.citations import admissible, itself, may_depend
-from rca.reason.observations import alarming, first_hand, observations, unlike_peers, writer
+from rca.reason.citations import admissible, itself, may_depend, on_path
+from rca.reason.observations import first_hand, observations, shows_fault, writer
 from rca.state import Evidence, Hypothesis, MatrixRow, Status
 
 # An effect may be seen this long before its cause, as sources sample and report at different rates.
@@ -16,32 +16,43 @@ _SLACK = timedelta(minutes=10)
 
 
 def row_for(case: Case, hypothesis: Hypothesis) -> MatrixRow:
-    entity = hypothesis.entity
+    entity, by_model = hypothesis.entity, hypothesis.author == "model"
     supporting = admissible(case, hypothesis.cited_for, entity)
+    if not by_model:  # the model may argue from what is past, such as a restore; a runbook cannot
+        supporting = [item for item in supporting if item.standing != "stale"]
     own = first_hand(case, supporting, entity)
+    quoted = {quote.evidence_id for quote in hypothesis.quotes}
+    grounds = [item for item in supporting if item.id in quoted] if by_model else own
     # Trouble further off is no proof of the cause, but the cause may account for it.
+    claimed = case.items(dict.fromkeys(hypothesis.cited_for))
+    if by_model:
+        route = {key for step in case.path_to(entity.key) for key in case.graph.own(step)}
+        route |= itself(case, entity)
+        claimed += [i for i in case.abnormal if i.subject in route and i not in claimed]
     effects = [
         item
-        for item in case.items(dict.fromkeys(hypothesis.cited_for))
+        for item in claimed
         if item.abnormal
         and (item in supporting or may_depend(case, item.subject, entity))
-        and not _precedes(item, own)
+        and not _precedes(item, grounds)
     ]
+    checks = {
+        f"A path from the target to {entity.label}": on_path(case, entity.key),
+        f"Evidence from {entity.label} itself": bool(grounds)
+        or (not by_model and len({writer(item) for item in supporting if item.abnormal}) > 1),
+        # A runbook that describes the observation stands in for the second one.
+        f"A second, independent observation of {entity.label}": not by_model
+        or observations([*supporting, *effects]) > 1,
+        "A fault that this would account for": shows_fault(case, [*supporting, *effects]),
+    }
+    lacking = [wanted for wanted, met in checks.items() if not met]
     against = admissible(case, hypothesis.cited_against, entity)
-    lacking = []
-    if not own and len({writer(item) for item in supporting if item.abnormal}) < 2:
-        lacking.append(f"Evidence from {entity.label} itself")
-    # A runbook that describes the observation stands in for the second one.
-    if observations([*supporting, *effects]) + (hypothesis.author == "runbook") < 2:
-        lacking.append(f"A second, independent observation of {entity.label}")
-    if not _shows_fault(case, [*supporting, *effects]):
-        lacking.append("A fault that this would account for")
     return MatrixRow(
         hypothesis_id=hypothesis.id,
         supporting=_ids(supporting),
-        contradicting=_ids(item for item in against if item not in supporting),
+        contradicting=_ids(i for i in against if i not in supporting and i.standing != "stale"),
         missing=[*lacking, *hypothesis.wanted],
-        required=_ids(own + [item for item in supporting if item.abnormal and item not in own]),
+        required=_ids(grounds + [i for i in supporting if i.abnormal and i not in grounds]),
         critical_missing=lacking,
         explained=_ids(effects),
     )
@@ -50,7 +61,8 @@ def row_for(case: Case, hypothesis: Hypothesis) -> MatrixRow:
 def judge(case: Case, hypothesis: Hypothesis, row: MatrixRow) -> tuple[Status, float, str]:
     """The status, the support score and the reason for them."""
     label = hypothesis.entity.label
-    seen = observations(case.items([*row.supporting, *row.explained]))
+    accounted = case.items([*row.supporting, *row.explained])
+    seen = observations(accounted)
     against = case.items(row.contradicting)
     own = itself(case, hypothesis.entity)
     if ruling := [item for item in against if item.subject in own]:
@@ -58,7 +70,7 @@ def judge(case: Case, hypothesis: Hypothesis, row: MatrixRow) -> tuple[Status, f
     if not observations(case.items(row.supporting)):
         return "UNKNOWN", 0.0, f"No evidence offered for it shows anything wrong with {label}."
     score = seen / (seen + 2 + 2 * len(against))
-    if not _shows_fault(case, case.items([*row.supporting, *row.explained])):
+    if not shows_fault(case, accounted):
         return "WEAK", round(score * 0.3, 2), "It accounts for no fault that was seen."
     if row.critical_missing:
         reason = f"Not yet seen: {'; '.join(row.critical_missing)}."
@@ -73,19 +85,13 @@ def judge(case: Case, hypothesis: Hypothesis, row: MatrixRow) -> tuple[Status, f
     return "PARTIALLY_SUPPORTED", round(score * 0.5, 2), reason
 
 
-def _shows_fault(case: Case, items: list[Evidence]) -> bool:
-    """A fault may log no word of alarm and move no series. It then takes a line that a person
-    picked out, and a reading that is unlike its peers'."""
-    picked = [item for item in items if item.standing == "context" and not item.origin]
-    return any(alarming(case, item) for item in items) or (
-        any(item.type != "metric" for item in picked)
-        and any(unlike_peers(case, item) for item in picked if item.type == "metric")
-    )
-
-
 def _precedes(effect: Evidence, cause: list[Evidence]) -> bool:
-    """It began well before the cause did. Only abnormal evidence has an onset."""
-    onsets = [i.timestamp - timedelta(seconds=i.lag) for i in cause if i.abnormal and i.timestamp]
+    """It began well before the cause did. Only abnormal evidence and changes have an onset."""
+    onsets = [
+        item.timestamp - timedelta(seconds=item.lag)
+        for item in cause
+        if item.timestamp and (item.abnormal or item.change)
+    ]
     if not effect.timestamp or not onsets or len(onsets) < len(cause):
         return False
     return effect.timestamp < min(onsets) - _SLACK

@@ -2,6 +2,7 @@
 
 from rca.state import Hypothesis, MatrixRow, Probe
 
+MAX_ROUNDS = 3
 MOST_PROBES = 24
 
 

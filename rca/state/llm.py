@@ -1,10 +1,16 @@
 """What each node asked of the model, and what the model pointed to and asked for."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import AwareDatetime
 
 from rca.state.base import Model
+from rca.state.evidence import Evidence
+from rca.state.rag import Passage
+from rca.state.topology import Entity
+
+if TYPE_CHECKING:
+    from rca.state.state import State
 
 LookupKind = Literal["object", "log", "series", "changes", "runbooks"]
 
@@ -33,9 +39,24 @@ class Lookup(Model):
     @property
     def label(self) -> str:
         place = self.namespace and f"in {self.namespace}"
-        when = self.around and f"around {self.around:%H:%M:%S}"
+        when = f"around {self.around:%H:%M:%S}" if self.around else ""
         parts = (self.kind, self.name, place, self.phrase and f"with “{self.phrase}”", when)
         return " ".join(filter(None, parts))
+
+
+class Answers(Model):
+    lookups: list[Lookup] = []  # each with its outcome
+    evidence: list[Evidence] = []
+    entities: list[Entity] = []  # those that the evidence is about, and the topology lacks
+    passages: list[Passage] = []
+
+    def add_to(self, state: "State") -> None:
+        lists = {"event": state.events, "log": state.logs, "metric": state.metrics}
+        for item in self.evidence:
+            lists[item.type].append(item)
+        state.topology.entities += self.entities
+        state.rag.targeted_results += self.passages
+        state.llm.lookups = [*(run for run in state.llm.lookups if run.outcome), *self.lookups]
 
 
 class NodeUse(Model):

@@ -6,7 +6,7 @@ from pathlib import Path
 from rca.settings import Settings
 from rca.settings.llm import LlmSettings
 from rca.sources.files.reading import parse_documents
-from testbed.chat import by_topic, proposal
+from testbed.chat import by_topic, proposal, quoted
 from testbed.direct import investigate_async
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -46,27 +46,22 @@ def full_drive(*more):
     return document([log("EV-1", 26, "dn-02", line), *more], target={"service": "minio"})
 
 
-def sentence(text, *ids):
-    return {"text": text, "evidence": list(ids)}
+QUOTES = {"EV-1": "seat licence term ended", "EV-2": "no valid seat"}
+
+
+def proposing(*proposals, **replies):
+    return by_topic(hypotheses={"hypotheses": list(proposals)}, **replies)
 
 
 def capable(**replies):
-    cause = proposal("keysrv-1", CAUSE, ["EV-1", "EV-2", "EV-3"], search="seat licence lapsed")
-    step = {"layer": "service", **sentence("Jobs on render-2 are aborted.", "EV-3")}
-    action = {"type": "verification", "text": "List the seats.", "command": "lmstat -a"}
+    cause = proposal("keysrv-1", CAUSE, QUOTES, explains=["EV-3"])
+    step = {"id": "EV-3", "quote": "job aborted", "layer": "service"}
+    action = {"type": "verification", "text": "List the seats.", "command": "cat /etc/seats"}
     usual = {
-        "symptoms": {
-            "symptoms": [
-                {"category": "licence", "description": "A licence ended.", "evidence": ["EV-1"]}
-            ],
-            "searches": ["checkout denied"],
-        },
+        "symptoms": {"symptoms": quoted({"EV-1": "term ended"}), "searches": ["checkout denied"]},
         "hypotheses": {"hypotheses": [cause]},
         "chain": {"steps": [step]},
-        "report": {
-            "summary": [sentence("The seat licence on keysrv-1 lapsed.", "EV-1", "EV-2")],
-            "actions": [action],
-        },
+        "report": {"actions": [action]},
     }
     return by_topic(**usual | replies)
 

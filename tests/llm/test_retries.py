@@ -9,7 +9,7 @@ from rca.runs.runner import Runner
 from rca.runs.workers import Input
 from testbed.chat import Http
 from testbed.servers import free_port
-from tests.llm.incidents import CAUSE, capable, full_drive, llm, unfamiliar
+from tests.llm.incidents import CAUSE, capable, full_drive, llm, log, unfamiliar
 from worker import Workers
 
 
@@ -62,7 +62,7 @@ async def test_a_lasting_fault_is_reported_once_and_not_met_again(
     if fault == "dead":
         chat.url = f"http://127.0.0.1:{free_port()}/v1"
     model = llm(chat, timeout=0.3 if fault == "hang" else 60)
-    state = await on_temporal(temporal, full_drive(), model)
+    state = await on_temporal(temporal, full_drive(log("EV-2", 20, "dn-02", "scan began")), model)
 
     assert (state.workflow.status, state.hypotheses[0].cause) == ("completed", "drive_full")
     assert sum(use.calls for use in state.llm.nodes) == calls

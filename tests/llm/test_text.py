@@ -117,4 +117,4 @@ def test_a_schema_is_in_the_form_that_strict_output_needs():
     symptom = schema_of(Symptoms)["properties"]["symptoms"]["items"]
     assert symptom["required"] == list(symptom["properties"])
     assert symptom["additionalProperties"] is False
-    assert symptom["properties"]["evidence"]["maxItems"] == 10
+    assert schema_of(Symptoms)["properties"]["searches"]["maxItems"] == 3

@@ -52,6 +52,7 @@ class SymptomsIn(AgentIn, EvidenceLists):
     environment: Environment
     symptoms: list[Symptom]
     rag_queries: list[str]
+    coverage: Coverage = Coverage()
 
 
 class SymptomsOut(AgentOut):
@@ -66,6 +67,8 @@ class HypothesesIn(AgentIn, EvidenceLists):
     hypotheses: list[Hypothesis]
     rag_initial_results: list[Passage]
     rag_evidence: list[RagEvidence]
+    rag_targeted_results: list[Passage] = []
+    coverage: Coverage = Coverage()
 
 
 class HypothesesOut(AgentOut):

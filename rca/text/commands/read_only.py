@@ -15,7 +15,7 @@ MayContact = Callable[[str], bool]
 
 _SYSTEM_FOLDER = re.compile(r"^(?:/usr)?/s?bin/")
 _HOST = re.compile(r"(?:\w+://)?(?:[^/@]*@)?(\[[^\]]*\]|[^/:?#]*)")
-_SHELL_SYNTAX = re.compile(r"`|\$\(|&&|\| ?[a-z]|> ?/")
+_SHELL_SYNTAX = re.compile(r"`[^`]* [-/][^`]*`|\$\(|&&|\| ?[a-z]|> ?/")
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def _flags(program: _Program, word: str, pending: list[str]) -> list[tuple[str, 
     name = word.partition("=")[0]
     if program.knows(name):
         return [with_value(name, word[len(name) :])]
-    flags = []
+    flags: list[tuple[str, str]] = []
     for place, letter in enumerate(word[1:], 2):
         if not program.knows(flag := f"-{letter}"):
             return []
