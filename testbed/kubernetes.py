@@ -116,7 +116,7 @@ class ApiServer:
         group, _, number = version.rpartition("/")
         if not self.http.get(f"{kind.api}/{kind.plural}?limit=1").is_success:
             name = next(item["kind"] for items in by_namespace.values() for item in items)
-            scope = "Namespaced" if kind.namespaced else "ApiServer"
+            scope = "Namespaced" if kind.namespaced else "Cluster"
             self.define(group, number, name, kind.plural, scope)
         name = next(r["kind"] for r in self._resources(kind.api) if r["name"] == kind.plural)
         custom = self.http.get(f"{_DEFINITIONS}/{kind.plural}.{group}").is_success
@@ -133,7 +133,7 @@ class ApiServer:
             while batch := list(islice(operations, 50)):
                 etcd.post("/v3/kv/txn", json={"success": batch}).raise_for_status()
 
-    def define(self, group, version, kind, plural, scope="ApiServer"):
+    def define(self, group, version, kind, plural, scope="Cluster"):
         """Add a custom resource that takes any fields."""
         schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
         served = {"name": version, "served": True, "storage": True}

@@ -1,11 +1,12 @@
 """A real Prometheus, which scrapes what it is told to or is given past samples."""
 
 import json
+import shutil
 import struct
 from contextlib import contextmanager
 from itertools import islice
 
-from testbed.programs import need
+from testbed.programs import missing, need, slow
 from testbed.servers import HTTP, answers, free_port, running
 
 
@@ -63,3 +64,20 @@ def _varint(number):
         out.append(number & 0x7F | 0x80)
         number >>= 7
     return bytes([*out, number])
+
+
+@contextmanager
+def victoria_metrics(folder, series=()):
+    """Yield the address of a real single-node VictoriaMetrics that holds these samples."""
+    slow("VictoriaMetrics")
+    if not (program := shutil.which("victoria-metrics")):
+        missing("victoria-metrics is not on PATH; Debian has a package of that name")
+    folder.mkdir(parents=True, exist_ok=True)
+    address = f"127.0.0.1:{free_port()}"
+    command = [program, f"-storageDataPath={folder}", f"-httpListenAddr={address}"]
+    command += ["-retentionPeriod=100y", "-memory.allowedBytes=200MB"]
+    url = f"http://{address}"
+    with running(command, folder / "log", lambda: answers(f"{url}/health")):
+        write(url, series)
+        HTTP.get(f"{url}/internal/force_flush").raise_for_status()
+        yield url

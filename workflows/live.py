@@ -46,7 +46,8 @@ class WalkOut(Model):
 async def collect_live(scope: Scope, so_far: Coverage) -> list[Detected]:
     """A first round reads everything; one with `scope.probes` reads only what they ask for.
 
-    `so_far` names the sources that have already failed, which are not waited for again.
+    `so_far` names the sources that have already failed, which are not waited for again. What the
+    walk learns of the cluster is filled into the blanks of `scope.environment`.
     """
     failed = {source.name for source in so_far.sources if source.status == "failed"}
     walked = WalkOut(reach=Extent.of(scope.target).probing(scope.probes), topology=scope.topology)
@@ -58,6 +59,7 @@ async def collect_live(scope: Scope, so_far: Coverage) -> list[Detected]:
     except ActivityError as error:
         # The other sources go on. The read of the API below tries again, and reports if it is down.
         notes = [f"The scope is the target alone, as the walk from it failed: {_cause(error)}"]
+    scope.environment = walked.reach.filling(scope.environment)
     scope = scope.model_copy(update={"topology": walked.topology})
 
     sources = [s for s in registry.SOURCES if s.name in _UNMARKED or workflow.patched(s.activity)]

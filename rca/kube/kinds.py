@@ -21,11 +21,20 @@ KINDS = (
     *_kinds(
         "/api/v1",
         namespaced="pods events services configmaps secrets serviceaccounts resourcequotas"
-        " persistentvolumeclaims",
+        " persistentvolumeclaims endpoints limitranges",
         cluster="nodes namespaces persistentvolumes",
     ),
-    *_kinds("/apis/apps/v1", namespaced="deployments replicasets statefulsets daemonsets"),
-    *_kinds("/apis/batch/v1", namespaced="jobs"),
+    *_kinds(
+        "/apis/apps/v1",
+        namespaced="deployments replicasets statefulsets daemonsets controllerrevisions",
+    ),
+    *_kinds("/apis/batch/v1", namespaced="jobs cronjobs"),
+    *_kinds("/apis/discovery.k8s.io/v1", namespaced="endpointslices"),
+    *_kinds(
+        "/apis/rbac.authorization.k8s.io/v1",
+        namespaced="roles rolebindings",
+        cluster="clusterroles clusterrolebindings",
+    ),
     *_kinds("/apis/autoscaling/v2", namespaced="horizontalpodautoscalers"),
     *_kinds("/apis/policy/v1", namespaced="poddisruptionbudgets"),
     *_kinds("/apis/networking.k8s.io/v1", namespaced="ingresses networkpolicies"),

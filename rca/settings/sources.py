@@ -49,6 +49,15 @@ class Connection(Section):
         return self
 
 
+class HistorySettings(Connection):
+    """What `rca serve` remembers of the API. Without its disk, give its address as `url`."""
+
+    enabled: bool = True  # false neither keeps a record nor reads one
+    days: float = Field(7, gt=0, le=366)  # for which changes and Warning events are kept
+    megabytes: float = Field(500, ge=1)  # on disk; past this, the oldest go early
+    folder: Path | None = None  # default: `history` in the data folder
+
+
 class KubernetesSettings(Connection):
     """Without a `url`, the kubeconfig is used, or else the pod's own service account."""
 
@@ -56,6 +65,7 @@ class KubernetesSettings(Connection):
     kubeconfig: Path | None = None  # default: KUBECONFIG, then ~/.kube/config
     context: str = ""  # default: the kubeconfig's current one
     system_namespaces: list[str] = ["kube-system", "directpv"]  # where DNS, CNI and CSI run
+    history: HistorySettings = Field(default_factory=HistorySettings)
 
     @property
     def kubeconfig_path(self) -> str:
@@ -74,13 +84,19 @@ class KubernetesSettings(Connection):
         return self.enabled and any((self.url, self.context, self.kubeconfig_path, self.in_cluster))
 
 
-class OpenSearchSettings(Connection):
+class SharedStore(Connection):
+    """A server that may hold the data of several clusters."""
+
+    labels: dict[str, str] = {}  # what marks this cluster's data; default: found from the data
+
+
+class OpenSearchSettings(SharedStore):
     index: str = Field("*", min_length=1)  # the indices that hold the logs
     fields: dict[LogRole, str] = {}  # for a shipper whose shape is not recognised
 
 
 class SourcesSettings(Section):
-    prometheus: Connection = Field(default_factory=Connection)
+    prometheus: SharedStore = Field(default_factory=SharedStore)
     kubernetes: KubernetesSettings = Field(default_factory=KubernetesSettings)
     opensearch: OpenSearchSettings = Field(default_factory=OpenSearchSettings)
     minutes_before: float = Field(30, gt=0, le=7 * 24 * 60)  # the baseline before the incident

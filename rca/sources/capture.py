@@ -30,6 +30,8 @@ def capture(document: Document, settings: SourcesSettings, catalog: Catalog) -> 
             request, extent=reading.walk(request, Attempt("kubernetes", SECONDS / 4))[0]
         )
 
+    document.environment = request.extent.filling(document.environment)
+
     def read(source: str) -> Raw:
         try:
             return reading.read(request, Attempt(source, SECONDS))

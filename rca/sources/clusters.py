@@ -29,7 +29,7 @@ class OwnCluster(NamedTuple):
 
 
 def own_cluster(
-    everywhere: Census, on_own_hosts: Callable[[], Census], stated: str
+    everywhere: Census, on_own_hosts: Callable[[], Census], stated: str, advice: str
 ) -> OwnCluster | None:
     """What marks this cluster's data, or None if there is no other cluster's.
 
@@ -49,12 +49,12 @@ def own_cluster(
                 return OwnCluster(label, tuple(own))
             raise SourceError(
                 f"it holds several clusters ({label}: {some(sorted(clusters))}), and nothing says "
-                "which is meant"
+                f"which is meant; {advice}"
             )
     return None
 
 
-def census(label_sets: Sequence[Mapping[str, str]]) -> Census:
+def _census(label_sets: Sequence[Mapping[str, str]]) -> Census:
     return {label: Counter(labels.get(label, "") for labels in label_sets) for label in LABELS}
 
 
@@ -68,15 +68,17 @@ def without_other_clusters(raw: Raw, scope: Scope) -> Raw:
     hosts = {scope.target.node, *(node.get("metadata", {}).get("name") for node in nodes)} - {""}
 
     def on_own_hosts() -> Census:
-        return census(
+        return _census(
             [t for t in targets if {t.get("node"), t.get("instance", "").split(":")[0]} & hosts]
         )
 
     try:
-        own = own_cluster(census(targets), on_own_hosts, scope.environment.cluster)
+        advice = "set environment.cluster in the incident"
+        own = own_cluster(_census(targets), on_own_hosts, scope.environment.cluster, advice)
     except SourceError as error:
-        detail = f"{error}; set environment.cluster in the incident"
-        raw.coverage.sources.append(SourceCoverage(name="metrics", status="failed", detail=detail))
+        raw.coverage.sources.append(
+            SourceCoverage(name="metrics", status="failed", detail=str(error))
+        )
         return replace(raw, series=[])
     if not own:
         return raw

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from rca.errors import InputError
 from rca.settings.sources import SourcesSettings
-from rca.state import Model, Probe, Target, Window
+from rca.state import Environment, Model, Probe, Target, Window
 
 
 class Extent(Model):
@@ -15,6 +15,7 @@ class Extent(Model):
     pods: list[str] = []  # those that matter most, for when a namespace is too large to read whole
     walked: bool = False  # so `hosts` includes the peers of the target, and `pods` exist
     cut: list[str] = []  # what the walk left out
+    platform: Environment = Environment()  # what the walk saw the cluster to run
 
     @classmethod
     def of(cls, target: Target) -> "Extent":
@@ -26,6 +27,12 @@ class Extent(Model):
             hosts=distinct(self.hosts + hosts),
             pods=distinct(self.pods + pods),
             walked=self.walked,
+        )
+
+    def filling(self, stated: Environment) -> Environment:
+        """The stated environment, with its blanks filled from what the walk saw."""
+        return stated.model_copy(
+            update={f: v for f, v in self.platform if v and not getattr(stated, f)}
         )
 
     def probing(self, probes: list[Probe]) -> "Extent":

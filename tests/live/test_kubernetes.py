@@ -12,9 +12,12 @@ from rca.connection import SourceError
 from rca.kube.graph import Graph
 from rca.sources import reading
 from rca.sources.attempt import Attempt
+from rca.sources.extent import Extent
 from rca.sources.kubernetes import api as kubernetes
+from rca.sources.kubernetes import health
 from rca.sources.kubernetes import scope_walk as walk
 from rca.sources.kubernetes.objects import READABLE
+from rca.state import Environment
 from testbed.kubernetes import RBAC
 from tests.live.asking import read, request, status
 
@@ -81,12 +84,12 @@ def walked(sources, **target):
     return reach, Graph(topology)
 
 
-def test_the_role_grants_get_and_list_on_what_is_read_and_no_more():
+def test_the_role_grants_reading_of_what_is_read_and_no_more():
     (role,) = (d for d in yaml.safe_load_all(RBAC.read_text()) if d["kind"] == "ClusterRole")
     granted = {name for rule in role["rules"] for name in rule["resources"]}
     assert granted == {kind.plural for kind in READABLE} | {"pods/log"}
     assert "secrets" not in granted
-    assert {verb for rule in role["rules"] for verb in rule["verbs"]} == {"get", "list"}
+    assert {verb for rule in role["rules"] for verb in rule["verbs"]} == {"get", "list", "watch"}
 
 
 def test_a_pod_leads_to_its_callees_their_hosts_and_their_drives(sources):
@@ -113,7 +116,7 @@ def test_a_target_with_no_namespace_is_located(sources, target, namespaces):
 
 
 def test_a_topology_too_large_for_history_keeps_the_target(sources, monkeypatch):
-    monkeypatch.setattr(walk, "MOST_TOPOLOGY_BYTES", 1200)
+    monkeypatch.setattr(walk, "MOST_TOPOLOGY_BYTES", 1500)
     graph = walked(sources, namespace="vault", pod="minio-1")[1]
     assert graph.find("minio-1", "pod")
     assert not graph.find("minio-0", "pod")
@@ -159,22 +162,107 @@ def test_the_connection_block_stands_in_for_a_kubeconfig(cluster, sources):
     assert read("kubernetes", request(trusted, namespace="vault")).objects["pods"]["vault"]
 
 
-def test_pod_logs_include_the_previous_run_and_no_secret_of_the_spec(cluster, sources, stub):
+@pytest.fixture
+def kubelet(cluster, sources, stub):
+    """Have walk-3's pods log `lines(previous)`, cut as a kubelet cuts them."""
+
+    def serve(lines):
+        def answer(asked):
+            query = {k: v for k, (v,) in parse_qs(urlsplit(asked.path).query).items()}
+            since = datetime.fromisoformat(query.get("sinceTime", "2000-01-01T00:00:00Z"))
+            kept = lines("previous" in query)[-int(query.get("tailLines", 0)) :]
+            text = "".join(
+                f"{datetime.fromtimestamp(at, UTC):%FT%T.%fZ} {line}\n"
+                for at, line in kept
+                if at >= since.timestamp()
+            )
+            return 200, text.encode()[: int(query.get("limitBytes", 1 << 30))]
+
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(cluster.ca_file, cluster.folder / "tls.key")
+        port = {"kubeletEndpoint": {"Port": stub(answer, tls).server_port}}
+        address = {"type": "ExternalDNS", "address": "127.0.0.1"}
+        patch = {"status": {"addresses": [address], "daemonEndpoints": port}}
+        merge = {"Content-Type": "application/merge-patch+json"}
+        path = "/api/v1/nodes/walk-3/status"
+        cluster.http.patch(path, json=patch, headers=merge).raise_for_status()
+
+    return serve
+
+
+def test_a_busy_pods_log_keeps_its_newest_lines_the_incident_and_a_baseline(sources, kubelet):
+    now = int(time.time())
+    lines = [(now - 1800 + n / 10, f"line {n} " + "x" * 500) for n in range(18_000)]
+    kubelet(lambda previous: [] if previous else lines)
+    settings = sources | {"minutes_before": 20, "minutes_after": 10}
+    extent = Extent(namespaces=["front"], pods=["web-0"], walked=True)
+    raw = read("pod logs", request(settings, extent, at=now - 600))
+    numbers = [int(line.text.split()[1]) for line in raw.logs]
+    assert {0, 9000, 17_999} <= set(numbers)
+    assert numbers == sorted(set(numbers))
+    assert all(line.text.endswith("x" * 500) for line in raw.logs)
+    assert "web-0" in raw.coverage.cut[0]
+
+
+def test_an_address_that_only_an_error_names_is_followed(sources, kubelet):
+    kubelet(lambda _: [(time.time(), "dial tcp: lookup queue.far.svc.cluster.local: no such host")])
+    assert set(walked(sources, pod="web-0")[0].namespaces) == {"front", "vault", "far"}
+
+
+def test_calls_are_followed_through_arguments_and_files_and_back_to_other_clients(cluster):
+    def calling(namespace, *args, kind="Deployment"):
+        spec = {"template": {"spec": {"containers": [{"name": "a", "args": list(args)}]}}}
+        return {namespace: [item(kind, "app", namespace, spec=spec)]}
+
+    config = item("ConfigMap", "proxy", "hop-b", data={"conf": "upstream:\napp.hop-c:80"})
+    objects = {
+        "deployments": calling("hop-a", "--to=http://app.hop-b:80") | calling("hop-other"),
+        "jobs": calling("hop-client", "--db", "app.hop-c.svc", kind="Job"),
+        "configmaps": {"hop-b": [config]},
+        "services": {n: [item("Service", "app", n, spec={})] for n in ("hop-b", "hop-c")},
+    }
+    with cluster.holding(objects):
+        extent, _ = walked({"kubernetes": {"kubeconfig": cluster.reader()}}, namespace="hop-a")
+    assert extent.namespaces == ["hop-a", "hop-b", "hop-c", "hop-client"]
+
+
+def test_the_walk_learns_what_the_cluster_runs(cluster, sources):
+    agent = pod("cilium-x", "kube-system", "walk-1")
+    agent["spec"]["containers"][0]["image"] = "quay.io/cilium/cilium:v1.17.4"
+    drives = item("StorageClass", "drives", provisioner="directpv-min-io")
+    with cluster.holding({"pods": {"kube-system": [agent]}, "storageclasses": {"": [drives]}}):
+        found = walked(sources, namespace="vault")[0].filling(Environment(cluster="one"))
+    assert (found.cluster, found.cni, found.storage) == ("one", "Cilium", "DirectPV")
+    assert found.kubernetes_version.startswith("1.34.")
+
+
+def test_doctor_names_the_context_and_a_credential_plugin_that_fails(cluster, sources, tmp_path):
+    assert health.server(request(sources).settings).startswith("context reader: ")
+    config = yaml.safe_load(cluster.admin.read_text())
+    plugin = {"apiVersion": "client.authentication.k8s.io/v1", "command": str(tmp_path / "sso")}
+    config["users"][0]["user"] = {"exec": plugin}
+    (tmp_path / "config").write_text(yaml.safe_dump(config))
+    with pytest.raises(SourceError, match=r"credential plugin of context admin.*sso"):
+        health.server(request({"kubernetes": {"kubeconfig": tmp_path / "config"}}).settings)
+
+
+def test_a_role_without_the_kinds_that_add_detail_still_reads_whole(cluster, sources):
+    (role,) = (d for d in yaml.safe_load_all(RBAC.read_text()) if d["kind"] == "ClusterRole")
+    rules = [rule for rule in role["rules"] if "roles" not in rule["resources"]]
+    cluster.create(role | {"metadata": {"name": "narrow"}, "rules": rules})
+    cluster.kubectl("create", "serviceaccount", "narrow", "-n", "default")
+    bound = ("--clusterrole=narrow", "--serviceaccount=default:narrow")
+    cluster.kubectl("create", "clusterrolebinding", "narrow", *bound)
+    token = cluster.kubectl("create", "token", "narrow", "-n", "default").strip()
+    narrow = {"kubernetes": {"kubeconfig": cluster.kubeconfig("narrow", token)}}
+    raw = read("kubernetes", request(narrow, namespace="vault"))
+    assert status(raw) == ("ok", "")
+    assert any("rolebindings" in note for note in raw.coverage.not_checked)
+
+
+def test_pod_logs_include_the_previous_run_and_no_secret_of_the_spec(sources, kubelet):
     now = time.time()
-
-    def kubelet(asked):
-        run = "last" if "previous" in parse_qs(urlsplit(asked.path).query) else "this"
-        stamp = f"{datetime.fromtimestamp(now - 5, UTC):%FT%T.%fZ}"
-        return 200, f"{stamp} {run} run tried {PASSWORD}\n".encode()
-
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(cluster.ca_file, cluster.folder / "tls.key")
-    port = {"kubeletEndpoint": {"Port": stub(kubelet, tls).server_port}}
-    address = {"type": "ExternalDNS", "address": "127.0.0.1"}
-    patch = {"status": {"addresses": [address], "daemonEndpoints": port}}
-    merge = {"Content-Type": "application/merge-patch+json"}
-    cluster.http.patch("/api/v1/nodes/walk-3/status", json=patch, headers=merge).raise_for_status()
-
+    kubelet(lambda last: [(now - 5, f"{'last' if last else 'this'} run tried {PASSWORD}")])
     reach, _ = walked(sources, pod="web-0")
     raw = read("pod logs", request(sources, reach, at=now))
     assert [(line.stream.previous, line.text.split()[0]) for line in raw.logs] == [

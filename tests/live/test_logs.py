@@ -1,5 +1,6 @@
 """The log reader, against a real OpenSearch."""
 
+import json
 import random
 from datetime import UTC, datetime
 
@@ -156,3 +157,39 @@ def test_lines_too_varied_to_shut_out_leave_the_quiet_pods_heard(store, monkeypa
     raw = read("opensearch", request(store([line("psst", NOW - 900), *noise]), namespace="storage"))
     assert "psst" in {one.text for one in raw.logs}
     assert raw.coverage.cut == ["Logs of loud: only the newest other lines were read"]
+
+
+def merged(time=NOW - 60, **fields):
+    """A JSON line as Fluent Bit's default chart stores it: its fields, and no `log`."""
+    document = line("", time) | {"stream": "stderr", "_p": "F"} | fields
+    del document["log"]
+    return document
+
+
+@pytest.mark.parametrize("field", ["error", "err", "exception", "exc_info"])
+def test_a_json_line_is_put_together_again(store, field):
+    fields = {"level": "error", "msg": "upload failed", field: "quota exceeded", "bucket": "b"}
+    (found,) = read("opensearch", request(store([merged(**fields)]), namespace="storage")).logs
+    assert json.loads(found.text) == fields
+
+
+def test_a_rare_error_is_found_behind_a_common_message(store, monkeypatch):
+    monkeypatch.setattr(logs, "READ_WHOLE", 600)
+    common = [merged(NOW - 50 + n / 100, msg="request ended") for n in range(900)]
+    common += [merged(NOW - 30 + n / 100, msg="request ended", err="EOF") for n in range(900)]
+    early = [merged(NOW - 200 + n, msg="request ended") for n in range(5)]
+    rare = merged(msg="request ended", err="volume is sealed")
+    raw = read("opensearch", request(store([*early, rare, *common]), namespace="storage"))
+    assert any("volume is sealed" in one.text for one in raw.logs)
+    assert len(raw.logs) < 1800
+
+
+def test_another_clusters_lines_are_left_out(store):
+    sources = store([line(f"from {c}", node=f"{c}-1") | {"cluster": c} for c in ("near", "far")])
+    labelled = request(sources, namespace="storage")
+    labelled.scope.environment.cluster = "near"
+    by_host = request(sources, Extent(namespaces=["storage"], hosts=["near-1"]))
+    for asked in (labelled, by_host):
+        assert [one.text for one in read("opensearch", asked).logs] == ["from near"]
+    with pytest.raises(SourceError, match="several clusters"):
+        read("opensearch", request(sources, namespace="storage"))

@@ -14,7 +14,8 @@ def server(settings: SourcesSettings) -> str:
         KubernetesApi(settings.kubernetes, Attempt("kubernetes", CHECK_SECONDS))
     ) as cluster:
         served(cluster)  # unlike the version, this needs valid credentials
-        return f"{cluster.url} runs {cluster.json('/version').get('gitVersion')}"
+        where = f"context {cluster.context}: " if cluster.context else ""
+        return f"{where}{cluster.url} runs {cluster.json('/version').get('gitVersion')}"
 
 
 def rbac(settings: SourcesSettings) -> str:

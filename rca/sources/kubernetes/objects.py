@@ -5,6 +5,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from rca.connection import SourceError
 from rca.kube.kinds import KINDS, Kind
 from rca.sources.attempt import Attempt
 from rca.sources.kubernetes.api import KubernetesApi, field_is, path_of
@@ -12,6 +13,11 @@ from rca.sources.request import ReadRequest
 from rca.state.raw import Object, Objects, Raw
 
 READABLE = tuple(kind for kind in KINDS if kind.plural != "secrets")
+# These add detail. A role that lacks them leaves them unchecked, and the read is still whole.
+_OPTIONAL = {
+    *("controllerrevisions", "cronjobs", "endpoints", "endpointslices", "limitranges"),
+    *("roles", "rolebindings", "clusterroles", "clusterrolebindings"),
+}
 
 
 class Listing(NamedTuple):
@@ -63,14 +69,25 @@ def listings(kinds: Iterable[Kind], namespaces: list[str]) -> list[Listing]:
 
 def fetch(cluster: KubernetesApi, attempt: Attempt, wanted: list[Listing]) -> Objects:
     def items(listing: Listing) -> list[Object] | None:
-        return cluster.items_if_served(
-            path_of(listing.kind.api, listing.kind.plural, listing.namespace)
-        )
+        plural, api, _ = listing.kind
+        try:
+            return cluster.items_if_served(path_of(api, plural, listing.namespace))
+        except SourceError as error:
+            if error.status != 403 or plural not in _OPTIONAL:
+                raise
+            denied.add(plural)
+            return None
 
     objects: Objects = {}
+    denied: set[str] = set()
     for listing, found in attempt.each(items, wanted):
         if found is not None:
             objects.setdefault(listing.kind.plural, {})[listing.namespace] = found
+    if denied:
+        listed = ", ".join(sorted(denied))
+        attempt.not_checked.append(
+            f"Kinds that the role does not grant (deploy/rbac.yaml): {listed}"
+        )
     return objects
 
 

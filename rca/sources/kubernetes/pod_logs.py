@@ -5,17 +5,19 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
-from urllib.parse import quote
+from typing import Any
 
 from rca.connection import SourceError
 from rca.sources.attempt import Attempt, some
 from rca.sources.files.snapshot_logs import read_log
-from rca.sources.kubernetes.api import KubernetesApi, path_of
+from rca.sources.kubernetes.api import KubernetesApi
 from rca.sources.kubernetes.scrubbing import scrubbed
 from rca.sources.request import ReadRequest
 from rca.state.raw import LogLine, LogStream, Object, Raw
 
-MOST_LINES, MOST_BYTES = 3000, 1_000_000  # of one container
+MOST_LINES, MOST_BYTES = 3000, 1_000_000  # the newest, of one container
+SLICE_BYTES = 300_000  # of each earlier part of a log that is longer
+LEAD_UP = timedelta(minutes=5)  # before the incident
 _PATIENCE = 4  # seconds: a dead node's kubelet never answers, and the other pods must get a turn
 
 
@@ -28,23 +30,24 @@ def read_pod_logs(request: ReadRequest, attempt: Attempt) -> Raw:
     rank = {name: place for place, name in enumerate(request.extent.pods)}
     own = request.extent.namespaces
     with closing(KubernetesApi(request.settings.kubernetes, attempt)) as cluster:
-        listed = attempt.each(
-            cluster.pods,
-            dict.fromkeys((*own, *request.settings.kubernetes.system_namespaces)),
-        )
-        pods = [pod for _, found in listed for pod in found if _name(pod) in rank]
+        namespaces = dict.fromkeys((*own, *request.settings.kubernetes.system_namespaces))
+        listed = dict(attempt.each(cluster.pods, namespaces))
+        configs = dict(attempt.each(cluster.config_maps, namespaces))
+        pods = [pod for found in listed.values() for pod in found if _name(pod) in rank]
         logs = [log for pod in sorted(pods, key=lambda p: rank[_name(p)]) for log in _logs(pod)]
         read = attempt.each(lambda log: _read(cluster, request, log), logs)
     if attempt.errors and not read:
         raise attempt.errors[0]
     if long := [log.pod for log, (_, whole) in read if not whole]:
-        attempt.cut.append(f"Logs of {some(long)}: only {MOST_LINES:,} lines or 1 MB a container")
-    others = (_name(pod) for namespace, found in listed if namespace in own for pod in found)
+        attempt.cut.append(
+            f"Logs of {some(long)}: only the window's start, the incident and the newest lines"
+        )
+    others = (_name(pod) for namespace in own for pod in listed.get(namespace, ()))
     if unread := [name for name in others if name not in rank]:
         attempt.cut.append(f"Logs of the pods furthest from the target: {some(unread)}")
     attempt.not_checked.append("Kernel and system logs: pod logs do not include them")
     lines = [line for _, (found, _) in read for line in found]
-    return Raw(attempt.source, logs=scrubbed(lines, dict(listed)))
+    return Raw(attempt.source, logs=scrubbed(lines, {"pods": listed, "configmaps": configs}))
 
 
 def _name(pod: Object) -> str:
@@ -67,25 +70,37 @@ def _logs(pod: Object) -> Iterator[_Log]:
 
 
 def _read(cluster: KubernetesApi, request: ReadRequest, log: _Log) -> tuple[list[LogLine], bool]:
-    """The lines in the window, and whether that is all of them."""
+    """The lines up to the window's end, and whether none within the window is missing.
+
+    The newest lines are taken whatever their age: a quiet program's old lines tell a new error from
+    a chronic one. For a busy program, a slice from the start of the window does that.
+    """
+
+    def fetch(**query: Any) -> tuple[list[LogLine], bool]:
+        data, cut = cluster.log(log, _PATIENCE, MOST_BYTES, timestamps="true", **query)
+        full = data.count(b"\n") >= MOST_LINES if "tailLines" in query else len(data) >= SLICE_BYTES
+        if full and "limitBytes" in query:
+            data = data.rpartition(b"\n")[0]  # the limit falls in the middle of a line
+        return list(read_log(io.BytesIO(data), LogStream(*log), Counter())), not (cut or full)
+
     window = request.window
-    # The API can leave out the oldest lines or the newest, but cannot stop at a time.
-    recent = datetime.now(UTC) - window.end < timedelta(minutes=5)
     try:
-        data = cluster.get(
-            f"{path_of('/api/v1', 'pods', log.namespace)}/{quote(log.pod, safe='')}/log",
-            _PATIENCE,
-            container=log.container,
-            previous=log.previous and "true",
-            timestamps="true",
-            sinceTime=f"{window.start.astimezone(UTC):%FT%TZ}",
-            tailLines=recent and MOST_LINES,
-            limitBytes=MOST_BYTES,
-        )
+        # With `limitBytes` the API would cut the newest lines off, so the limit is applied here.
+        lines, whole = fetch(tailLines=MOST_LINES)
+        whole = whole or _began(lines) <= window.start.timestamp()
+        for since in (max(request.moment - LEAD_UP, window.start), window.start):
+            if not whole and since.timestamp() < (known := _began(lines)):
+                stamp = f"{since.astimezone(UTC):%FT%TZ}"
+                part, _ = fetch(sinceTime=stamp, limitBytes=SLICE_BYTES)
+                lines = [line for line in part if (line.time or 0) < known] + lines
     except SourceError as error:
         if error.status in (400, 404):  # the container or the pod has gone since it was listed
             return [], True
         raise
-    lines = list(read_log(io.BytesIO(data), LogStream(*log), Counter()))
-    whole = len(data) < MOST_BYTES and not (recent and data.count(b"\n") >= MOST_LINES)
-    return [line for line in lines if (line.time or 0) <= window.end.timestamp()], whole
+    # A window that ends now takes in what was written while it was being read.
+    ongoing = datetime.now(UTC) - window.end < timedelta(minutes=1)
+    return [line for line in lines if ongoing or (line.time or 0) <= window.end.timestamp()], whole
+
+
+def _began(lines: list[LogLine]) -> float:
+    return next((line.time for line in lines if line.time), float("inf"))

@@ -1,50 +1,39 @@
-"""The scope walk: from the alert's labels to owners, nodes, volumes, drives, callees and peers."""
+"""The scope walk: from the alert's labels to owners, nodes, drives, callees and their clients."""
 
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 
-from rca.kube.addresses import configured
-from rca.kube.cluster import Cluster
+from rca.connection import SourceError
 from rca.kube.graph import Graph
 from rca.kube.topology import add_topology
 from rca.sources.attempt import Attempt, some
 from rca.sources.extent import Extent, distinct
 from rca.sources.kubernetes.api import KubernetesApi, field_is, path_of
-from rca.sources.kubernetes.objects import Listing, existing, fetch, listings, names, served
+from rca.sources.kubernetes.namespace_walk import MOST_NAMESPACES, NamespaceWalk, is_ready
+from rca.sources.kubernetes.objects import names
+from rca.sources.kubernetes.platform import platform_of
 from rca.sources.request import ReadRequest
 from rca.state import Target, Topology
 from rca.state.raw import Object, Objects
 
-MOST_NAMESPACES, MOST_PODS = 8, 60
+MOST_PODS = 80
 FEWEST_HOSTS, MOST_HOSTS = 16, 100  # unrelated nodes make up the fewest, to compare with
 MOST_TOPOLOGY_BYTES = 400_000  # it goes through workflow history
-
-_OF_TOPOLOGY = (
-    "nodes namespaces directpvdrives directpvvolumes pods services configmaps"
-    " persistentvolumeclaims deployments replicasets statefulsets daemonsets jobs"
-)
 
 
 def walk_scope(request: ReadRequest, attempt: Attempt) -> tuple[Extent, Topology]:
     target, system = request.scope.target, request.settings.kubernetes.system_namespaces
     with closing(KubernetesApi(request.settings.kubernetes, attempt)) as cluster:
-        kinds = [kind for kind in served(cluster) if kind.plural in _OF_TOPOLOGY.split()]
-        objects = fetch(cluster, attempt, [Listing(kind) for kind in kinds if not kind.namespaced])
-        found = request.extent.namespaces
-        if not target.namespace:
-            found = distinct([*_locate(cluster, attempt, target, objects, system), *found])
-
-        def add(wanted: list[Listing]) -> None:
-            for plural, by_namespace in fetch(cluster, attempt, wanted).items():
-                objects.setdefault(plural, {}).update(by_namespace)
-
-        add(listings(kinds, found[:MOST_NAMESPACES]))
-        called = [name for name in _called(objects) if name not in (*found, *system)]
-        add(listings(kinds, called[: max(MOST_NAMESPACES - len(found), 0)]))
-        found = found + called
-        agents = [name for name in existing(system, objects) if name not in found]
-        add(listings([kind for kind in kinds if kind.plural == "pods"], agents))
+        walk = NamespaceWalk(cluster, request, attempt)
+        objects, version = walk.objects, ""
+        with suppress(SourceError):
+            version = cluster.json("/version").get("gitVersion", "")
+        located = [] if target.namespace else _locate(cluster, attempt, target, objects, system)
+        walk.follow_calls([*located, *request.extent.namespaces])
+        walk.add_system_pods()
+        walk.add_clients()
+        found = walk.namespaces
 
     graph = Graph(request.scope.topology)
     add_topology(objects, graph)
@@ -52,7 +41,11 @@ def walk_scope(request: ReadRequest, attempt: Attempt) -> tuple[Extent, Topology
     pods = _ranked_pods(request, objects, graph, namespaces)
     nodes = _ranked_nodes(request, objects, graph, [pod for pod in pods if _in(pod, namespaces)])
     near = set(nodes[:MOST_HOSTS])
-    pods = [pod for pod in pods if _in(pod, namespaces) or _node(pod) in near or not _ready(pod)]
+    pods = [
+        pod
+        for pod in pods
+        if _in(pod, namespaces) or _node(pod) in near or _is_dns(pod) or not is_ready(pod)
+    ]
     addresses = [a for a, key in graph.aliases.items() if key.removeprefix("node//") in near]
     left_out = {
         "Namespaces furthest from the target": found[MOST_NAMESPACES:],
@@ -64,6 +57,7 @@ def walk_scope(request: ReadRequest, attempt: Attempt) -> tuple[Extent, Topology
         hosts=distinct([*request.extent.hosts, *nodes[:MOST_HOSTS], *addresses]),
         pods=distinct([*request.extent.pods, *map(_name, pods[:MOST_PODS])]),
         walked=bool(pods and nodes),
+        platform=platform_of(objects, version),
         cut=[f"{what}: {some(rest)}" for what, rest in left_out.items() if rest],
     )
     return extent, _bounded(graph, nodes, pods)
@@ -84,7 +78,7 @@ def _locate(
             lambda path: cluster.items(path, field_is(field, value)), paths
         ):
             for item in items:
-                found[item["metadata"]["namespace"]] += 1 if _ready(item) else 100
+                found[item["metadata"]["namespace"]] += 1 if is_ready(item) else 100
         return found
 
     if not any((target.pod, target.service, target.node, target.ip)):
@@ -99,35 +93,34 @@ def _locate(
     return sorted(found, key=lambda name: (name in system, -found[name], name))
 
 
-def _called(objects: Objects) -> list[str]:
-    """The namespaces that the workloads' settings name, as in `minio.storage.svc`."""
-    index, known = Cluster(objects), names(objects, "namespaces")
-    hosts = {a.host for w in index.workloads.values() for _, a in configured(index, w)}
-    last = (host.partition(".svc")[0].rpartition(".") for host in sorted(hosts))
-    return distinct([name for service, _, name in last if service and name in known])
-
-
 def _ranked_pods(
     request: ReadRequest, objects: Objects, graph: Graph, namespaces: list[str]
 ) -> list[Object]:
-    """The target, its peers, what it calls and what shares its node; the unready first in each."""
+    """The target and its peers, the unready, what it calls, DNS, then the clients of all those."""
     target = request.scope.target
     named = (
         graph.find(name, kind, namespace=target.namespace)
         for kind, name in (("pod", target.pod or target.ip), ("service", target.service))
     )
     own = {key for entity in named if entity for key in graph.workloads(entity.key)}
-    callees = {callee for key in own for callee in graph.targets(key, "calls")}
+    callees = set(own)
+    while new := {callee for key in callees for callee in graph.targets(key, "calls")} - callees:
+        callees |= new
+    clients = {client for key in callees for client in graph.sources(key, "calls")}
+    order = {name: place for place, name in enumerate(namespaces)}
 
     def rank(pod: Object) -> tuple[object, ...]:
         holders = set(graph.holders(f"pod/{pod['metadata']['namespace']}/{_name(pod)}"))
         return (
             _name(pod) not in request.extent.pods,
             not holders & own,
-            _ready(pod),
+            is_ready(pod) or not (holders & callees or _in(pod, namespaces[:1])),
             not holders & callees,
+            not _is_dns(pod),
+            not holders & clients,
+            is_ready(pod),
             _node(pod) != target.node,
-            not _in(pod, namespaces),
+            order.get(pod["metadata"]["namespace"], len(order)),
         )
 
     return sorted((pod for found in objects.get("pods", {}).values() for pod in found), key=rank)
@@ -180,9 +173,5 @@ def _in(pod: Object, namespaces: Iterable[str]) -> bool:
     return pod["metadata"]["namespace"] in namespaces
 
 
-def _ready(item: Object) -> bool:
-    status = item.get("status", {})
-    unready = (c["type"] == "Ready" and c["status"] != "True" for c in status.get("conditions", ()))
-    return status.get("phase") == "Succeeded" or not (
-        status.get("phase") == "Pending" or any(unready)
-    )
+def _is_dns(pod: Object) -> bool:
+    return pod["metadata"].get("labels", {}).get("k8s-app") in ("kube-dns", "coredns")

@@ -1,11 +1,11 @@
-"""Secret values from pod specs, which a log line may echo in a form that no pattern knows."""
+"""Secret values from pod specs and ConfigMaps, which a log line may echo in any form."""
 
 import re
 from collections.abc import Callable, Collection
 from functools import partial
 
 from rca.secrets import MASK, known_secrets
-from rca.state.raw import LogLine, Object
+from rca.state.raw import LogLine, Objects
 
 
 def scrubber(secrets: Collection[str]) -> Callable[[str], str]:
@@ -15,6 +15,6 @@ def scrubber(secrets: Collection[str]) -> Callable[[str], str]:
     )
 
 
-def scrubbed(lines: list[LogLine], pods: dict[str, list[Object]]) -> list[LogLine]:
-    scrub = scrubber(known_secrets({"pods": pods}))
+def scrubbed(lines: list[LogLine], objects: Objects) -> list[LogLine]:
+    scrub = scrubber(known_secrets(objects))
     return [line._replace(text=scrub(line.text)) for line in lines]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from rca.settings.sources import LogRole
+from rca.sources.clusters import LABELS
 from rca.state.raw import LogStream
 
 
@@ -42,7 +43,20 @@ JOURNAL_SHAPES = (
     Shape("journal", "", "", "syslog.identifier", "host.hostname"),
 )
 TIMES = ("@timestamp", "timestamp", "time")
-TEXTS = ("log", "message", "body", "MESSAGE", "msg", "error.message")
+TEXTS = ("log", "message", "body", "MESSAGE", "msg", "event", "error.message")
+# A shipper that takes a JSON line apart leaves its cause in one of these, beside the message.
+DETAILS = (
+    *("error", "err", "error.message", "exception", "exception.message"),
+    *("stack_trace", "stacktrace", "error.stack_trace", "exc_info"),
+)
+CLUSTERS = (
+    *LABELS,
+    *("kubernetes.cluster", "kubernetes.cluster_name", "orchestrator.cluster.name"),
+    *("resource.k8s.cluster.name", "resource.attributes.k8s@cluster@name"),
+    "resource.attributes.k8s.cluster.name",
+)
+# What Fluent Bit and Fluentd add to a line's own fields.
+_ENVELOPE = ("kubernetes", "docker", "@timestamp", "time", "stream", "_p", "logtag", "tag")
 LEVELS = ("severity.text", "severityText", "log.level", "level")
 
 Mapping = dict[str, dict[str, Any]]  # a field's full name, to its type and sub-fields
@@ -58,7 +72,9 @@ class Layout:
     shipper: str
     time: str
     texts: tuple[str, ...]
-    searchable: tuple[str, ...]  # those of `texts` that are indexed word by word
+    details: tuple[str, ...]
+    searchable: tuple[str, ...]  # those of `texts` and `details` that are indexed word by word
+    clusters: tuple[str, ...]  # keyword fields that may name the cluster
     namespace: Field | None
     pod: Field | None
     container: Field | None
@@ -74,26 +90,39 @@ class Layout:
         return field.keyword if field else ""
 
     @property
-    def paths(self) -> list[str]:
-        fields = (self.namespace, self.pod, self.container, self.node)
-        return [*self.texts, *LEVELS, *(field.path for field in fields if field)]
+    def merges(self) -> bool:
+        """Whether a JSON line's fields are stored at the top of the document, in its place."""
+        return self.shipper == POD_SHAPES[0].name
+
+    @property
+    def fetched(self) -> dict[str, list[str]]:
+        """The `_source` filter."""
+        if self.merges:
+            return {"excludes": ["kubernetes.labels", "kubernetes.annotations"]}
+        writer = (f.path for f in (self.namespace, self.pod, self.container, self.node) if f)
+        return {"includes": [*self.texts, *self.details, *LEVELS, *writer]}
 
     def stream(self, document: dict[str, Any], origin: str) -> LogStream:
         fields = (self.namespace, self.pod, self.container, self.node)
         namespace, pod, container, node = (value(document, f.path) if f else "" for f in fields)
         return LogStream(namespace, pod, container, node, origin=origin)
 
-    def text_field(self, document: dict[str, Any]) -> str:
-        return next((path for path in self.texts if value(document, path)), "")
+    def telling_field(self, document: dict[str, Any]) -> str:
+        """The field that tells this line from others: many errors may share one message."""
+        return next((path for path in (*self.details, *self.texts) if value(document, path)), "")
 
     def text(self, document: dict[str, Any]) -> str:
         """The line. Where the shipper took it apart, its level and error are put back."""
-        path = self.text_field(document)
+        path = next((path for path in self.texts if value(document, path)), "")
         text = value(document, path).rstrip("\r\n")
         if path == "log" or text.startswith("{"):
             return text
-        if path != "error.message" and (error := value(document, "error.message")):
-            text = f"{text}: {error}"
+        if self.merges:
+            fields = {k: v for k, v in document.items() if k not in (*_ENVELOPE, *LABELS)}
+            if fields.keys() - {path.partition(".")[0], *LEVELS}:
+                return orjson.dumps(fields).decode()
+        causes = (value(document, field) for field in self.details if field != path)
+        text = ": ".join(filter(None, (text, *causes)))
         level = next(filter(None, (value(document, field) for field in LEVELS)), "")
         if level.lower() in text.lower():
             return text
@@ -102,7 +131,7 @@ class Layout:
 
 def wanted_fields(custom: dict[LogRole, str]) -> list[str]:
     known = (field for shape in (*POD_SHAPES, *JOURNAL_SHAPES) for field in shape[1:] if field)
-    return list(dict.fromkeys((*custom.values(), *TIMES, *TEXTS, *known)))
+    return list(dict.fromkeys((*custom.values(), *TIMES, *TEXTS, *DETAILS, *CLUSTERS, *known)))
 
 
 def layouts(mapping: Mapping, custom: dict[LogRole, str]) -> list[Layout]:
@@ -112,7 +141,10 @@ def layouts(mapping: Mapping, custom: dict[LogRole, str]) -> list[Layout]:
     texts = tuple(t for t in dict.fromkeys((custom.get("text", ""), *TEXTS)) if t in mapping)
     if not time or not texts:
         return []
-    searchable = tuple(t for t in texts if mapping[t].get("type") in ("text", "match_only_text"))
+    details = tuple(path for path in DETAILS if path in mapping)
+    by_word = [p for p, form in mapping.items() if form.get("type") in ("text", "match_only_text")]
+    searchable = tuple(path for path in dict.fromkeys((*texts, *details)) if path in by_word)
+    clusters = tuple(f.keyword for p in CLUSTERS if (f := _field(mapping, p)) and f.keyword)
 
     shapes = [s for s in POD_SHAPES if s.namespace in mapping and s.pod in mapping]
     shapes += [s for s in JOURNAL_SHAPES if s.node in mapping and s.container in mapping][:1]
@@ -123,7 +155,15 @@ def layouts(mapping: Mapping, custom: dict[LogRole, str]) -> list[Layout]:
         if own.pod in mapping or own.node in mapping:
             shapes = [own, *(s for s in shapes if s != base and s.node != own.node)]
     return [
-        Layout(shape.name, time, texts, searchable, *(_field(mapping, p) for p in shape[1:]))
+        Layout(
+            shape.name,
+            time,
+            texts,
+            details,
+            searchable,
+            clusters,
+            *(_field(mapping, p) for p in shape[1:]),
+        )
         for shape in shapes
     ]
 

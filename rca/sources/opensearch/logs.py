@@ -7,24 +7,28 @@ cast again, until what is left fits in a reply.
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
+from datetime import datetime
 from typing import NamedTuple
 
 from rca.connection import SourceError
 from rca.sources.attempt import Attempt, some
 from rca.sources.kubernetes.scrubbing import scrubbed
 from rca.sources.opensearch.api import Json, LogStore
+from rca.sources.opensearch.clusters import own_lines
 from rca.sources.opensearch.floods import Flood, find_floods, words_of
 from rca.sources.opensearch.log_layout import Layout, value
-from rca.sources.opensearch.log_queries import all_of, any_of, none_of, scope_filter
+from rca.sources.opensearch.log_queries import all_of, any_of, members_of, none_of, scope_filter
 from rca.sources.opensearch.phrases import phrases
 from rca.sources.request import ReadRequest
-from rca.state.raw import LogLine, Object, Raw
+from rca.state.raw import LogLine, Objects, Raw
 
 READ_WHOLE = 5000  # lines
 _SAMPLE = 500
 _CASTS = 6
 _WRITERS = 25  # for whom each flood is counted, the busiest first
+_EARLIEST, _MOST_WRITERS = 3, 200
 _CLAUSES = 450  # for a net, and again for what is shut out of it: a query may have 1,024
 
 _TROUBLE = (
@@ -43,10 +47,11 @@ def read_logs(request: ReadRequest, attempt: Attempt) -> Raw:
     wanted = {pattern: phrases(pattern) for pattern in patterns}
     known = sorted(set().union(*wanted.values()))
     with closing(LogStore(request.settings.opensearch, attempt)) as store:
-        searches = [
-            Search(store, attempt, layout, scope_filter(layout, indices, request))
-            for layout, indices in store.layouts().items()
-        ]
+        searches = []
+        for layout, indices in store.layouts().items():
+            scope = scope_filter(layout, indices, request)
+            own = own_lines(store, layout, scope, request)
+            searches.append(Search(store, attempt, layout, scope + own))
         done = attempt.each(lambda search: search.run(known, request.probing), searches)
     lines = [line for search in searches for line in search.lines()]
     if not done and not lines:
@@ -59,20 +64,44 @@ def read_logs(request: ReadRequest, attempt: Attempt) -> Raw:
     elif all(line.stream.pod for line in lines):
         attempt.not_checked.append("Kernel and system logs: OpenSearch has none from these hosts")
     lines.sort(key=lambda line: (line.stream, line.time))
-    return Raw(attempt.source, logs=scrubbed(lines, _pods_of(lines, request, attempt)))
+    objects = _writers_objects(lines, request, attempt)
+    return Raw(attempt.source, logs=scrubbed(_by_run(lines, objects), objects))
 
 
-def _pods_of(
-    lines: list[LogLine], request: ReadRequest, attempt: Attempt
-) -> dict[str, list[Object]]:
+def _writers_objects(lines: list[LogLine], request: ReadRequest, attempt: Attempt) -> Objects:
     """They are listed again here, as the secrets in them may not pass through workflow history."""
     if not request.extent.walked:
         return {}
     from rca.sources.kubernetes.api import KubernetesApi
 
-    namespaces = {line.stream.namespace for line in lines} - {""}
+    near = (*request.extent.namespaces, *request.settings.kubernetes.system_namespaces)
+    namespaces = {line.stream.namespace for line in lines}.intersection(near)
     with closing(KubernetesApi(request.settings.kubernetes, attempt)) as cluster:
-        return dict(attempt.each(cluster.pods, namespaces.intersection(request.extent.namespaces)))
+        return {
+            "pods": dict(attempt.each(cluster.pods, namespaces)),
+            "configmaps": dict(attempt.each(cluster.config_maps, namespaces)),
+        }
+
+
+def _by_run(lines: list[LogLine], objects: Objects) -> list[LogLine]:
+    """Mark the lines of a container's earlier runs, which a log store does not tell apart."""
+    ended: dict[tuple[str, ...], float] = {}
+    for namespace, pods in objects.get("pods", {}).items():
+        for pod in pods:
+            status = pod.get("status", {})
+            for key in ("initContainerStatuses", "containerStatuses"):
+                for container in status.get(key, ()):
+                    last = container.get("lastState", {}).get("terminated", {})
+                    if stamp := last.get("finishedAt"):
+                        writer = namespace, pod["metadata"]["name"], container["name"]
+                        # The API gives whole seconds.
+                        ended[writer] = datetime.fromisoformat(stamp).timestamp() + 1
+    return [
+        line._replace(stream=line.stream._replace(previous=True))
+        if (line.time or 0) < ended.get(line.stream[:3], 0)
+        else line
+        for line in lines
+    ]
 
 
 class Hit(NamedTuple):
@@ -106,7 +135,7 @@ class Search:
             return
         self.sifted = True
         fields = self.layout.searchable
-        if not fields:
+        if not set(fields).intersection(self.layout.texts):
             self._fetch([], READ_WHOLE)
             raise SourceError(
                 f"only the newest were read: {self.layout.texts[0]} is not of type text"
@@ -117,22 +146,37 @@ class Search:
         if not probing:
             self._sift([any_of({"match": {field: _TROUBLE}} for field in fields)], "error lines")
             self._sift([], "other lines")
+            self._earliest()
 
     def _sift(self, net: list[Json], what: str) -> None:
         floods = self._floods
         for _ in range(_CASTS):
-            rest = [*net, none_of(floods)]
+            rest = [*net, self._without(floods)]
             hits = self._fetch(rest, _SAMPLE)
             if len(hits) < _SAMPLE:
                 return
             sample = [h.words for h in hits.values() if h.words.field in self.layout.searchable]
-            room = _CLAUSES - sum(len(flood.words) for flood in floods)
-            new = [f for f in find_floods(sample) if (room := room - len(f.words)) >= 0]
+            extra = len(self.layout.details)  # clauses that each flood may need beside its words
+            room = _CLAUSES - sum(len(flood.words) + extra for flood in floods)
+            new = [f for f in find_floods(sample) if (room := room - len(f.words) - extra) >= 0]
             if not new:
                 break
             self._count(rest, new, hits)
             floods += new
-        self._quietest([*net, none_of(floods)], what)
+        self._quietest([*net, self._without(floods)], what)
+
+    def _without(self, floods: Iterable[Flood]) -> Json:
+        return none_of(members_of(flood, self.layout) for flood in floods)
+
+    def _earliest(self) -> None:
+        """Each writer's first lines, which show that it was running before its errors began."""
+        if self.layout.writer:
+            first = {"first": {"top_hits": self._listing(_EARLIEST, "asc")}}
+            writers = {"terms": {"field": self.layout.writer, "size": _MOST_WRITERS}, "aggs": first}
+            reply = self._ask([], size=0, aggs={"writers": writers})
+            for bucket in reply["aggregations"]["writers"]["buckets"]:
+                for key, hit in self._parse(bucket["first"]).items():
+                    self._found.setdefault(key, hit.line)
 
     def _count(self, net: list[Json], floods: list[Flood], sampled: dict[str, Hit]) -> None:
         """Keep each writer's first line of each flood, to stand for those that were not read."""
@@ -140,7 +184,12 @@ class Search:
             return
         # A line belongs to the most exact kind that it fits.
         kinds = {
-            str(number): all_of([f.query, none_of(g for g in floods if g != f and f.covers(g))])
+            str(number): all_of(
+                [
+                    members_of(f, self.layout),
+                    self._without(g for g in floods if g != f and f.covers(g)),
+                ]
+            )
             for number, f in enumerate(floods)
         }
         first = {"top_hits": self._listing(1, "asc")}
@@ -188,13 +237,13 @@ class Search:
             # Lines of one block may share a millisecond; the index has them in the order written.
             "sort": [by_time, {"_doc": order}],
             "docvalue_fields": [{"field": self.layout.time, "format": "epoch_millis"}],
-            "_source": self.layout.paths,
+            "_source": self.layout.fetched,
         }
 
     def _parse(self, reply: Json) -> dict[str, Hit]:
         hits = {}
         for hit in reply["hits"]["hits"]:
-            document, field = hit["_source"], self.layout.text_field(hit["_source"])
+            document, field = hit["_source"], self.layout.telling_field(hit["_source"])
             stream = self.layout.stream(document, f"OpenSearch index {hit['_index']}")
             time = float(hit["fields"][self.layout.time][0]) / 1000
             hits[f"{hit['_index']}/{hit['_id']}"] = Hit(

@@ -10,8 +10,9 @@ from prometheus_api_client import PrometheusConnect
 from urllib3 import Retry
 
 from rca.connection import SourceError, headers, refused, unreachable
-from rca.settings.sources import Connection
+from rca.settings.sources import Connection, SharedStore
 from rca.sources.attempt import Attempt
+from rca.sources.prometheus.promql import matcher
 from rca.state import Window
 
 Result = list[dict[str, Any]]
@@ -20,8 +21,9 @@ _LONGEST_URL = 4000  # proxies commonly refuse a request line of 8 kB
 
 
 class Prometheus:
-    def __init__(self, connection: Connection, attempt: Attempt, window: Window) -> None:
+    def __init__(self, connection: SharedStore, attempt: Attempt, window: Window) -> None:
         self._window = window
+        self.matchers = [matcher(label, "=", value) for label, value in connection.labels.items()]
         self._api = PrometheusConnect(
             connection.url,
             headers=headers(connection),
@@ -32,10 +34,15 @@ class Prometheus:
     def close(self) -> None:
         self._api.close()
 
-    def names(self, selector: str = "") -> set[str]:
+    def within(self, *matchers: str) -> str:
+        """The inside of a selector. Every selector takes this, so that it keeps to one cluster."""
+        return ", ".join(filter(None, (*self.matchers, *matchers)))
+
+    def names(self, scope: str = "") -> set[str]:
         """The metrics that have samples around the window."""
         params = {"start": self._window.start.timestamp(), "end": self._window.end.timestamp()}
-        match = {"match[]": selector} if selector else {}
+        # Prometheus refuses a selector whose every matcher accepts an absent label.
+        match = {"match[]": f'{{__name__!="", {inside}}}'} if (inside := self.within(scope)) else {}
         return set(self._api.get_label_values("__name__", params | match) or ())
 
     def at(self, time: datetime, query: str) -> Result:

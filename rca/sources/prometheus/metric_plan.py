@@ -16,7 +16,13 @@ MOST_UNFAMILIAR_METRICS, MOST_UNFAMILIAR_SERIES = 60, 2000
 EVERYWHERE = ""
 
 # Detection joins a drive's and a machine's names with these.
-_JOINS = ("node_filesystem_avail_bytes", "node_uname_info")
+_JOINS = ("node_filesystem_avail_bytes", "node_uname_info", "node_disk_info", "smartctl_device")
+# Reboots, restarts and new versions are read from these, with all their labels.
+_CHANGES = (
+    *("node_boot_time_seconds", "kube_node_info", "minio_software_version_info"),
+    *("minio_node_process_starttime_seconds", "minio_process_start_time_seconds"),
+    "minio_system_process_start_time_seconds",
+)
 
 # Istio, Hubble and Linkerd say who calls whom. These are counters of many labels.
 _MESH = re.compile(
@@ -51,19 +57,22 @@ class Planner:
         extent = request.extent
         system = request.settings.kubernetes.system_namespaces
         self.in_namespaces = _scope("namespace", extent.namespaces)
-        self._called = _scope("destination_workload_namespace", extent.namespaces)
+        self._called = [  # as Istio labels a call, and as Hubble does
+            *_scope("destination_workload_namespace", extent.namespaces),
+            *_scope("destination_namespace", extent.namespaces),
+        ]
         self._pods = [", ".join((*self.in_namespaces, pods)) for pods in _scope("pod", extent.pods)]
         self._hosts = _scope("node", extent.hosts) + _scope("instance", extent.hosts, "(:[0-9]+)?")
         self._shared = _scope("namespace", [*system, ""])
         scopes = [*self.in_namespaces, *self._called, *self._pods, *self._hosts]
-        # The first request is made alone, so that a server that is down fails the whole read.
         self._names = {EVERYWHERE: server.names()}
-        self._names |= attempt.each(lambda scope: server.names(f"{{{scope}}}"), scopes)
+        self._names |= attempt.each(server.names, scopes)
         self._names[self._shared[0]] = self._names[EVERYWHERE]
 
     def plan(self) -> list[Fetch]:
         existing = self._names[EVERYWHERE]
-        wanted = {metric: Need(metric) for metric in _JOINS} | needs(self._request.signals)
+        plain = _JOINS if self._request.probing else (*_JOINS, *_CHANGES)
+        wanted = {metric: Need(metric) for metric in plain} | needs(self._request.signals)
         wanted.pop("up", None)  # fetched last, for the targets that the rest came from
         unfamiliar: list[Need] = []
         if not self._request.probing:
@@ -118,7 +127,7 @@ class Planner:
 
         def count(scope: str) -> list[tuple[str, str, int]]:
             names = one_of("__name__", (n.metric for n in wanted if scope_of[n] == scope))
-            query = f"count by (__name__, job) ({{{', '.join(filter(None, (names, scope)))}}})"
+            query = f"count by (__name__, job) ({{{self._server.within(names, scope)}}})"
             rows = self._server.at(self._request.moment, query)
             return [
                 (row["metric"]["__name__"], row["metric"].get("job", ""), int(row["value"][1]))
@@ -142,7 +151,8 @@ class Planner:
         need = fetch.need
         for scope in self._scopes(need):
             rows = self._server.at(
-                self._request.moment, f"count({need.grouped(need.selector(scope))})"
+                self._request.moment,
+                f"count({need.grouped(need.selector(self._server.within(scope)))})",
             )
             if sum(int(row["value"][1]) for row in rows) <= MOST_SERIES:
                 if scope != fetch.scope:

@@ -8,8 +8,9 @@ from math import ceil
 from rca.sources.attempt import Attempt
 from rca.sources.files.snapshot_metrics import finite_samples
 from rca.sources.prometheus.api import Prometheus
+from rca.sources.prometheus.clusters import keep_to_own_cluster
 from rca.sources.prometheus.metric_plan import EVERYWHERE, Fetch, Planner
-from rca.sources.prometheus.promql import Need, one_of
+from rca.sources.prometheus.promql import Need, one_of, selector
 from rca.sources.request import ReadRequest
 from rca.state.raw import RATE_SUFFIX, Raw, Series
 
@@ -20,8 +21,8 @@ USUAL_INTERVAL = 60  # seconds, for series that no `up` describes
 
 # Seconds between each job's scrapes. A short range is right sooner after a target first appears.
 _INTERVALS = (
-    "60 / (max by (job) (count_over_time(up[1m])) >= 4)"
-    " or 300 / max by (job) (count_over_time(up[5m]))"
+    "60 / (max by (job) (count_over_time({up}[1m])) >= 4)"
+    " or 300 / max by (job) (count_over_time({up}[5m]))"
 )
 
 
@@ -29,6 +30,8 @@ def read_metrics(request: ReadRequest, attempt: Attempt) -> Raw:
     if request.probing and not any(signal.metrics for signal in request.signals):
         return Raw(attempt.source)
     with closing(Prometheus(request.settings.prometheus, attempt, request.window)) as server:
+        stated = request.scope.environment.cluster
+        keep_to_own_cluster(server, request.moment, stated, request.extent.hosts)
         planner = Planner(server, attempt, request)
         plan = planner.plan()
         reader = _Reader(server, request, plan)
@@ -64,8 +67,9 @@ class _Reader:
         self._server, self._end = server, request.window.end
         self._span = ceil((self._end - request.window.start).total_seconds())
         self._sizes = {fetch.need.metric: fetch.series for fetch in plan}
-        self._intervals = self._by_job(request, _INTERVALS)
-        points = self._by_job(request, f"max by (job) (count_over_time(up[{self._span}s]))")
+        up = selector("up", server.within())
+        self._intervals = self._by_job(request, _INTERVALS.format(up=up))
+        points = self._by_job(request, f"max by (job) (count_over_time({up}[{self._span}s]))")
         lengths = [
             max(
                 (points[job] for job in f.jobs & points.keys()), default=self._span / USUAL_INTERVAL
@@ -77,13 +81,13 @@ class _Reader:
         self._raw = samples <= MOST_RAW_SAMPLES and max(lengths, default=0) <= 2 * MOST_POINTS
 
     def read(self, fetch: Fetch) -> list[Series]:
-        need = fetch.need
+        need, scope = fetch.need, self._server.within(fetch.scope)
         if self._raw:
-            name, query = need.metric, f"{need.selector(fetch.scope)}[{self._span}s]"
+            name, query = need.metric, f"{need.selector(scope)}[{self._span}s]"
             result = self._server.at(self._end, query)
         else:
             name = need.metric + RATE_SUFFIX if need.rate else need.metric
-            query = need.reduced(fetch.scope, self.step(fetch), self._interval(fetch))
+            query = need.reduced(scope, self.step(fetch), self._interval(fetch))
             result = self._server.over_window(query, self.step(fetch))
         origin = _brief(query)
         series = []
