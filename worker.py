@@ -18,6 +18,7 @@ from activities.delivery import Delivery
 from activities.guard import BEAT_SECONDS, Guard
 from activities.live import Live
 from activities.retrieval import Retrieval
+from activities.routing import Routing
 from activities.transforms import Transforms
 from rca import __version__, cli
 from rca.catalog import Catalog, load_catalog
@@ -102,7 +103,7 @@ class Workers:
     @cached_property
     def reasoning(self) -> Activities:
         kinds = (Live, Agents, Retrieval, Transforms)
-        return activities_of(*(kind(self._settings, self._catalog) for kind in kinds))
+        return activities_of(Routing(), *(kind(self._settings, self._catalog) for kind in kinds))
 
     def _worker(self, client: Client, task_queue: str, **chosen: Any) -> Worker:
         return Worker(

@@ -13,7 +13,7 @@ with workflow.unsafe.imports_passed_through():
     from rca.state import Detected, Model, NodeFailure, Progress, State
     from rca.state.raw import Scope
     from workflows import live
-    from workflows.nodes.collectors import EXTRACT
+    from workflows.nodes.collectors import EXTRACT, ROUTER
     from workflows.nodes.node import In, Node, Out
     from workflows.policy import PAYLOAD_LIMIT, activity_options
 
@@ -31,6 +31,7 @@ class Investigation(Course):
         self.state.workflow = Progress(workflow_id=info.workflow_id, run_id=info.run_id)
         self._files_queue = "" if request.files_queue == info.task_queue else request.files_queue
         self._written: dict[type[Model], int] = {}  # bytes of the last result of each kind
+        self._revision = request.revision
 
     @workflow.run
     async def run(self, request: Request) -> State:
@@ -64,16 +65,33 @@ class Investigation(Course):
         converter = workflow.payload_converter()
         payload = converter.to_payload(given)
         _check_size("its input", len(payload.data))
+        options = activity_options(node, self.state.options, self._files_queue)
+        options["summary"] = self._label(node.label)
         result: RawValue = await workflow.execute_activity(
-            node.activity,
-            RawValue(payload),
-            result_type=RawValue,
-            **activity_options(node, self.state.options, self._files_queue),
+            node.activity, RawValue(payload), result_type=RawValue, **options
         )
         # Refused here, while the state that the run must return still fits.
         self._written[node.writes] = len(result.payload.data)
         _check_size("the state", sum(self._written.values()))
         return converter.from_payload(result.payload, node.writes)
+
+    async def routed(self, decision: str) -> None:
+        # A local activity needs no trip to the server and back.
+        if workflow.patched("show-router"):
+            await workflow.execute_local_activity(
+                ROUTER.activity,
+                decision,
+                start_to_close_timeout=timedelta(seconds=10),
+                summary=f"{self._label(ROUTER.label)}: {decision}",
+            )
+
+    async def _extract(self) -> None:
+        if not self._revision:
+            return await super()._extract()
+        self.state.update(self._revision.found)
+        self.added += self._revision.addition.evidence
+        self._publish()
+        return await self._probe([])
 
     async def collect_live(self, scope: Scope) -> list[Detected]:
         self._publish()
@@ -88,6 +106,10 @@ class Investigation(Course):
 
     def now(self) -> datetime:
         return workflow.now()
+
+    def _label(self, node: str) -> str:
+        iteration = self.state.workflow.iteration
+        return f"{node}, round {iteration}" if iteration else node
 
     def _publish(self) -> None:
         """For Temporal's UI, and for `rca list` on other machines."""

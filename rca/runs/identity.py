@@ -9,17 +9,21 @@ from pathlib import Path
 from pydantic import SecretStr
 
 from rca import __version__
+from rca.runs.request import Revision
 from rca.runs.workers import Input
 from rca.settings import Settings
 from rca.state import Options
 
 
-def run_digest(held: Input, options: Options, settings: Settings) -> str:
+def run_digest(
+    held: Input, options: Options, settings: Settings, revision: Revision | None = None
+) -> str:
     """Equal for the same input and settings on this host."""
     parts = (
         *(__version__, socket.gethostname(), held.document.model_dump_json(), _stamps(held.path)),
         *(options.model_dump(), settings.model_dump(exclude={"temporal": {"concurrency"}})),
         *(os.environ.get(name) for name in ("KUBECONFIG", "OPENAI_BASE_URL")),
+        *([revision.model_dump_json()] if revision else []),
     )
     return hashlib.sha256(json.dumps(parts, default=_plain).encode()).hexdigest()[:12]
 

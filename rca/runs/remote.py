@@ -9,7 +9,7 @@ from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client, WorkflowExecutionStatus, WorkflowHandle
 from temporalio.service import RPCError, RPCStatusCode
 
-from rca.errors import InputError, RcaError
+from rca.errors import RcaError
 from rca.runs.request import ADD_EVIDENCE, OUTLINE, STATE, WORKFLOW, Addition
 from rca.state import Progress, State
 
@@ -66,16 +66,16 @@ async def whole(client: Client, outline: State) -> State:
     return state
 
 
-async def add_evidence(client: Client, name: str, addition: Addition) -> None:
-    """Signal the newest open run that the name could mean."""
-    gone = InputError(f"{name} has no open run; start one with --wait-for-evidence")
+async def add_evidence(client: Client, name: str, addition: Addition) -> bool:
+    """Signal the newest open run that the name could mean. False if there is none."""
     runs = await outlines(client, SEARCHED, name, only_open=True)
     if not runs:
-        raise gone
+        return False
     newest = max(runs, key=lambda run: run.workflow.started)
     try:
         await handle_of(client, newest.workflow).signal(ADD_EVIDENCE, addition)
     except RPCError as error:
         if error.status == RPCStatusCode.NOT_FOUND:
-            raise gone from None
+            return False
         raise RcaError(f"Temporal: {error.message}") from error
+    return True

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
-from rca.state import EvidenceLists, Incident, Model, Options
+from rca.state import Detected, EvidenceLists, Incident, Model, Options
 from rca.state.document import Document
 
 if TYPE_CHECKING:
@@ -17,6 +17,18 @@ PROGRESS = "progress"  # query: its `Progress` alone, cheap enough to poll
 OUTLINE = "outline"  # memo: `State.outline()`
 
 INLINE_LIMIT = 256 * 1024  # bytes of a document or an addition that may enter history
+STATED_LIMIT = 512 * 1024  # bytes of the incident, environment and target, which many nodes read
+
+
+class Addition(EvidenceLists):
+    """Evidence that a person fetched, with its secrets removed."""
+
+
+class Revision(Model):
+    """What a finished run found, and more evidence. A run that has this reads no source."""
+
+    found: Detected
+    addition: Addition
 
 
 class Request(Model):
@@ -25,10 +37,7 @@ class Request(Model):
     document: Document | None = None  # up to INLINE_LIMIT
     files_queue: str = ""  # where the process that holds the input serves the collectors
     options: Options = Options()
-
-
-class Addition(EvidenceLists):
-    """Evidence that a person fetched, with its secrets removed."""
+    revision: Revision | None = None
 
 
 def options_from(settings: "Settings", **choices: Any) -> Options:

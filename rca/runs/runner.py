@@ -5,11 +5,13 @@ import logging
 import math
 import socket
 import time
+import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from typing import Never, TypeVar
 
+from pydantic_core import to_json
 from temporalio.client import Client, WorkflowFailureError, WorkflowQueryFailedError
 from temporalio.exceptions import CancelledError, TerminatedError, WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
@@ -19,13 +21,13 @@ from rca.errors import RcaError
 from rca.runs import request as names
 from rca.runs.identity import run_digest
 from rca.runs.remote import Handle, handle_of, pollers
-from rca.runs.request import INLINE_LIMIT, Request, start_options
+from rca.runs.request import INLINE_LIMIT, STATED_LIMIT, Request, Revision, start_options
 from rca.runs.store import Store
 from rca.runs.workers import Input, Workers
 from rca.settings import Settings
 from rca.sources.files.archive import is_bundle
-from rca.state import NodeFailure, Options, Progress, State
-from rca.state.document import safe_name
+from rca.state import Incident, NodeFailure, Options, Progress, State
+from rca.state.document import Document, safe_name
 
 log = logging.getLogger(__name__)
 
@@ -54,13 +56,20 @@ class Runner:
         self._store = Store(settings.data_dir)
 
     async def investigate(
-        self, held: Input, options: Options, watch: Watcher | None = None
+        self,
+        held: Input,
+        options: Options,
+        watch: Watcher | None = None,
+        revision: Revision | None = None,
     ) -> State:
         """The state at the end of the run, which the caller saves."""
-        digest = await asyncio.to_thread(run_digest, held, options, self._settings)
+        if reason := _too_large(held.document):
+            return _refused(held.document, reason)
+        digest = await asyncio.to_thread(run_digest, held, options, self._settings, revision)
         incident = held.document.incident
         workflow_id = f"{safe_name(incident.id)[:80]}-{digest}"
         request, task_queue, worker = self._place(held, options, digest)
+        request.revision = revision
 
         def start() -> Awaitable[Handle]:
             return self._client.start_workflow(
@@ -135,6 +144,32 @@ class Runner:
             await asyncio.sleep(NO_WORKER_SECONDS / 4)
             misses = 0 if await _patiently(lambda: pollers(self._client, queue)) else misses + 1
         raise RcaError(f"no worker serves the queue {queue}; start `rca worker`, and {CARRY_ON}")
+
+
+def _too_large(document: Document) -> str:
+    """Evidence is reduced before it enters history, but what the incident states goes in whole."""
+    sizes = {
+        f"{part}.{field}": len(to_json(value))
+        for part in ("incident", "environment", "target")
+        for field, value in getattr(document, part)
+    }
+    if sum(sizes.values()) <= STATED_LIMIT:
+        return ""
+    largest = max(sizes, key=sizes.__getitem__)
+    return (
+        f"{largest}: {sizes[largest] // 1024:,} KB, and the incident, environment and target may "
+        f"have {STATED_LIMIT // 1024} KB in all; keep the part that matters, and give logs as a file"
+    )
+
+
+def _refused(document: Document, reason: str) -> State:
+    incident = Incident(id=document.incident.id[:200])
+    failure = NodeFailure(
+        node="01 Incident Input", error=f"{incident.id}: {reason}", bad_input=True
+    )
+    run = Progress(status="failed", failure=failure, started_at=datetime.now(UTC))
+    run.run_id = str(uuid.uuid4())
+    return State(incident=incident, workflow=run)
 
 
 @asynccontextmanager
