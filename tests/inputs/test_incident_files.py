@@ -121,7 +121,7 @@ def test_metric_values(load, written, value, unit):
         ('{"incident": {"id": "a",}}', "line 1, column 2\\d, at .*: not valid JSON"),
         ("", "holds no incident"),
         ('{"logs": ["a"], "logs": []}', "the key 'logs' appears twice"),
-        ('{"incident": "한"}'.encode("cp949"), "not UTF-8"),
+        (b'{"incident": "\xff"}', "not UTF-8"),
         ('{"kind": "Pod"}', "not an incident or an alert"),
         ("[]", "holds no incident"),
         ({"incident": {"severity": ["P1"]}}, "incident.severity: Input should be a valid string"),

@@ -32,7 +32,8 @@ class LogFile(NamedTuple):
 class Setting(NamedTuple):
     """What is known once every file has been seen."""
 
-    now: float  # when the capture was made, as near as can be told
+    stated: float | None  # when the capture was made, as near as its files say
+    saved: float  # when its newest file was written
     writers: Writers
 
 
@@ -42,6 +43,7 @@ class Gathered:
 
     raw: Raw
     clock: Clock
+    namespace: str  # for output that does not name its own
     listed: list[Listed] = field(default_factory=list)
     log_files: list[LogFile] = field(default_factory=list)
     lines: list[LogLine] = field(default_factory=list)  # from files that are not logs

@@ -52,7 +52,7 @@ class Reading:
     def __init__(self, paths: tuple[Path, ...], zone: str, scope: Scope) -> None:
         self.raw = raw = Raw("snapshot", origin=as_text(paths[0].name))
         self._paths = paths
-        self._gathered = gathered = Gathered(raw, Clock(zone))
+        self._gathered = gathered = Gathered(raw, Clock(zone), scope.target.namespace or "default")
         self._logs: dict[Path, dict[PurePosixPath, LogFile]] = {}
         self._modified = 0.0
         for path in paths:
@@ -63,8 +63,9 @@ class Reading:
         self._writers = Writers(raw.objects, scope.target, log_paths)
         self.captured = self._capture_time()
         self._latest = self._latest_time(scope)
+        stated = self.captured or max(self.stated_times(scope), default=None)
         for finish in gathered.later:
-            finish(Setting(self.captured or self._best_guess(scope), self._writers))
+            finish(Setting(stated, self._modified or time.time(), self._writers))
         has_logs = bool(log_paths or gathered.lines)
         if gathered.errors and not (raw.objects or raw.series or raw.spans or has_logs):
             raise gathered.errors[0]
@@ -121,16 +122,13 @@ class Reading:
             *(line.time for line in self._gathered.lines if line.time),
         ]
 
-    def _best_guess(self, scope: Scope) -> float:
-        return max(self.stated_times(scope), default=self._modified or time.time())
-
     def _latest_time(self, scope: Scope) -> float:
         """The limit by which a date with no year gets one."""
         if self.captured:
             return self.captured + DAY
         if stated := self.stated_times(scope):  # they may be from long before the capture
             return min(max(stated) + 180 * DAY, max(time.time(), *stated) + DAY)
-        return self._best_guess(scope) + DAY
+        return (self._modified or time.time()) + DAY
 
     def _lines(self) -> Iterator[LogLine]:
         tally: Counter[str] = Counter(lines=len(self._gathered.lines))

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import PurePosixPath
 
-from rca.kube.cluster import items_of
+from rca.kube.cluster import Cluster, items_of
 from rca.kube.fields import Fields
 from rca.sources.files.content import origin_of
 from rca.state import Target
@@ -61,6 +62,7 @@ class Writers:
     """Completes a stream from the capture's objects, and from what was asked about."""
 
     def __init__(self, objects: Objects, target: Target, log_paths: list[PurePosixPath]) -> None:
+        self._objects = objects
         self._target = target
         self._pods = {
             (pod.text("metadata.namespace"), pod.text("metadata.name")): pod
@@ -121,6 +123,14 @@ class Writers:
         pod = self._pods.get((namespace, stream.pod))
         node = pod.text("spec.nodeName") if pod else stream.node
         return stream._replace(namespace=namespace, node=node)
+
+    def workload(self, namespace: str, pod: str) -> str:
+        found = self._cluster.pods.get((namespace, pod))
+        return found.workload.name if found else ""
+
+    @cached_property
+    def _cluster(self) -> Cluster:
+        return Cluster(self._objects)
 
     def started(self, stream: LogStream) -> float | None:
         """When the container's run began."""

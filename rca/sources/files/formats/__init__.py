@@ -1,7 +1,21 @@
 """The formats that are read. To add one, write a module with a `Format` and list it here."""
 
 from rca.sources.files.content import Content
-from rca.sources.files.formats import incidents, logs, objects, prometheus_reply, traces, words
+from rca.sources.files.formats import (
+    describe,
+    event_table,
+    grafana_csv,
+    hubble,
+    incidents,
+    logs,
+    mc_admin,
+    objects,
+    prometheus_reply,
+    scrape,
+    smartctl,
+    traces,
+    words,
+)
 from rca.sources.files.gathered import Format
 
 # The first that recognises a file reads it, so the most particular come first.
@@ -10,6 +24,13 @@ FORMATS: tuple[Format, ...] = (
     incidents.FORMAT,
     traces.FORMAT,
     prometheus_reply.FORMAT,
+    hubble.FORMAT,
+    mc_admin.FORMAT,
+    smartctl.FORMAT,
+    describe.FORMAT,
+    event_table.FORMAT,
+    scrape.FORMAT,
+    grafana_csv.FORMAT,
     logs.JSON_LOG,
     objects.FORMAT,
     incidents.PRESUMED,
