@@ -115,7 +115,7 @@ class LogReader:
         for entry in envelope(filter(None, run), stream):
             if entry.text:
                 by_writer.setdefault(entry.stream, []).append(entry)
-        lines = []
+        lines: list[LogLine] = []
         for writer, entries in by_writer.items():
             writer = self._completed(writer)
             if entries[0].stamp:

@@ -1,5 +1,14 @@
-# What `mc admin info` and `hubble observe` report, which no exporter gives.
+# What `mc admin info`, `smartctl` and `hubble observe` report, which no exporter gives.
 signals:
+  - id: bad_blocks_counted
+    title: A drive has blocks that it could not read
+    healthy: The drive counts no unreadable blocks
+    category: hardware
+    entity: drive
+    unit: blocks
+    # One report cannot show a count growing, so here any at all is news.
+    metrics: [{metric: smartctl_report_bad_blocks}]
+    test: {above: 1}
   - id: drive_unusable
     title: MinIO reports that it cannot use a drive
     healthy: MinIO reports the drive as ok
@@ -29,6 +38,21 @@ signals:
     logs: ['^\S+ <> (?P<destination>\S+) (?P<reason>([^P]|P[^o]).*) DROPPED']
 
 failure_modes:
+  - id: drive_has_bad_blocks
+    title: Drive with unreadable blocks
+    layer: hardware
+    entity: drive
+    product: AIStor
+    at_most: LOW
+    statement: Drive {entity} has counted blocks that it could not read; one report does not show when.
+    requires: [bad_blocks_counted]
+    contradicts: [$smart_alarm | block_errors]
+    actions:
+      - {type: verification, text: "On {node}, read the counts again, and see whether they grow.", command: "smartctl --all /dev/{device}"}
+      - {type: mitigation, text: "Replace the drive if they do."}
+    meaning: The drive passes its self-assessment, but counts media errors or sectors that wait to be remapped.
+    impact: Reads of those blocks fail, and MinIO has to rebuild the data from other drives.
+
   - id: drive_reported_unusable
     title: Drive that MinIO cannot use
     layer: storage

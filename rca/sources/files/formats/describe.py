@@ -49,7 +49,8 @@ def read(content: Content, gathered: Gathered) -> None:
             for n, row in enumerate(rows)
         ]
         if parts := _PARTS.get(kind):
-            objects.append(item := {"kind": kind, "metadata": _metadata(root)} | parts(root))
+            item: Object = {"kind": kind, "metadata": _metadata(root), **parts(root)}
+            objects.append(item)
             item["status"]["conditions"] = _conditions(root["Conditions"])
         else:
             what = f"{kind or 'object'} {about['name']}"

@@ -14,7 +14,8 @@ from rca.state.raw import Object
 _HEADER = re.compile(r"(?:NAMESPACE +)?LAST SEEN +TYPE +REASON +OBJECT .*MESSAGE")
 _COLUMN = re.compile(r"\S+(?: \S+)*")
 _ROW = re.compile(
-    r"(?:(?P<namespace>[a-z0-9-]+) +)??(?P<age>(?:\d[\dsmhdy]*[smhdy]|<\w+>)(?: \(x\d+ over \S+\))?) +"
+    r"(?:(?P<namespace>[a-z0-9-]+) +)??"
+    r"(?P<age>(?:\d[\dsmhdy]*[smhdy]|<\w+>)(?: \(x\d+ over \S+\))?) +"
     r"(?P<type>Normal|Warning) +(?P<reason>\S+) +(?P<object>\S+) *(?P<message>.*)"
 )
 _AGE = re.compile(r"(?P<last>\S+)(?: \(x(?P<count>\d{1,9}) over (?P<first>\S+)\))?")
@@ -77,7 +78,7 @@ def read(content: Content, gathered: Gathered) -> None:
 
 
 def _rows(text: str) -> Iterator[dict[str, str]]:
-    """With `-o wide` some cells are blank, so those rows are cut where the header's columns begin."""
+    """With `-o wide` some cells are blank, so a row is cut where the header's columns begin."""
     columns: dict[str, slice] = {}
     for line in text.splitlines():
         if _HEADER.match(line):

@@ -23,7 +23,9 @@ _NO_VALUE = ("", "-", "null", "undefined", "nan", "n/a", "no data", "inf", "+inf
 # "Formatted data" shows each value in the unit that suits it, so one column has several.
 _UNITS = {
     **{unit: ("seconds", 1e-3**power) for power, unit in enumerate(("s", "ms", "µs", "ns"))},
-    **{"us": ("seconds", 1e-6), "μs": ("seconds", 1e-6), "%": ("percent", 1.0)},
+    "us": ("seconds", 1e-6),
+    "μs": ("seconds", 1e-6),
+    "%": ("percent", 1.0),
     **dict.fromkeys(("min", "mins"), ("seconds", 60.0)),
     **dict.fromkeys(("hour", "hours"), ("seconds", 3600.0)),
     **{f"{prefix}B": ("bytes", 1e3**power) for power, prefix in enumerate(("", *"kMGTP"))},

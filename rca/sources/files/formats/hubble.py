@@ -17,13 +17,14 @@ FEWEST_DROPS = 3  # a connection that is really wanted tries again
 _FLOW = re.compile(
     r'(?m)^\{(?:"flow": ?\{|"lost_events":|"node_status":|"time":.{0,200}"verdict":)'
 )
-# What a healthy cluster drops all day: IPv6 neighbour discovery, and packets for pods that are gone.
+# What a healthy cluster drops all day: IPv6 neighbour discovery, and packets for deleted pods.
 _ROUTINE = (
     "UNSUPPORTED_L3_PROTOCOL",
     "STALE_OR_UNROUTABLE_IP",
     "UNKNOWN_L4_PROTOCOL",
     "VLAN_FILTERED",
 )
+_VERDICT = 5  # the type of a policy verdict event
 _WORDS = {
     "POLICY_DENIED": "Policy denied",
     "POLICY_DENY": "Policy denied by denylist",
@@ -70,9 +71,9 @@ def read(content: Content, gathered: Gathered) -> None:
         if source.pod and destination.pod and _opens_a_call(flow):
             calls[source, destination] = time
         # A denial is reported twice: as the policy's verdict, and as the drop.
-        if flow.text("verdict") == "DROPPED" and flow.number("event_type.type") != 5:
-            if drop := _drop(flow, source, destination):
-                drops[drop].append(time)
+        dropped = flow.text("verdict") == "DROPPED" and flow.number("event_type.type") != _VERDICT
+        if dropped and (drop := _drop(flow, source, destination)):
+            drops[drop].append(time)
     read = gathered.raw.coverage.read
     read["flows"] = read.get("flows", 0) + tally["flows"]
     if tally["broken"]:

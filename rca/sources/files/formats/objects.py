@@ -38,7 +38,7 @@ def read(content: Content, gathered: Gathered) -> None:
 
 def _may_hold_logs(content: Content) -> bool:
     """The stream of `kubectl cluster-info dump` begins with the nodes."""
-    return bool(re.search(r'"NodeList"|kind: Node(?:List)?\n', content.head))
+    return bool(re.search(r"NodeList|nodeInfo|kubernetes.io/hostname", content.head))
 
 
 def _without_logs(content: Content, gathered: Gathered) -> str:

@@ -36,7 +36,7 @@ def read(content: Content, gathered: Gathered) -> None:
         if line.strip() and not line.startswith("#"):
             try:
                 name, labels, value, time = _SAMPLE.fullmatch(line).groups()  # type: ignore[union-attr]
-                samples[name, labels or ""].append((time and _seconds(time), float(value)))
+                samples[name, labels or ""].append((_seconds(time) if time else None, float(value)))
             except (AttributeError, ValueError):
                 broken += 1
     if broken:

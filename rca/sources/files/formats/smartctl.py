@@ -32,6 +32,7 @@ _NVME = {
     "media_errors": "Media and Data Integrity Errors",
     "num_err_log_entries": "Error Information Log Entries",
 }
+_BAD_BLOCKS = ("media_errors", "Current_Pending_Sector", "Offline_Uncorrectable")
 
 
 class _Report(NamedTuple):
@@ -112,6 +113,9 @@ def _add(report: _Report, content: Content, gathered: Gathered, setting: Setting
     add = gathered.raw.series.append
     for key, value in report.values.items():
         add(Series(f"smartctl_device_{key}", labels, times, [float(value)], content.origin))
+    counts = report.values | report.attributes
+    if bad := [counts[name] for name in _BAD_BLOCKS if name in counts]:
+        add(Series("smartctl_report_bad_blocks", labels, times, [max(bad)], content.origin))
     for name, value in report.attributes.items():
         which = {"attribute_name": name, "attribute_value_type": "raw"}
         add(Series("smartctl_device_attribute", labels | which, times, [value], content.origin))
