@@ -57,7 +57,7 @@ thresholds:
     value: 0.05
     rule: A change counts if noise alone would give one as large, in any of the series looked at, less often than this.
   - id: least_delay
-    value: 0.02
+    value: 0.05
     unit: seconds
     rule: Requests that take less than this much longer than before are not slow.
   - id: long_request

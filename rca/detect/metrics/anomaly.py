@@ -16,6 +16,7 @@ GAP = 2  # normal samples that may lie inside one episode
 TINY = 1e-12  # zero is not a multiple of zero
 DENSE = 0.55  # the share of an episode's samples that must be abnormal
 BURSTS, BURSTY = 4, 0.3  # so many bursts, filling this share of the time, are one episode
+LARGE = 5  # times the usual latency of requests; a delay so long is not noise
 SPELL = 60  # seconds that make an episode long
 LINGERS = 300  # seconds for which a long episode counts after it has ended
 LONG_PAST = 300  # seconds of calm after which even a brief episode stands out

@@ -49,7 +49,11 @@ def slowdown_origins(items: list[Evidence], graph: Graph, catalog: Catalog) -> I
     fast = {item.subject for item in items if item.signal == "latency_high"} - slow.keys()
     # Spans measure where the time goes, which metrics can only suggest.
     for key in {key for key, signal in signs if signal in _LOCATED_BY_SPANS}:
-        slow = _without(slow, _tied_to(graph, {key, *graph.workloads(key)}))
+        slow = _without(slow, connected(graph, {key, *graph.workloads(key)}))
+    # Requests that fail take other paths, which shifts latencies a little all around.
+    failing = {key for key, signal in signs if signal in _FAILURE_LOCATED_BY_SPANS}
+    slight = {key for key, one in slow.items() if one.item.reliability != "HIGH"}
+    slow = _without(slow, slight & connected(graph, failing))
     for _ in range(MOST_ORIGINS):
         if not slow:
             return
@@ -69,14 +73,14 @@ def slowdown_origins(items: list[Evidence], graph: Graph, catalog: Catalog) -> I
             f"The slowdown begins at {entity.label}: along the call graph it accounts for "
             f"{len(fit.explains)} of {counted(len(slowdown.slow), 'slow workload')}.",
         )
-        slow = _without(slow, _tied_to(graph, fit.explains))
+        slow = _without(slow, connected(graph, fit.explains))
 
 
 def failure_origins(items: list[Evidence], graph: Graph) -> Iterator[Evidence]:
     """The deepest workload whose requests fail, where those of its callers fail too."""
     failing = {i.subject: i for i in items if i.abnormal and i.signal in _FAILING}
     for key in {i.subject for i in items if i.abnormal and i.signal in _FAILURE_LOCATED_BY_SPANS}:
-        failing = _without(failing, _tied_to(graph, {key}))
+        failing = _without(failing, connected(graph, {key}))
     victims = {key: graph.callers(key) & failing.keys() for key in sorted(failing)[:MOST_SLOW]}
     while victims:
         key = max(victims, key=lambda key: (len(victims[key]), _failing_share(failing[key])))
@@ -90,7 +94,7 @@ def failure_origins(items: list[Evidence], graph: Graph) -> Iterator[Evidence]:
             f"The failures begin at {entity.label}: requests also fail at "
             f"{counted(len(victims[key]), 'workload')} that depend on it.",
         )
-        victims = _without(victims, _tied_to(graph, {key}))
+        victims = _without(victims, connected(graph, {key}))
 
 
 def _failing_share(item: Evidence) -> float:
@@ -107,7 +111,7 @@ def _origin(measured: Evidence, signal: str, entity: Entity, summary: str) -> Ev
     return measured.model_copy(update={"id": "", "series": None, "traces": None} | where | said)
 
 
-def _tied_to(graph: Graph, keys: set[str]) -> set[str]:
+def connected(graph: Graph, keys: set[str]) -> set[str]:
     """These workloads and all that calls connect them to, in either direction."""
     found, pending = set(keys), list(keys)
     while pending:

@@ -6,7 +6,7 @@ from statistics import median
 from rca.catalog import Catalog, Signal
 from rca.catalog.signals import Test
 from rca.detect.metrics.agreement import Candidate, sifted, with_chances
-from rca.detect.metrics.anomaly import SUSTAINED
+from rca.detect.metrics.anomaly import LARGE, SUSTAINED
 from rca.detect.metrics.curves import Curve, Metrics
 from rca.detect.metrics.failures import counts_of, judge_failures
 from rca.detect.metrics.meanings import Meaning, meanings
@@ -14,7 +14,6 @@ from rca.detect.metrics.series import Judged, judge_among_peers
 from rca.state import Evidence
 
 MOST = 10  # of the metrics whose names say nothing, those that moved furthest
-LARGE = 5  # times the usual latency
 UNKNOWN = "unfamiliar"
 
 _SIGNALS = {
@@ -52,10 +51,11 @@ def unfamiliar_metrics(metrics: Metrics, catalog: Catalog, now: float) -> Iterat
             others += [judged] if judged.judgement.standing == "abnormal" else []
         elif judged.judgement.standing != "context":
             telling[judged.signal.id, judged.curve.entity.key] = judged
+    large = {j.curve.entity.key for j in found if j.large and j.judgement.standing == "abnormal"}
     for judged in telling.values():
         item = judged.evidence()
-        if item.abnormal and item.signal == "latency_high" and not judged.large:
-            item.reliability = "MEDIUM"
+        if item.abnormal and item.signal == "latency_high" and item.subject not in large:
+            item.reliability = "MEDIUM"  # on its own it is a symptom, and no more
         yield item
     for judged in sorted(others, key=_movement, reverse=True)[:MOST]:
         yield judged.evidence().model_copy(update={"signal": ""})
@@ -183,11 +183,11 @@ def _anything(meaning: Meaning) -> Signal:
     )
 
 
-def _size(judged: Judged) -> tuple[int, bool, bool, float]:
+def _size(judged: Judged) -> tuple[int, bool, float]:
     judgement = judged.judgement
     change = abs(judgement.value - (judgement.baseline or 0))
     is_share = judged.signal.unit in _SHARES
-    return _STANDINGS.index(judgement.standing), judged.large, is_share, change
+    return _STANDINGS.index(judgement.standing), is_share, change
 
 
 def _movement(judged: Judged) -> float:
