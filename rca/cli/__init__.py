@@ -42,6 +42,7 @@ def main(workers: "MakeWorkers", argv: Sequence[str] | None = None) -> int:
     """Run a command line. Commands that need a Temporal worker call `args.workers(settings)`."""
     # Imports and bulk data make millions of objects that last; by default each 700 start a search.
     gc.set_threshold(50_000)
+    os.umask(0o077)  # results, snapshots and the index quote the cluster's logs
     args = _parse(sys.argv[1:] if argv is None else argv)
     args.workers = workers
     if isinstance(sys.stdout, io.TextIOWrapper):  # files and pipes get UTF-8 in any locale
@@ -139,6 +140,10 @@ def _run(args: argparse.Namespace) -> int:
     # Without a handler, Python prints every library's warnings in the middle of the report.
     handler = logging.StreamHandler() if args.verbose else logging.NullHandler()
     logging.basicConfig(level=logging.INFO, handlers=[handler])
+    if not args.verbose:  # such as that a damaged database was set aside
+        notices = logging.StreamHandler()
+        notices.setFormatter(logging.Formatter("rca: %(message)s"))
+        logging.getLogger("rca.notices").handlers = [notices]
     try:
         status = args.run(args, load_settings(args.config, vars(args)))
         return (asyncio.run(_interruptible(status)) if asyncio.iscoroutine(status) else status) or 0
