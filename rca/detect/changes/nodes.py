@@ -8,14 +8,13 @@ from rca.detect.changes.writes import writes_to
 from rca.detect.objects.inspection import GRACE, Inspection
 from rca.kube.fields import Fields
 from rca.kube.resources import Resource
+from rca.sources.history.content import AUTOMATIC_TAINTS
 from rca.sources.history.differences import Difference, Item
 from rca.state import Change, Entity
 
 CORDON = ("spec", "unschedulable")
+BOOT_ID = ("status", "nodeInfo", "bootID")
 REBOOT_LAG = 300  # seconds from the start of a kernel until its kubelet reports it
-
-# The control plane sets these from a node's conditions: they are symptoms.
-AUTOMATIC_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "node.cilium.io/")
 
 
 def edits_of(cluster: Inspection, node: Resource) -> Iterator[Edit]:
@@ -57,10 +56,13 @@ def _cordons(cluster: Inspection, node: Resource) -> Iterator[Edit]:
         )
 
 
-def restarts(cluster: Inspection, node: Resource) -> Iterator[Change]:
-    reboots = [event.first for event in cluster.events(node, "Rebooted")]
-    for time in reboots:
-        yield reboot(node.name, time)
+def restarts(cluster: Inspection, node: Resource, recorded: list[Change]) -> Iterator[Change]:
+    """Those that its events show, and that are not among the `recorded` ones."""
+    reboots = [change.time for change in recorded if change.object == f"Node/{node.name}"]
+    for event in cluster.events(node, "Rebooted"):
+        if not any(together(event.first, time, GRACE) for time in reboots):
+            reboots.append(event.first)
+            yield reboot(node.name, event.first)
     for event in cluster.events(node, "Starting"):
         again = "kubelet" in event.message and later(event.last, node.created, GRACE)
         if again and not any(together(event.last, time, REBOOT_LAG) for time in reboots):
@@ -74,7 +76,7 @@ def reboot(node: str, time: datetime | None) -> Change:
         time=time,
         object=f"Node/{node}",
         action="restarted",
-        field="status.nodeInfo.bootID",
+        field=".".join(BOOT_ID),
         summary=f"node {node} rebooted",
         affects=[Entity(kind="node", name=node).key],
     )

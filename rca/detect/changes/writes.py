@@ -8,9 +8,9 @@ from typing import Any
 from rca.detect.changes.edit import UNKNOWN, Edit, later
 from rca.kube.fields import Fields
 from rca.kube.resources import Resource
+from rca.sources.history.content import CONTROL_PLANE
 from rca.sources.history.differences import Difference, Item, Path, differences, items_by_name
 
-_CONTROL_PLANE = ("kube-controller-manager", "kube-scheduler", "kube-apiserver", "kubelet", "k3s")
 # These own only the fields that they changed. Others write, and so own, a whole manifest.
 _PARTIAL_WRITERS = ("kubectl-edit", "kubectl-patch", "kubectl-set", "kubectl-label")
 _NOT_CONTENT = ("apiVersion", "kind", "metadata", "status")
@@ -23,7 +23,7 @@ def writes_to(resource: Resource) -> list[Fields]:
         for write in resource.each("metadata.managedFields")
         if write.time("time")
         and not write.text("subresource")
-        and write.text("manager") not in _CONTROL_PLANE
+        and write.text("manager") not in CONTROL_PLANE
     )
     return sorted(writes, key=lambda write: write.text("time"))
 

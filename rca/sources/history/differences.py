@@ -1,9 +1,9 @@
 """How two versions of an API object differ, field by field."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from rca.kube.fields import quantity
+from rca.kube.fields import Fields, quantity
 from rca.secrets import redact_object
 
 # Lists in which the API tells items apart by a field, and that field. Any other list is one value.
@@ -30,6 +30,15 @@ class Difference(NamedTuple):
     path: Path
     before: Any  # None where the field was absent
     after: Any
+
+    def as_json(self) -> dict[str, Any]:
+        path = [list(step) if isinstance(step, Item) else step for step in self.path]
+        return {"path": path, "before": self.before, "after": self.after}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Difference":
+        path = (Item(*step) if isinstance(step, list) else step for step in data["path"])
+        return cls(tuple(path), data.get("before"), data.get("after"))
 
     def redacted(self) -> "Difference":
         # Whether a value is secret may show only in its name: a map's key, or a variable's.
@@ -60,6 +69,31 @@ def differences(old: Any, new: Any, path: Path = ()) -> Iterator[Difference]:
             yield from differences(before, after, (*path, Item(name, position)))
     elif not _equivalent(path, old, new):
         yield Difference(path, old, new)
+
+
+def reverted(data: Any, found: Iterable[Difference]) -> Any:
+    """A copy with these differences taken back."""
+    # Removed items go back in by position, so the added ones must have left first.
+    for difference in sorted(found, key=lambda difference: difference.before is not None):
+        data = _with_value(data, difference.path, difference.before, 0)
+    return data
+
+
+def _with_value(data: Any, path: Path, value: Any, depth: int) -> Any:
+    if depth == len(path):
+        return value
+    step = path[depth]
+    if isinstance(step, str):
+        table = dict(Fields(data).data)
+        table[step] = _with_value(table.get(step), path, value, depth + 1)
+        return {key: held for key, held in table.items() if key != step or held is not None}
+    items = list(data) if isinstance(data, list) else []
+    position, item = (items_by_name(path[:depth], items) or {}).get(
+        step.name, (step.position, None)
+    )
+    restored = _with_value(item, path, value, depth + 1)
+    items[position : position + (item is not None)] = [] if restored is None else [restored]
+    return items
 
 
 def items_by_name(path: Path, items: Any) -> dict[str, tuple[int, Any]] | None:
