@@ -95,7 +95,9 @@ class Investigation(Course):
 
     async def collect_live(self, scope: Scope) -> list[Detected]:
         self._publish()
-        return await live.collect_live(scope, self.state.coverage)
+        parts = await live.collect_live(scope, self.state.coverage)
+        self.state.environment = scope.environment  # now with the version, CNI and storage
+        return parts
 
     async def wait_for_added(self, timeout: timedelta) -> None:
         self._publish()
