@@ -1,9 +1,12 @@
-FROM python:3.12.11-slim-bookworm AS build
-RUN python -m venv /opt/rca
+# Any Debian-based image with Python 3.11 or later will do.
+ARG BASE=python:3.12.11-slim-bookworm
+
+FROM $BASE AS build
+RUN python3 -m venv /opt/rca
 COPY . /src
 RUN /opt/rca/bin/pip install --no-cache-dir /src
 
-FROM python:3.12.11-slim-bookworm
+FROM $BASE AS runtime
 COPY --from=build /opt/rca /opt/rca
 RUN groupadd --gid 10001 rca \
     && useradd --uid 10001 --gid rca --no-create-home --home-dir /var/lib/rca rca \
@@ -18,3 +21,16 @@ WORKDIR /var/lib/rca
 EXPOSE 8080
 ENTRYPOINT ["rca"]
 CMD ["worker"]
+
+# conda-forge's build carries debugging symbols, which are most of its size.
+FROM build AS temporal
+RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends binutils \
+    && strip -o /temporal "$(/opt/rca/bin/python -c \
+        'from rca.runs.embedded import find_program; print(find_program())')" \
+    && rm -r /root/.cache
+
+# `--target trial` adds Temporal's own program, for running with no Temporal cluster.
+FROM runtime AS trial
+COPY --from=temporal /temporal /usr/local/bin/temporal
+
+FROM runtime

@@ -19,6 +19,14 @@ x-rca: &rca
   cap_drop: [ALL]
   stop_grace_period: 30s
 
+# Runs once at each start, and exits.
+x-setup: &setup
+  image: temporalio/admin-tools:1.29.1-tctl-1.18.4-cli-1.5.0
+  entrypoint: [/bin/sh]
+  volumes:
+    - ./deploy/compose/temporal-schema.sh:/scripts/temporal-schema.sh:ro
+    - ./deploy/compose/temporal-namespace.sh:/scripts/temporal-namespace.sh:ro
+
 x-settings: &settings
   RCA_CONFIG: /etc/rca/config.toml
   RCA_TEMPORAL__ADDRESS: temporal:7233
@@ -42,9 +50,21 @@ services:
       <<: *check
       test: [CMD, pg_isready, --host, 127.0.0.1, --username, temporal]
 
+  temporal-schema:
+    <<: *setup
+    command: [/scripts/temporal-schema.sh]
+    environment:
+      SQL_HOST: postgres
+      SQL_PORT: "5432"
+      SQL_USER: temporal
+      SQL_PASSWORD: ${POSTGRES_PASSWORD:-temporal}
+    networks: [database]
+    depends_on:
+      postgres: {condition: service_healthy}
+
   temporal:
     <<: *service
-    image: temporalio/auto-setup:1.29.1
+    image: temporalio/server:1.29.1
     environment:
       DB: postgres12
       DB_PORT: "5432"
@@ -53,18 +73,23 @@ services:
       POSTGRES_PWD: ${POSTGRES_PASSWORD:-temporal}
       BIND_ON_IP: 0.0.0.0
       TEMPORAL_BROADCAST_ADDRESS: 127.0.0.1
-      TEMPORAL_ADDRESS: 127.0.0.1:7233
-      DEFAULT_NAMESPACE_RETENTION: 168h
       DYNAMIC_CONFIG_FILE_PATH: /etc/temporal/rca.yaml
     networks: [default, database]
     volumes: [./deploy/compose/temporal.yaml:/etc/temporal/rca.yaml:ro]
     ports: ["127.0.0.1:7233:7233"]
     depends_on:
-      postgres: {condition: service_healthy}
+      temporal-schema: {condition: service_completed_successfully}
     healthcheck:
       <<: *check
-      # The server is up some seconds before its namespace is.
-      test: [CMD, temporal, operator, namespace, describe, --namespace, default]
+      test: [CMD, nc, -z, 127.0.0.1, "7233"]
+
+  temporal-namespace:
+    <<: *setup
+    command: [/scripts/temporal-namespace.sh]
+    environment:
+      TEMPORAL_ADDRESS: temporal:7233
+    depends_on:
+      temporal: {condition: service_healthy}
 
   temporal-ui:
     <<: *service
@@ -105,7 +130,7 @@ services:
       - worker:/var/lib/rca
       - cache:/var/cache/rca
     depends_on:
-      temporal: {condition: service_healthy}
+      temporal-namespace: {condition: service_completed_successfully}
     healthcheck:
       <<: *check
       # It serves no port: look for an open connection (01) to Temporal's port (0x1C41).

@@ -18,3 +18,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "rca-agent could not post to its {{ $labels.channel }} channel"
+      - alert: RcaUnhealthy
+        expr: rca_healthy == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "rca-agent has trouble with its {{ $labels.part }}; its page says what to do"

@@ -103,6 +103,8 @@ async def get_investigation(entry: Found, parts: Using) -> Detail:
 
 @router.get("/metrics", response_class=PlainTextResponse)
 async def get_metrics(parts: Using) -> Response:
+    for part, state in Health.of(parts).model_dump(exclude={"status"}).items():
+        parts.metrics.healthy.labels(part).set(state in ("up", "ok"))
     return Response(generate_latest(parts.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 

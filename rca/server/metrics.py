@@ -19,6 +19,7 @@ class Metrics:
         self.deliveries = self._counter("deliveries", "Attempts to deliver", "channel", "outcome")
         for channel in get_args(Channel):  # `increase()` misses a counter that first appears at 1
             self.deliveries.labels(channel, "failed")
+        self.healthy = Gauge("rca_healthy", "As /healthz says", ["part"], registry=self.registry)
         self.data_bytes = 0
         size = Gauge("rca_data_bytes", "Size of the data folder", registry=self.registry)
         size.set_function(lambda: self.data_bytes)

@@ -64,7 +64,9 @@ class Desk:
         state = result(f"{ref.id}/{run}", **found)
         state.incident.id, state.workflow.workflow_id = ref.id, f"{ref.workflow_id}-run{run}"
         keys = self.db.execute("SELECT key FROM alerts WHERE investigation = ?", (ref.id,))
-        await self.results.keep(Result(**ref._asdict(), state=state, alert_keys=[k for (k,) in keys]))
+        await self.results.keep(
+            Result(**ref._asdict(), state=state, alert_keys=[k for (k,) in keys])
+        )
 
     def courier(self, channel):
         return channels.Courier(channel, self.settings, self.outbox, self.metrics)

@@ -1,4 +1,4 @@
-"""The deployment files, as far as they can be checked without running a container."""
+"""The deployment files, read by the programs that they are for. `test_containers.py` runs them."""
 
 import json
 import os
@@ -47,10 +47,10 @@ def services():
 
 
 def test_compose_pins_checks_and_keeps_to_loopback(services):
-    assert len(services) == 8
+    assert len(services) == 10
     for service in services.values():
         assert service["image"].partition(":")[2].lstrip("v")[0].isdigit()
-        assert service["healthcheck"]["test"]
+        assert "restart" not in service or service["healthcheck"]["test"]
         assert {port["host_ip"] for port in service.get("ports", ())} <= {"127.0.0.1"}
         for volume in service.get("volumes", ()):
             assert volume["type"] == "volume" or (ROOT / volume["source"]).exists()
@@ -90,6 +90,10 @@ def test_the_chart_has_the_shipped_role_and_settings_that_load(tmp_path):
     ("flags", "kinds"),
     [
         ((), {"Service", "PersistentVolumeClaim", "Secret"}),
+        (
+            ("--set=trial=true,worker.existingSecret=keys",),
+            {"Service", "PersistentVolumeClaim", "Secret"},
+        ),
         (("--set=server.enabled=false,worker.existingSecret=keys",), set()),
         (
             (

@@ -4,6 +4,10 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# One pod that needs no Temporal cluster: the server runs the embedded one, and a worker. Use an
+# image built with `--target trial`. `config.temporal.address` and `worker.replicas` are not used.
+trial: false
+
 # The settings file, as YAML. No secrets here: they go in the Secrets named below.
 config:
   temporal:

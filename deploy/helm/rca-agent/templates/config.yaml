@@ -1,4 +1,14 @@
-{{- $_ := required "set config.temporal.address" (dig "temporal" "address" "" .Values.config) -}}
+{{- $config := deepCopy .Values.config }}
+{{- if not .Values.trial }}
+{{- $_ := required "set config.temporal.address, or trial=true" (dig "temporal" "address" "" $config) }}
+{{- else if not .Values.server.enabled }}
+{{- fail "trial=true needs server.enabled=true" }}
+{{- else if $config.temporal }}
+{{- $_ := unset $config.temporal "address" }}
+{{- end }}
+{{- /* Without this, each message would link to 0.0.0.0. */}}
+{{- $service := printf "http://%s-server.%s:%v" (include "rca.name" .) .Release.Namespace .Values.server.service.port }}
+{{- $config = merge $config (dict "server" (dict "public_url" $service)) }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -6,4 +16,4 @@ metadata:
   {{- include "rca.metadata" . | nindent 2 }}
 data:
   config.toml: |
-    {{- toToml .Values.config | nindent 4 }}
+    {{- toToml $config | nindent 4 }}

@@ -16,13 +16,20 @@ spec:
       app.kubernetes.io/component: server
   template:
     {{- include "rca.pod" (list . "server") | nindent 4 }}
+      {{- if .Values.trial }}
+      serviceAccountName: {{ include "rca.name" . }}
+      {{- else }}
       automountServiceAccountToken: false
+      {{- end }}
       containers:
         - name: server
           args: [serve, --host, 0.0.0.0, --port, "8080"]
           {{- include "rca.container" . | nindent 10 }}
           envFrom:
             - secretRef: {name: {{ include "rca.serverSecret" . | quote }}}
+            {{- if and .Values.trial .Values.worker.existingSecret }}
+            - secretRef: {name: {{ quote .Values.worker.existingSecret }}}
+            {{- end }}
           ports:
             - {name: http, containerPort: 8080}
           startupProbe:
@@ -32,7 +39,7 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 10
-          resources: {{ toJson .Values.server.resources }}
+          resources: {{ toJson (ternary .Values.worker .Values.server .Values.trial).resources }}
       volumes:
         - name: data
           {{- $storage.volume | default (dict "persistentVolumeClaim" (dict "claimName" $name)) | toYaml | nindent 10 }}

@@ -3,6 +3,7 @@ kind: ServiceAccount
 metadata:
   name: {{ include "rca.name" . }}
   {{- include "rca.metadata" . | nindent 2 }}
+{{- if not .Values.trial }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -39,3 +40,4 @@ spec:
       volumes:
         - {name: data, emptyDir: {}}
         {{- include "rca.volumes" . | nindent 8 }}
+{{- end }}
