@@ -25,7 +25,6 @@ from rca.runs.request import INLINE_LIMIT, STATED_LIMIT, Request, Revision, star
 from rca.runs.store import Store
 from rca.runs.workers import Input, Workers
 from rca.settings import Settings
-from rca.sources.files.archive import is_bundle
 from rca.state import Incident, NodeFailure, Options, Progress, State
 from rca.state.document import Document, safe_name
 
@@ -112,8 +111,7 @@ class Runner:
         request = Request(files_queue=own_queue, options=options)
         if not temporal.address:  # a queue for each run, so that no other command's settings apply
             return request, own_queue, self._workers.private(self._client, own_queue, held)
-        is_snapshot = held.path and is_bundle(held.path)
-        if is_snapshot or len(held.document.model_dump_json().encode()) > INLINE_LIMIT:
+        if held.path or len(held.document.model_dump_json().encode()) > INLINE_LIMIT:
             return request, temporal.task_queue, self._workers.files(self._client, own_queue, held)
         inline = Request(document=held.document, options=options)
         return inline, temporal.task_queue, None
