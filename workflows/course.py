@@ -13,7 +13,7 @@ from rca.reason.conclusion import unfinished
 from rca.reason.routing import MAX_ROUNDS, sufficient, wanted_probes
 from rca.state import Detected, Evidence, NodeFailure, Options, Probe, State
 from rca.state.document import Document
-from rca.state.llm import Answers
+from rca.state.llm import Answers, ids_in_use
 from rca.state.raw import Scope
 from workflows.nodes import agents, collectors, lookups, retrieval, transforms
 from workflows.nodes.node import In, Node, Out
@@ -61,6 +61,9 @@ class Course(ABC):
     async def wait_for_added(self, timeout: timedelta) -> None:
         """Return when `added` has something in it, or when the time is up."""
 
+    async def routed(self, decision: str) -> None:  # noqa: B027 (a subclass need not show it)
+        """Hear what node 14 has decided, and why."""
+
     @abstractmethod
     def now(self) -> datetime: ...
 
@@ -78,7 +81,7 @@ class Course(ABC):
         await self._run_all(OBSERVE)
         await self._look_up(lookups.BRIEF)
         await self._run_all(RESEARCH + WEIGH)
-        while self._wants_more() and await self._collect_more():
+        while await self._wants_more() and await self._collect_more():
             progress.iteration += 1
             await self._run_all(OBSERVE + WEIGH)
         await self._run_all(CONCLUDE)
@@ -95,13 +98,22 @@ class Course(ABC):
         progress.failure, progress.completed_at = failure, self.now()
         self.state.rca = unfinished(self.state)
 
-    def _wants_more(self) -> bool:
+    async def _wants_more(self) -> bool:
         """Node 14."""
         with self._at(collectors.ROUTER):
             given = self.state.slice(collectors.ROUTER.reads)
-            enough = sufficient(given.hypotheses, given.evidence_matrix)
-            enough = enough and not (self.added or self.state.llm.pending)
-            return given.workflow.iteration < MAX_ROUNDS and not enough
+            if given.workflow.iteration >= MAX_ROUNDS:
+                more, why = False, "this was the last round"
+            elif self.added:
+                more, why = True, "a person has added evidence"
+            elif self.state.llm.pending:
+                more, why = True, "the model has asked for more"
+            elif sufficient(given.hypotheses, given.evidence_matrix):
+                more, why = False, "a hypothesis is supported and lacks no critical evidence"
+            else:
+                more, why = True, "no hypothesis is supported with all its critical evidence"
+            await self.routed(f"{'collect more' if more else 'conclude'}, as {why}")
+            return more
 
     async def _collect_more(self) -> bool:
         """Run the probes, and wait for a person if that was asked. True if anything is new."""
@@ -148,8 +160,7 @@ class Course(ABC):
         state = self.state
         if not (pending := state.llm.pending):
             return False
-        passages = state.rag.initial_results + state.rag.targeted_results
-        taken = [item.id for item in state.evidence] + [passage.id for passage in passages]
+        taken = ids_in_use(state)
         with self._at(node):
             given = state.slice(node.reads, document=self._document, lookups=pending, taken=taken)
             (await self.execute(node, given)).add_to(state)

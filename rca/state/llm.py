@@ -82,3 +82,9 @@ class LlmUse(Model):
     @property
     def pending(self) -> list[Lookup]:
         return [lookup for lookup in self.lookups if not lookup.outcome]
+
+
+def ids_in_use(state: "State") -> list[str]:
+    """Those that a lookup must not give to what it finds."""
+    passages = state.rag.initial_results + state.rag.targeted_results
+    return [item.id for item in state.evidence] + [passage.id for passage in passages]

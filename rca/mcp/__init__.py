@@ -1,0 +1,1 @@
+"""The Model Context Protocol: investigations and their evidence as tools for an agent."""

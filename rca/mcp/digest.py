@@ -1,0 +1,95 @@
+"""Results as short text. An agent pays for every token, and can go deeper by id."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rca.llm.evidence_text import observation
+from rca.llm.text import clip, estimate_tokens
+from rca.reason.answers import Statement, statements
+from rca.state import Action, Evidence, State
+from rca.text.commands import only_reads
+
+TOKENS = 1400  # of a first answer, by an estimate that is on the high side
+_LINE = 320  # characters
+
+
+class Part(NamedTuple):
+    title: str
+    lines: list[str]
+
+
+def fitted(head: list[str], parts: Iterable[Part], tokens: int = TOKENS) -> str:
+    """Each part gets a line before any gets another. Those that are cut say by how much."""
+    filled = [part for part in parts if part.lines]
+    room = tokens - estimate_tokens("\n".join(head)) - 14 * len(filled)
+    shown = [0] * len(filled)
+    for place in range(max((len(part.lines) for part in filled), default=0)):
+        for number, part in enumerate(filled):
+            if shown[number] == place < len(part.lines):
+                cost = estimate_tokens(part.lines[place]) + 2
+                if cost <= room:
+                    room, shown[number] = room - cost, place + 1
+    lines = list(head)
+    for part, count in zip(filled, shown, strict=True):
+        lines += (f"{part.title}:", *(f"- {line}" for line in part.lines[:count]))
+        lines += [f"- and {len(part.lines) - count} more"] * (count < len(part.lines))
+    return "\n".join(lines)
+
+
+def of_result(state: State) -> str:
+    rca, run = state.rca, state.workflow
+    head = [f"Investigation {clip(state.incident.id, 120)}, run {run.run_id}: {run.status}"]
+    if not run.ended:
+        return head[0]
+    causes = [h for h in state.hypotheses if h.id in rca.hypothesis_ids]
+    mark = " (from the model)" if causes and causes[0].author == "model" else ""
+    head += [
+        f"Verdict: {rca.verdict}, confidence {state.confidence.level}",
+        f"Root cause{mark}: {clip(rca.root_cause, 520)}{_ids(rca.hypothesis_ids[:1])}",
+    ]
+    if rca.recovered_at:
+        head.append(f"Recovered at {rca.recovered_at.isoformat()}")
+    if not causes:
+        head.append(clip(rca.summary, _LINE))
+    by_id = {item.id: item for item in state.evidence}
+    rivals = [h for h in state.hypotheses if h not in causes]
+    parts = {
+        "Separate faults": [cited(h.description, [h.id]) for h in causes[1:]],
+        "Evidence": [of_evidence(by_id[id_]) for id_ in rca.evidence if id_ in by_id],
+        "Effects": [cited(s.cause, s.evidence_ids) for s in state.causal_chain if s.step > 1],
+        "Changes": [
+            cited(f"{c.role}: {c.summary}", [c.evidence_id])
+            for c in sorted(state.changes, key=lambda change: change.role == "unrelated")
+        ],
+        "Impact": [clip(rca.impact, _LINE)] if rca.impact else [],
+        "Actions, for a person to run": list(map(_action, state.actions)),
+        "Rivals": [cited(f"{h.status}: {h.description}", [h.id]) for h in rivals],
+        "Also seen, unrelated": [cited(i.description, i.evidence_ids) for i in rca.also_seen],
+        "Gaps": list(map(of_statement, statements.gaps(state))),
+    }
+    return fitted(head, map(Part._make, parts.items()))
+
+
+def of_evidence(item: Evidence, longest: int = _LINE) -> str:
+    return f"{item.id} {clip(item.entity, 80)}: {clip(observation(item), longest)}"
+
+
+def of_statement(statement: Statement) -> str:
+    return cited(statement.text, statement.cites, 2 * _LINE)
+
+
+def cited(text: str, ids: list[str], longest: int = _LINE) -> str:
+    return clip(text, longest) + _ids(ids)
+
+
+def _ids(ids: list[str]) -> str:
+    return f" [{', '.join(ids[:4])}]" if any(ids) else ""
+
+
+def _action(action: Action) -> str:
+    line = f"{action.id} {action.type}: {clip(action.action, _LINE)}"
+    line += " (from the model)" * (action.author == "model")
+    if not action.command:
+        return line
+    warning = "" if only_reads(action.command) else " (may change something)"
+    return f"{line} `{action.command}`{warning}"
