@@ -3,7 +3,7 @@
 from temporalio import activity
 
 from rca.catalog import Catalog
-from rca.reason.actions import plan_actions
+from rca.reason.actions import Findings, plan_actions
 from rca.reason.case import Case
 from rca.reason.confidence import judge_confidence
 from rca.reason.impact import assess_impact
@@ -15,7 +15,7 @@ from workflows.nodes import transforms as nodes
 
 class Transforms:
     def __init__(self, settings: Settings, catalog: Catalog) -> None:
-        self._catalog = catalog
+        self._settings, self._catalog = settings, catalog
 
     @activity.defn(name=nodes.TIMELINE.activity)
     async def timeline(self, given: nodes.TimelineIn) -> nodes.TimelineOut:
@@ -30,7 +30,7 @@ class Transforms:
     @activity.defn(name=nodes.IMPACT.activity)
     async def impact(self, given: nodes.ImpactIn) -> nodes.ImpactOut:
         case = Case(self._catalog, given.evidence, given.topology)
-        impact = assess_impact(case, given.hypotheses, given.coverage)
+        impact = assess_impact(case, given.symptoms, given.hypotheses, given.coverage)
         return nodes.ImpactOut(impact=impact)
 
     @activity.defn(name=nodes.CONFIDENCE.activity)
@@ -46,8 +46,8 @@ class Transforms:
 
     @activity.defn(name=nodes.ACTIONS.activity)
     async def actions(self, given: nodes.ActionsIn) -> nodes.ActionsOut:
-        actions = plan_actions(
-            Case(self._catalog, given.evidence),
+        findings = Findings(
+            given.target,
             given.rca,
             given.hypotheses,
             given.evidence_matrix,
@@ -55,4 +55,5 @@ class Transforms:
             given.coverage,
             [*given.rag_initial_results, *given.rag_targeted_results],
         )
-        return nodes.ActionsOut(actions=actions)
+        case = Case(self._catalog, given.evidence, given.topology)
+        return nodes.ActionsOut(actions=plan_actions(case, findings, self._settings))

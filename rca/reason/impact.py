@@ -2,64 +2,76 @@
 
 from collections import Counter, defaultdict
 
+from rca.catalog import Signal
 from rca.reason.case import Case
 from rca.reason.quorum import erasure_sets
 from rca.reason.ranking import causes_among
 from rca.reason.wording import listed
-from rca.state import CLUSTER, Coverage, Entity, Evidence, Hypothesis, Impact, ImpactItem
+from rca.state import CLUSTER, Coverage, Entity, Evidence, Hypothesis, Impact, ImpactItem, Symptom
 from rca.units import counted, quantity
 
 MOST_ITEMS = 8
 MOST_CITED = 4
 
 
-def assess_impact(case: Case, hypotheses: list[Hypothesis], coverage: Coverage) -> Impact:
+def assess_impact(
+    case: Case, symptoms: list[Symptom], hypotheses: list[Hypothesis], coverage: Coverage
+) -> Impact:
     signals = case.catalog.signals
     causes = causes_among(hypotheses)
+    major = [symptom for symptom in symptoms if symptom.severity != "LOW"]
     harm = [i for i in case.abnormal if i.signal and signals[i.signal].severity != "LOW"]
     felt = [item for item in harm if signals[item.signal].user_facing]
     healthy = _healthy(case)
-    users_seen = [item for item in healthy if signals[item.signal].user_facing]
+    requests_fine = any(_measures_requests(signals[item.signal]) for item in healthy)
     sets = erasure_sets(case, causes)
     down = any(s.drives_to_spare < 0 for s in sets)
+    troubled = bool(causes or harm or major)
     counts = Counter(entity.kind for entity in _struck(case, causes, harm))
 
     impact = Impact(
         nodes=counts["node"],
         pods=counts["pod"],
         drives=counts["drive"],
-        affected=_affected(case, sorted(harm, key=lambda item: item not in felt)),
+        affected=_affected(case, sorted(harm, key=lambda item: item not in felt), major),
         healthy=[
             ImpactItem(description=i.summary, evidence_ids=[i.id]) for i in healthy[:MOST_ITEMS]
         ],
         not_checked=[f"{gap.name}: {gap.detail}" for gap in coverage.gaps] + coverage.not_checked,
         erasure_sets=sets,
     )
-    if causes or harm:
+    if troubled:
         impact.cluster = "full" if down else "partial"
-    elif coverage.on_target:
+    elif coverage.on_target and not coverage.gaps:
         impact.cluster = "none"
+
+    # With trouble and no cause, nothing says how the service stands.
+    impact.service = "degraded" if causes or felt else "unknown"
     if down:
         impact.service = "down"
         impact.user_impact = "Writes fail: an erasure set has too few drives online."
     elif felt:
-        impact.service, impact.user_impact = "degraded", _felt(case, felt)
+        impact.user_impact = _felt(case, felt)
     elif any(cause.entity.kind in ("workload", "namespace") for cause in causes):
         # Healthy readings of other services say nothing of this one's users.
-        impact.service = "degraded"
         impact.user_impact = (
             f"Not measured; whatever depends on {causes[0].entity.label} is at risk."
         )
-    elif users_seen:
-        impact.service = "degraded" if causes else "healthy"
+    elif requests_fine:
         thinner = ", but there is less redundancy" if any(s.online < s.drives for s in sets) else ""
         impact.user_impact = f"The request metrics that were read show no effect on users{thinner}."
+        if impact.cluster == "none":
+            impact.service = "healthy"
     else:
-        impact.service = "degraded" if causes else "unknown"
         impact.user_impact = "Not measured: no request metrics were read."
-    if not felt and not users_seen:
+    if not felt and not requests_fine:
         impact.not_checked.append("Request latency and errors, as users see them")
     return impact
+
+
+def _measures_requests(signal: Signal) -> bool:
+    """A connection check passes while every request fails, so it is no measure of them."""
+    return signal.user_facing and signal.id != "service_unreachable"
 
 
 def _felt(case: Case, felt: list[Evidence]) -> str:
@@ -95,7 +107,7 @@ def _struck(case: Case, causes: list[Hypothesis], harm: list[Evidence]) -> list[
     return [graph.entities[key] for key in keys if key in graph.entities]
 
 
-def _affected(case: Case, harm: list[Evidence]) -> list[ImpactItem]:
+def _affected(case: Case, harm: list[Evidence], major: list[Symptom]) -> list[ImpactItem]:
     by_signal: defaultdict[str, list[Evidence]] = defaultdict(list)
     for item in harm:
         by_signal[item.signal].append(item)
@@ -107,6 +119,13 @@ def _affected(case: Case, harm: list[Evidence]) -> list[ImpactItem]:
                 description=f"{title}: {where}" if where else title,
                 evidence_ids=[item.id for item in items[:MOST_CITED]],
             )
+        )
+    cited = case.items(id_ for symptom in major for id_ in symptom.evidence_ids)
+    unfamiliar = list({item.id: item for item in cited if not item.signal}.values())
+    if where := listed(case.names(unfamiliar)):
+        ids = [item.id for item in unfamiliar[:MOST_CITED]]
+        found.append(
+            ImpactItem(description=f"Errors or unusual readings: {where}", evidence_ids=ids)
         )
     return found
 

@@ -28,17 +28,20 @@ def _headroom(item: Evidence, lost: list[Hypothesis]) -> ErasureSet:
         node for node, drive in members if not {("node", "", node), ("drive", node, drive)} & gone
     )
     # MinIO's own count trails a fault by up to a minute.
-    online = min(int(float(item.value or 0)), size - (len(members) - left.total()))
+    reported = int(float(item.value or 0))
+    online = min(reported, size - (len(members) - left.total()))
     spare = online - write
+    shown = [id_ for cause in lost for id_ in cause.supporting_evidence[:1]]
     return ErasureSet(
         name=item.entity,
         drives=size,
         online=online,
+        reported_online=reported if reported > online else None,
         read_quorum=read,
         write_quorum=write,
         drives_to_spare=spare,
         nodes_to_spare=_nodes_within(left, spare) if left.total() >= online else None,
-        evidence_ids=[item.id],
+        evidence_ids=[item.id, *(shown if reported > online else ())],
     )
 
 

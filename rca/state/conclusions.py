@@ -31,6 +31,7 @@ class ErasureSet(Model):
     name: str
     drives: int
     online: int
+    reported_online: int | None = None  # MinIO's own count, where that has yet to fall
     read_quorum: int
     write_quorum: int
     drives_to_spare: int  # how many more it can lose and still write; negative once it cannot

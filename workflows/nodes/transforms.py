@@ -13,6 +13,7 @@ from rca.state import (
     Passage,
     Rca,
     Symptom,
+    Target,
     TimelineEntry,
     Topology,
 )
@@ -41,6 +42,7 @@ class ImpactIn(EvidenceLists):
     topology: Topology
     coverage: Coverage
     hypotheses: list[Hypothesis]
+    symptoms: list[Symptom] = []
 
 
 class ImpactOut(Model):
@@ -66,6 +68,8 @@ class ActionsIn(EvidenceLists):
     hypotheses: list[Hypothesis]
     rag_initial_results: list[Passage]
     rag_targeted_results: list[Passage]
+    target: Target = Target()
+    topology: Topology = Topology()
 
 
 class ActionsOut(Model):
