@@ -1,8 +1,10 @@
-"""`rca show`: one result, as the summary, the state or a report."""
+"""`rca show`: one result, as the summary, the state, a report or a postmortem."""
 
 import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from rca.cli.reader_flags import add_reader_flags, check_language
 
 if TYPE_CHECKING:
     from rca.settings import Settings
@@ -19,19 +21,30 @@ def configure(parser: argparse.ArgumentParser) -> None:
     form.add_argument("--json", action="store_true", help="print the whole state")
     form.add_argument("--markdown", action="store_true", help="print the report in Markdown")
     form.add_argument("--html", action="store_true", help="print the report as an HTML page")
+    form.add_argument(
+        "--postmortem", action="store_true", help="print a draft of the postmortem, in Markdown"
+    )
     form.add_argument("-o", "--out", type=Path, metavar="DIR", help="write the files again")
+    add_reader_flags(parser)
 
 
 async def run(args: argparse.Namespace, settings: "Settings") -> None:
     from rich.console import Console
 
-    from rca.report import html, markdown, terminal
+    from rca.knowledge.ingest.confirmation import confirmation_of
+    from rca.report import html, markdown, postmortem, terminal
+    from rca.report.view import for_reader
     from rca.runs.lookup import find
     from rca.runs.output import write_result
 
-    state = await find(settings, args.id)
+    check_language(args)
+    stored = await find(settings, args.id)
+    state = for_reader(stored, settings)
     if args.json:
-        print(state.model_dump_json(indent=2))
+        print(stored.model_dump_json(indent=2))
+    elif args.postmortem:
+        confirmed = confirmation_of(settings.data_dir, state.incident.id)
+        print(postmortem.render(state, confirmed), end="")
     elif args.markdown or args.html:
         print((html if args.html else markdown).render(state), end="")
     else:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
-from rca.report import chart, links, notes, text
+from rca.report import chart, history, links, notes, text
 from rca.report.view import Report
 from rca.state import State
 from rca.units import counted, quantity
@@ -21,7 +21,9 @@ _HYPHENATED = re.compile(r"(?<!\S)[^\s-]+-\S+")
 
 def render(state: State) -> str:
     page = _Page(Report(state))
-    return text.printable(_template().render(state=state, report=page.report, page=page))
+    report = page.report
+    names = {"state": report.state, "report": report, "page": page, "_": report.say}
+    return text.printable(_template().render(names))
 
 
 @cache
@@ -44,7 +46,7 @@ def _template() -> Template:
         anchor=_anchor, count=counted, duration=text.duration, quantity=quantity
     )
     environment.globals.update(
-        stylesheet=stylesheet(), AUTHORS=notes.AUTHORS, MODEL_COMMAND=notes.MODEL_COMMAND
+        stylesheet=stylesheet(), history=history, MODEL_COMMAND=notes.MODEL_COMMAND
     )
     return environment.get_template("report.html")
 
@@ -60,14 +62,14 @@ class _Page:
     def __init__(self, report: Report) -> None:
         self.report, state = report, report.state
         self.matrix = links.matrix(report)
-        self.timeline = links.timeline(state)
         self.cited_by = links.cited_by(state)
         key = [item.id for item in report.key_evidence]
         cited = {*key, *self.cited_by}.union(
             (item.id for row in self.matrix.rows for item in row.items),
             *(item.evidence_ids for item in state.impact.affected + state.impact.healthy),
             *(erasure_set.evidence_ids for erasure_set in state.impact.erasure_sets),
-            *(entry.evidence_ids for entry in state.timeline),
+            *(item.evidence_ids for item in state.rca.also_seen),
+            *(moment.evidence_ids for moment in report.timeline),
         )
         self.cited = report.in_order(cited)
         self.uncited = report.in_order(report.evidence.keys() - cited)
@@ -101,7 +103,7 @@ class _Page:
         if not self.report.has(id_):
             return str(escape(id_))
         if id_ not in self._links:
-            hint = escape(text.one_line(self.report.titles[id_][:160]))
+            hint = escape(text.excerpt(self.report.titles[id_][:1000], 160))
             self._links[id_] = (
                 f'<a class="id" href="#{_anchor(id_)}" title="{hint}">{escape(id_)}</a>'
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from rca.report.view import Report
-from rca.state import Evidence, Hypothesis, MatrixRow, State, Symptom, TimelineEntry
+from rca.state import Evidence, Hypothesis, MatrixRow, State
 
 Mark = Literal["required", "supports", "contradicts", "explained", ""]
 
@@ -52,13 +52,6 @@ def _marks(hypothesis: Hypothesis, row: MatrixRow) -> dict[str, Mark]:
     return marks
 
 
-def timeline(state: State) -> Iterator[tuple[TimelineEntry | None, Symptom | None]]:
-    """Each entry with the symptom that it dates, then the symptoms that have no time."""
-    symptoms = {symptom.id: symptom for symptom in state.symptoms}
-    yield from ((entry, symptoms.pop(entry.symptom_id, None)) for entry in state.timeline)
-    yield from ((None, symptom) for symptom in symptoms.values())
-
-
 def cited_by(state: State) -> dict[str, list[str]]:
     back: defaultdict[str, list[str]] = defaultdict(list)
     for claim, ids in _citations(state):
@@ -71,7 +64,7 @@ def _citations(state: State) -> Iterator[tuple[str, list[str]]]:
     for step in state.causal_chain:
         yield step.id, [step.hypothesis_id, *step.evidence_ids]
     for h in state.hypotheses:
-        yield h.id, [*h.supporting_evidence, *h.contradicting_evidence, *h.documents]
+        yield h.id, [*h.supporting_evidence, *h.contradicting_evidence, *h.documents, *h.led_by]
         yield h.id, h.explains if h.status != "CONTRADICTED" else []
     for symptom in state.symptoms:
         yield symptom.id, symptom.evidence_ids

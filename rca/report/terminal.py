@@ -3,14 +3,18 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
+from rca.report import history
 from rca.report.notes import MODEL_COMMAND
 from rca.report.text import excerpt, one_line, printable, sentence
 from rca.report.view import Report
 from rca.state import State
+from rca.units import counted
 
 HEIGHT = 22  # of 24 lines, one is the command that was typed and one the next prompt
 WIDEST = 120
@@ -45,11 +49,14 @@ def show(state: State, console: Console, folder: Path | None = None) -> None:
     )
     title.truncate(width, overflow="ellipsis")
     command = _command(report, console)
-    footer = [_labelled("Report", Text(one_line(str(folder / "report.html"))))] if folder else []
+    page = Text(one_line(str(folder / "report.html"))) if folder else None
+    footer = [_labelled(report.say("Report"), page)] if page else []
     fixed = [title, Text(), *command, Text(), *footer]
     room = HEIGHT - sum(_height(line, console) for line in fixed)
 
     answer, detail = list(_answer(report)), list(_detail(report))
+    for row in (*answer, *detail):
+        row.label = report.say(row.label)
     _share(room, [*answer, *detail], console, width)
     lines = [title, Text(), *_lay_out(answer, console, width), *command, Text()]
     for line in (*lines, *_lay_out(detail, console, width), *footer):
@@ -62,10 +69,12 @@ def show_line(state: State, console: Console) -> None:
 
 
 def show_list(states: Iterable[State], console: Console) -> None:
-    """One line for each run, with the time on this machine at which it began."""
+    """One line for each run, with when it began: in the `timezone` setting, or the machine's."""
     for state in states:
-        began = state.workflow.started_at
-        when = f"{began.astimezone():%Y-%m-%d %H:%M}" if began else ""
+        began, name = state.workflow.started_at, state.options.timezone
+        when = (
+            f"{began.astimezone(ZoneInfo(name) if name else None):%Y-%m-%d %H:%M}" if began else ""
+        )
         line = Text.assemble((f"{when:16}  ", "dim"), _line(Report(state)))
         if console.is_terminal:
             line.truncate(console.width, overflow="ellipsis")
@@ -81,22 +90,30 @@ def _line(report: Report) -> Text:
         "unfinished": (report.state.workflow.status, "red"),
     }[report.outcome]
     return Text.assemble(
-        (f"{mark[0]:10}", mark[1]),
+        (_padded(report.say(mark[0]), 10), mark[1]),
         (one_line(report.state.incident.id), "bold"),
         f"  {one_line(' '.join(report.statements))}",
     )
 
 
 def _answer(report: Report) -> Iterator[_Row]:
-    confidence, several = report.state.confidence, len(report.faults) > 1
-    for number, statement in enumerate(report.statements, 1):
-        label = f"Fault {number}" if several else report.label
-        yield _Row(label, Text(one_line(statement), "bold"), rank=0 if number < 4 else 2, most=4)
+    confidence = report.state.confidence
+    for number, (label, statement) in enumerate(zip(report.labels, report.statements, strict=True)):
+        yield _Row(label, Text(one_line(statement), "bold"), rank=0 if number < 3 else 2, most=4)
     if report.suspect:
         yield _Row("Best lead", Text(one_line(report.suspect.description)), rank=1)
+    for quote in [quote for hypothesis in report.leading for quote in hypothesis.quotes][:2]:
+        words = f" “{excerpt(quote.text, QUOTE)}”"
+        yield _Row(
+            "Model cites", Text.assemble((one_line(quote.evidence_id), "dim"), words), rank=2
+        )
+    if report.recovery:
+        yield _Row("Over", Text(one_line(report.recovery), "green"), rank=1)
     if report.outcome != "unfinished":
         reasons = one_line(" ".join(map(sentence, confidence.reason)))
-        text = Text.assemble((confidence.level, _LEVELS[confidence.level]), f"  {reasons}")
+        text = Text.assemble(
+            (report.say(confidence.level), _LEVELS[confidence.level]), f"  {reasons}"
+        )
         has_lead = any(hypothesis.behind for hypothesis in report.state.hypotheses)
         yield _Row("Confidence", text, rank=1, most=6 if has_lead else 2)
     if report.do_first:
@@ -109,7 +126,10 @@ def _detail(report: Report) -> Iterator[_Row]:
     if report.summary:
         label = "Model says" if report.state.rca.summary_author == "model" else "Summary"
         yield _Row(label, Text(one_line(report.summary)), rank=4, most=3)
-    for impact in filter(None, (report.state.impact.user_impact, report.reach_line)):
+    yield from _changes(report)
+    for path in filter(None, map(report.path, report.leading[:1])):
+        yield _Row("Path", Text(one_line(path)), rank=4)
+    for impact in filter(None, (report.state.impact.user_impact, report.reach.line)):
         yield _Row("Impact", Text(one_line(impact)), rank=3)
     first_log = next((item for item in report.key_evidence if item.type == "log"), None)
     for index, item in enumerate(report.key_evidence[:4]):
@@ -122,8 +142,24 @@ def _detail(report: Report) -> Iterator[_Row]:
         yield from (_Row("Not checked", Text(one_line(gap)), rank=4) for gap in report.not_checked)
     else:
         yield from (_Row("Missing", Text(one_line(gap)), rank=6) for gap in report.missing[:3])
+    if others := report.state.rca.also_seen:
+        more = report.say(f"({len(others) - 1} more in the report)") if others[1:] else ""
+        yield _Row("Also seen", Text(one_line(f"{others[0].description} {more}"), "dim"), rank=4)
     for remark in report.remarks:
         yield _Row("Note", Text(one_line(remark), "dim"), rank=4)
+
+
+def _changes(report: Report) -> Iterator[_Row]:
+    changes = history.by_bearing(report.state.changes)
+    bearing = [change for change in changes if change.role != "unrelated"]
+    for change in bearing[:2]:
+        when = report.clock(change.time) if change.time else ""
+        what = one_line(f"{when} {history.change_sentence(change)}")
+        role = report.say(history.ROLES[change.role])
+        yield _Row("Changes", Text.assemble(what, (f" ({role})", "dim")), rank=3)
+    if changes and not bearing:
+        said = f"{counted(len(changes), 'change')} nearby, none tied to a fault."
+        yield _Row("Changes", Text(report.say(said)), rank=4)
 
 
 def _command(report: Report, console: Console) -> list[Text]:
@@ -132,11 +168,11 @@ def _command(report: Report, console: Console) -> list[Text]:
         return []
     lines = [Text(line, "cyan") for line in printable(action.command).expandtabs().splitlines()]
     if action.author == "model":
-        lines.insert(0, Text(MODEL_COMMAND, "yellow"))
+        lines.insert(0, Text(report.say(MODEL_COMMAND), "yellow"))
     lines = [_labelled("", line) for line in lines]
     if sum(_height(line, console) for line in lines) > COMMAND_LINES:
         # Part of a command can do something that the whole would not.
-        return [_labelled("", Text("The command is in the report.", "dim"))]
+        return [_labelled("", Text(report.say("The command is in the report."), "dim"))]
     return lines
 
 
@@ -171,7 +207,12 @@ def _wrap(row: _Row, console: Console, width: int) -> list[Text]:
 
 
 def _labelled(label: str, text: Text) -> Text:
-    return Text.assemble((label.ljust(GUTTER), "dim"), text)
+    return Text.assemble((_padded(label, GUTTER), "dim"), text)
+
+
+def _padded(label: str, width: int) -> str:
+    """A Korean letter takes two cells."""
+    return label + " " * max(width - cell_len(label), 1)
 
 
 def _height(line: Text, console: Console) -> int:

@@ -3,7 +3,7 @@
 import re
 
 ID = re.compile(r"\b(?:EV|SYM|RAG|HYP|CAUSE|ACTION)-\d+\b", re.ASCII)  # Korean adds particles
-CODE = re.compile(r"(?<![^ ])`([^`| ](?:[^`|]*[^`| ])?)`(?=[.,;:)]*(?: |$))")  # a quoted command
+CODE = re.compile(r"(?<![^ ])`([^`| ](?:[^`|]*[^`| ])?)`(?=[.,;:)]*(?: |$)|[가-힣])")  # a command
 
 # Control characters drive a terminal, direction marks reorder a command on the screen, and a lone
 # surrogate cannot be written to a file.

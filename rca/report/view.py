@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cached_property
+from itertools import groupby
 from typing import Literal, NamedTuple
 
+from rca.catalog.locale import translator
 from rca.kube.graph import Graph
-from rca.report import notes
+from rca.report import history, notes
+from rca.report.clock import Clock
+from rca.report.localized import localized
+from rca.report.reach import Reach
 from rca.report.text import duration, sentence
 from rca.settings import Settings
-from rca.state import Action, CausalStep, ErasureSet, Evidence, Hypothesis, Passage, State
+from rca.state import CLUSTER, Action, CausalStep, Evidence, Hypothesis, Passage, State
 from rca.units import counted
 
 Outcome = Literal["identified", "inconclusive", "no_fault_found", "unfinished"]
@@ -21,6 +26,7 @@ _HEADLINES: dict[Outcome, str] = {
     "no_fault_found": "No fault found",
     "unfinished": "Investigation did not finish",
 }
+_RELIABILITY = {"MEDIUM": "medium reliability", "LOW": "low reliability"}
 
 
 def for_reader(state: State, settings: Settings) -> State:
@@ -37,15 +43,20 @@ class Fault(NamedTuple):
 
 
 class Report:
+    """Every text that it gives, those of `state` included, is in the reader's language."""
+
     def __init__(self, state: State) -> None:
+        self.clock = Clock(state)
+        self.zone = self.clock.zone
+        self.say = say = translator(state.options.language).keeping(i.raw for i in state.logs)
+        self.warnings = [say(warning) for warning in notes.warnings(state)]
+        if say.language != "en" or self.zone != "UTC":
+            state = localized(state, lambda text: self.clock.within(say(text)))
         self.state = state
         self.evidence = {item.id: item for item in state.evidence}
         self.hypotheses = {h.id: h for h in state.hypotheses}
-        self.warnings = notes.warnings(state)
-        self.remarks = notes.remarks(state)
-        window = state.coverage.window
-        self.date = state.incident.timestamp or (window.end if window else None)
-        self._zone = self.date.tzinfo if self.date else UTC
+        self.remarks = [say(remark) for remark in notes.remarks(state)]
+        self.reach = Reach(state.impact, say)
 
     @property
     def outcome(self) -> Outcome:
@@ -55,21 +66,27 @@ class Report:
     @property
     def headline(self) -> str:
         if self.outcome == "identified" and len(self.faults) > 1:
-            return counted(len(self.faults), "separate fault")
+            return self.say(counted(len(self.faults), "separate fault"))
         if not self.state.workflow.ended:
-            return "Investigation in progress"
-        return _HEADLINES[self.outcome]
+            return self.say("Investigation in progress")
+        return self.say(_HEADLINES[self.outcome])
 
     @property
     def label(self) -> str:
         """What to call the main statement."""
-        return "Cause" if self.outcome == "identified" else "Finding"
+        return self.say("Cause" if self.outcome == "identified" else "Finding")
+
+    @property
+    def labels(self) -> list[str]:
+        """What to call each of the statements."""
+        several = [self.say(f"Fault {number + 1}") for number in range(len(self.faults))]
+        return several if len(several) > 1 else [self.label]
 
     @property
     def context(self) -> list[str]:
         """Which incident this is."""
         incident = self.state.incident
-        when = f"{self.date:%Y-%m-%d %H:%M} {self.zone}" if self.date else ""
+        when = self.clock.in_full(self.clock.date) if self.clock.date else ""
         parts = (incident.id, when, incident.alert_name, self.state.environment.cluster)
         return [part for part in parts if part]
 
@@ -83,7 +100,7 @@ class Report:
                 Fault(h.description, h, [step for step in chain if step.hypothesis_id == h.id])
                 for h in causes
             ]
-        statement = rca.root_cause or "No conclusion was reached."
+        statement = rca.root_cause or self.say("No conclusion was reached.")
         return [Fault(statement, causes[0] if causes else None, chain)]
 
     @property
@@ -105,6 +122,42 @@ class Report:
         if self.outcome in ("identified", "no_fault_found"):
             return None
         return next((h for h in self.state.hypotheses if h.status != "CONTRADICTED"), None)
+
+    @property
+    def recovery(self) -> str:
+        """When the incident ended and what ended it, if it is over."""
+        if not (ended := self.state.rca.recovered_at):
+            return ""
+        over = self.say(f"The symptoms ended at {self.clock(ended)} {self.zone}.")
+        fixes = [sentence(c.summary) for c in self.state.changes if c.role == "ended"]
+        return f"{over} {self.say('Just before that:')} {fixes[-1]}" if fixes else over
+
+    def path(self, hypothesis: Hypothesis | None) -> str:
+        """From the target to the entity that is blamed, where those are not the same."""
+        entities = {entity.key: entity for entity in self.state.topology.entities}
+        keys = hypothesis.path if hypothesis else []
+        names = [entities[k].label if k in entities else k.split("/", 2)[-1] for k in keys]
+        steps = [name for name, _ in groupby(names)]  # a Service and its workload share a name
+        return " → ".join(steps) if len(steps) > 1 else ""
+
+    @property
+    def leading(self) -> list[Hypothesis]:
+        """The causes or, with none, the suspect."""
+        causes = [fault.hypothesis for fault in self.faults if fault.hypothesis]
+        return causes or ([self.suspect] if self.suspect else [])
+
+    @cached_property
+    def timeline(self) -> list[history.Moment]:
+        return history.timeline(self.state, self.say)
+
+    @property
+    def alerts(self) -> list[Evidence]:
+        return [item for item in self.state.events if item.source in ("alertmanager", "grafana")]
+
+    def alert_line(self, alert: Evidence) -> str:
+        when = self.clock(alert.timestamp) if alert.timestamp else ""
+        facts = ", ".join(filter(None, (alert.entity, self.say(str(alert.value or "")), when)))
+        return ": ".join(filter(None, (f"{alert.name} ({facts})", alert.raw)))
 
     @property
     def missing(self) -> list[str]:
@@ -134,10 +187,15 @@ class Report:
         """The first action's words. It stands apart from the list that gives each one's author."""
         if not (action := self.first_action):
             return ""
-        return action.action + (f" ({notes.AUTHORS['model']})" if action.author == "model" else "")
+        mark = f" ({self.author('model')})" if action.author == "model" else ""
+        return action.action + mark
+
+    def author(self, name: str) -> str:
+        """How to mark what the model or a runbook wrote. The catalog's text has no mark."""
+        return self.say(notes.AUTHORS.get(name, ""))
 
     def standing(self, hypothesis: Hypothesis) -> str:
-        """What became of a hypothesis, in a word or two."""
+        """What became of a hypothesis, in a word or two of English."""
         if hypothesis.id in self.state.rca.hypothesis_ids:
             return "cause"
         if hypothesis.status == "CONTRADICTED":
@@ -225,47 +283,17 @@ class Report:
         return min(filter(None, wrong), default=None)
 
     @property
-    def reach(self) -> str:
-        impact = self.state.impact
-        counts = {"node": impact.nodes, "pod": impact.pods, "drive": impact.drives}
-        return ", ".join(counted(number, noun) for noun, number in counts.items() if number)
-
-    @property
-    def tightest_set(self) -> ErasureSet | None:
-        return min(self.state.impact.erasure_sets, key=lambda s: s.drives_to_spare, default=None)
-
-    @property
     def impact_line(self) -> str:
-        return " ".join(filter(None, (sentence(self.state.impact.user_impact), self.reach_line)))
-
-    @property
-    def reach_line(self) -> str:
-        parts = [f"Affected: {self.reach}."] if self.reach else []
-        if tightest := self.tightest_set:
-            parts.append(f"Erasure {tightest.name} {self.headroom(tightest)}.")
-        return " ".join(parts)
-
-    @staticmethod
-    def headroom(erasure_set: ErasureSet) -> str:
-        drives, nodes = erasure_set.drives_to_spare, erasure_set.nodes_to_spare
-        if erasure_set.online < erasure_set.read_quorum:
-            return "has lost read and write quorum"
-        if drives < 0:
-            return "has lost write quorum"
-        if drives == 0:
-            return "stops taking writes if it loses one more drive"
-        spare = f"can lose {counted(drives, 'more drive')}"
-        if nodes is None:
-            return spare
-        return f"{spare} or {counted(nodes, 'node')}" if nodes > 0 else f"{spare} but no whole node"
+        return " ".join(filter(None, (sentence(self.state.impact.user_impact), self.reach.line)))
 
     @property
     def data_read(self) -> str:
         coverage = self.state.coverage
         read = ", ".join(f"{number:,} {form}" for form, number in coverage.read.items() if number)
         if read and (window := coverage.window):
-            read += f", from {self.clock(window.start)} to {self.clock(window.end)}"
-        return f"Read {read}." if read else ""
+            start, end = self.clock(window.start), self.clock(window.end)
+            return self.say(f"Read {read}, from {start} to {end}.")
+        return self.say(f"Read {read}.") if read else ""
 
     @property
     def effort(self) -> str:
@@ -279,19 +307,7 @@ class Report:
             parts.append(f"{counted(calls, 'call')} to {uses[0].model}, {counted(tokens, 'token')}")
         else:
             parts.append("no model")
-        return ", ".join(parts)
-
-    @property
-    def zone(self) -> str:
-        """Times are shown as the incident gave them, so that they match the page that woke you."""
-        offset = f"{self.date:%z}" if self.date else "+0000"
-        return "UTC" if offset == "+0000" else f"UTC{offset[:3]}:{offset[3:5]}"
-
-    def clock(self, time: datetime) -> str:
-        """The time of day, with the date unless it is that of the incident."""
-        local = time.astimezone(self._zone)
-        same_day = self.date and local.date() == self.date.date()
-        return f"{local:%H:%M:%S}" if same_day else f"{local:%Y-%m-%d %H:%M:%S}"
+        return ", ".join(map(self.say, parts))
 
     @staticmethod
     def seen(item: Evidence) -> str:
@@ -306,17 +322,21 @@ class Report:
 
     @staticmethod
     def origin(item: Evidence) -> str:
-        metric = item.name if item.type == "metric" and item.name not in item.origin else ""
+        """Where to look it up. A signal's id is the catalog's own, and no server knows it."""
+        named = item.type == "metric" and item.name != item.signal
+        metric = item.name if named and item.name not in item.origin else ""
         return ", ".join(filter(None, (item.origin or item.source, metric)))
 
     def particulars(self, item: Evidence) -> list[str]:
         """When, how often and where an item was seen: enough to find it again."""
         times = dict.fromkeys(self.clock(t) for t in (item.timestamp, item.last_seen) if t)
+        total = item.standing == "normal" and item.subject == CLUSTER.key  # it counts entities
+        repeated = item.count > 1 and not total
         parts = (
-            " to ".join(times),
-            counted(item.count, "time") if item.count > 1 else "",
-            "" if item.entity in self.seen(item) else item.entity,
+            self.say(" to ".join(times)),
+            self.say(counted(item.count, "time")) if repeated else "",
+            "" if total or item.entity in self.seen(item) else item.entity,
             self.origin(item),
-            "" if item.reliability == "HIGH" else f"{item.reliability.lower()} reliability",
+            "" if item.reliability == "HIGH" else self.say(_RELIABILITY[item.reliability]),
         )
         return [part for part in parts if part]

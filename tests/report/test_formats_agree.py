@@ -5,7 +5,7 @@ from datetime import timedelta, timezone
 import pytest
 
 from rca.report.notes import MODEL_COMMAND
-from rca.report.view import Report
+from rca.report.reach import headroom
 from rca.state import ErasureSet, NodeUse, SourceCoverage
 from tests.report import states
 from tests.report.reading import in_browser, in_terminal, in_ticket
@@ -137,4 +137,4 @@ def test_times_are_in_the_zone_of_the_incident(read):
 def test_headroom(online, nodes, words):
     quorums = {"name": "0", "drives": 16, "read_quorum": 12, "write_quorum": 13}
     spare = {"drives_to_spare": online - 13, "nodes_to_spare": nodes}
-    assert Report.headroom(ErasureSet(online=online, **quorums, **spare)) == words
+    assert headroom(ErasureSet(online=online, **quorums, **spare)) == words

@@ -33,4 +33,8 @@ def _phrasebook(code: str) -> Phrasebook:
     from babel.messages.pofile import read_po
 
     with (FOLDER / f"{code}.po").open("rb") as file:
-        return Phrasebook({str(m.id): str(m.string) for m in read_po(file) if m.id and m.string})
+        messages = [(str(message.id), str(message.string)) for message in read_po(file)]
+    # A phrase that is its own translation is a name or a command, and would only hide real ones.
+    return Phrasebook(
+        {english: text for english, text in messages if english and text not in ("", english)}
+    )
