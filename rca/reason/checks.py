@@ -50,6 +50,11 @@ _LOG_OF_A_NODE = (
     "On {node}, read the recent warnings in its journal.",
     "journalctl -p warning --since '-1h' --no-pager",
 )
+CHECK_COMMANDS = [
+    command
+    for checks in (*_CHECKS.values(), [_LOG_OF_A_POD, _LOG_OF_A_NODE])
+    for _, command in checks
+]
 
 
 def can_go_first(action: Action) -> bool:
