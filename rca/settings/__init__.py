@@ -42,6 +42,12 @@ class Settings(BaseSettings):
         self.language = self.language or self.llm.language
         return self
 
+    @model_validator(mode="after")
+    def _history_in_data_dir(self) -> Self:
+        history = self.sources.kubernetes.history
+        history.folder = history.folder or self.data_dir / "history"
+        return self
+
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str) -> str:
