@@ -47,7 +47,9 @@ def nothing_is_called_healthy_that_is_not(state):
     for claims, standing in ((impact.healthy, "normal"), (impact.affected, "abnormal")):
         for claim in claims:
             cited = [by_id[id_] for id_ in claim.evidence_ids]
-            if not cited or any(item.standing != standing or item.apart == "place" for item in cited):
+            if not cited or any(
+                item.standing != standing or item.apart == "place" for item in cited
+            ):
                 yield claim.description
 
 
@@ -86,7 +88,9 @@ def summary_lines_agree_with_the_page(state):
     for reason in state.confidence.reason:
         if "nothing was abnormal" in reason.lower() and any(i.abnormal for i in state.evidence):
             yield reason
-        if (counted := re.search(r" of (\d+) (major )?symptom", reason)) and int(counted[1]) != major:
+        if (counted := re.search(r" of (\d+) (major )?symptom", reason)) and int(
+            counted[1]
+        ) != major:
             yield reason
 
 
@@ -95,7 +99,11 @@ def a_line_is_whole_or_says_that_it_is_not(state):
         whole = " ".join(item.raw.split())
         for text in (item.summary, *(s.description for s in state.symptoms)):
             ending = " ".join(text.split())[-60:]
-            if len(text) > 150 and re.search(re.escape(ending) + r"\w", whole) and ending[-1].isalnum():
+            if (
+                len(text) > 150
+                and re.search(re.escape(ending) + r"\w", whole)
+                and ending[-1].isalnum()
+            ):
                 yield text
 
 

@@ -71,7 +71,9 @@ def test_kubectl_understands_each_of_its_commands(cluster):
     assert refused == {}
 
 
-@pytest.mark.parametrize(("program", "package"), [("mc", "minio-client"), ("helm", "kubernetes-helm")])
+@pytest.mark.parametrize(
+    ("program", "package"), [("mc", "minio-client"), ("helm", "kubernetes-helm")]
+)
 def test_the_other_clients_know_each_verb_and_flag(program, package, tmp_path):
     for words in invocations(program):
         done = subprocess.run(

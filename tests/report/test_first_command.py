@@ -37,12 +37,18 @@ def from_key(kind, name):
 FAULTS = {
     "bad-config": (runs("echo 'FATAL cannot parse config.yaml: invalid duration'; exit 1"), {}),
     "no-executable": ({"command": ["/app/worker"]}, {}),
-    "init-fails": ({}, {"initContainers": [{"name": "unpack", "image": IMAGE, **runs("tar xf /x")}]}),
+    "init-fails": (
+        {},
+        {"initContainers": [{"name": "unpack", "image": IMAGE, **runs("tar xf /x")}]},
+    ),
     "hook-fails": ({"lifecycle": {"postStart": {"exec": {"command": ["curl", "-V"]}}}}, {}),
     "key-renamed": (from_key("configMapKeyRef", "settings"), {}),
     "no-secret": (from_key("secretKeyRef", "absent"), {}),
     "non-root": ({}, {"securityContext": {"runAsNonRoot": True}}),
-    "read-only": ({**runs("mkdir /cache"), "securityContext": {"readOnlyRootFilesystem": True}}, {}),
+    "read-only": (
+        {**runs("mkdir /cache"), "securityContext": {"readOnlyRootFilesystem": True}},
+        {},
+    ),
     "no-image": ({"image": "registry.lab:5000/busybox:absent"}, {}),
     "wrong-host": (calls("http://absent:8080/"), {}),
     "wrong-port": (calls("http://127.0.0.1:6379/"), {}),
@@ -50,7 +56,10 @@ FAULTS = {
     "probe-port": (probe("readinessProbe", port=8081), {}),
     "no-node": ({}, {"nodeSelector": {"pool": "absent"}}),
     "no-account": ({}, {"serviceAccountName": "absent"}),
-    "no-claim": ({}, {"volumes": [{"name": "v", "persistentVolumeClaim": {"claimName": "absent"}}]}),
+    "no-claim": (
+        {},
+        {"volumes": [{"name": "v", "persistentVolumeClaim": {"claimName": "absent"}}]},
+    ),
 }
 
 
@@ -68,7 +77,12 @@ def manifests():
             "spec": {"selector": {"matchLabels": labels}, "template": template},
         }
     service = {"selector": {"app": "target-port"}, "ports": [{"port": 80, "targetPort": 8081}]}
-    yield {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "target-port"}, "spec": service}
+    yield {
+        "apiVersion": "v1",
+        "kind": "Service",
+        "metadata": {"name": "target-port"},
+        "spec": service,
+    }
 
 
 @pytest.fixture(scope="module")

@@ -77,7 +77,7 @@ class Phrasebook:
 
     def fixed(self, text: str) -> str | None:
         """The translation of a phrase that has no blanks."""
-        return self.translations.get(text) or self._fixed.get(_uncapitalised(text))
+        return self._fixed.get(_uncapitalised(text))
 
     def candidates(self, text: str) -> list[Phrase]:
         """The phrases with blanks that may fit, those with the most fixed text first."""

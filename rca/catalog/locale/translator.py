@@ -65,6 +65,8 @@ class Translator:
     def _ways(self, text: str) -> Iterator[Attempt]:
         body = text.removesuffix(".")
         stop = text[len(body) :]
+        if translation := self._phrasebook.translations.get(text):
+            yield Attempt(translation, 0)
         if translation := self._phrasebook.fixed(body):
             yield Attempt(translation + stop, 0)
         if body in self._quotations:
