@@ -11,6 +11,7 @@ signals:
     metrics:
       - {metric: node_disk_write_time_seconds_total, per: node_disk_writes_completed_total, rate: true, min_per: 1}
       - {metric: node_disk_read_time_seconds_total, per: node_disk_reads_completed_total, rate: true, min_per: 1}
+      - {metric: disk_latency_seconds}  # a chart exported from Grafana
     # A disk that was always slower than its peers may just be a slower kind of disk.
     test: {rises: 5, floor: 0.015, over_peers: 3, chronic: false}
   - id: disk_latency_risen
