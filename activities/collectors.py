@@ -2,6 +2,7 @@
 
 from temporalio import activity
 
+from activities.lookups import look_up
 from rca.catalog import Catalog
 from rca.detect import detect, merge
 from rca.errors import RcaError
@@ -12,12 +13,15 @@ from rca.sources.files.normalize import normalize
 from rca.sources.files.reading import open_source
 from rca.state import Detected, Probe
 from rca.state.document import Document
+from rca.state.llm import Answers
 from rca.state.raw import Scope, Source
 from workflows.nodes import collectors as nodes
+from workflows.nodes.lookups import LOOKUP, LookupIn
 
 
 class Collectors:
     def __init__(self, settings: Settings, catalog: Catalog, held: Input | None = None) -> None:
+        self._settings = settings
         self._catalog = catalog
         self._held = held
 
@@ -33,7 +37,7 @@ class Collectors:
         incident, environment, target = normalize(given.incident, given.environment, given.target)
         return nodes.Stated(incident=incident, environment=environment, target=target)
 
-    # These two read files, so they run in threads and leave the event loop free to heartbeat.
+    # These read files, so they run in threads and leave the event loop free to heartbeat.
 
     @activity.defn(name=nodes.EXTRACT.activity)
     def extract(self, given: nodes.ExtractIn) -> Detected:
@@ -49,6 +53,10 @@ class Collectors:
             parts.append(detect_added(given.added, taken, _scope(given, []), self._catalog))
         return self._merged(given, *parts)
 
+    @activity.defn(name=LOOKUP.activity)
+    def look_up(self, given: LookupIn) -> Answers:
+        return look_up(given, self._source(given), self._settings, self._catalog)
+
     def _input(self, inline: Document | None) -> Input:
         if inline:
             return Input(inline)
@@ -56,7 +64,7 @@ class Collectors:
             raise RcaError("the request has no document, and this worker holds no input")
         return self._held
 
-    def _source(self, given: nodes.ExtractIn) -> Source:
+    def _source(self, given: nodes.ExtractIn | LookupIn) -> Source:
         document, path = self._input(given.document)
         return open_source(path, document, given.options.seed, self._catalog)
 
