@@ -1,5 +1,6 @@
 """How far a run, or a batch of runs, has come."""
 
+from collections.abc import Callable
 from itertools import zip_longest
 from typing import Self
 
@@ -20,11 +21,11 @@ _ROWS = 10  # the longest names come later, so two columns of this height fit a 
 class RunProgress:
     """Each node as it ends, and the one that is running. Plain lines where output is not a TTY."""
 
-    def __init__(self, console: Console) -> None:
-        self._console = console
+    def __init__(self, console: Console, say: Callable[[str], str] = str) -> None:
+        self._console, self._say = console, say
         plain = console.options.ascii_only
         self._marks = ("+", "x") if plain else ("✓", "✗")
-        self._spinner = Spinner("line" if plain else "dots", "Starting", style="cyan")
+        self._spinner = Spinner("line" if plain else "dots", say("Starting"), style="cyan")
         self._live = Live(self._spinner, console=console, redirect_stdout=False)
         self._printed: set[str] = set()
 
@@ -37,7 +38,7 @@ class RunProgress:
         self._live.stop()
 
     def update(self, progress: Progress) -> None:
-        nodes = _nodes(progress, *self._marks)
+        nodes = _nodes(progress, self._say, *self._marks)
         if self._console.is_interactive:
             self._live.update(Group(_side_by_side(list(nodes.values())), self._status(progress)))
             return
@@ -48,23 +49,26 @@ class RunProgress:
 
     def _status(self, progress: Progress) -> RenderableType:
         if progress.ended:
-            looped = f"  The evidence was weighed in {progress.iteration} rounds.\n"
-            return Text(looped if progress.iteration > 1 else "", "dim")
+            looped = self._say(f"The evidence was weighed in {progress.iteration} rounds.")
+            return Text(f"  {looped}\n" if progress.iteration > 1 else "", "dim")
         doing = "Waiting for more evidence" if progress.status == "waiting" else progress.node
-        again = f", round {progress.iteration}" if progress.iteration > 1 else ""
-        self._spinner.update(text=Text(one_line(doing or "Starting") + again))
+        again = [f"round {progress.iteration}"] if progress.iteration > 1 else []
+        parts = map(self._say, (one_line(doing or "Starting"), *again))
+        self._spinner.update(text=Text(", ".join(parts)))
         return self._spinner
 
 
-def _nodes(progress: Progress, done: str, failed: str) -> dict[str, tuple[Text, Text]]:
+def _nodes(
+    progress: Progress, say: Callable[[str], str], done: str, failed: str
+) -> dict[str, tuple[Text, Text]]:
     """The name and the time of each node that has ended."""
     nodes = {
-        label: (Text.assemble((f"{done} ", "green"), label), Text(duration(seconds), "dim"))
+        label: (Text.assemble((f"{done} ", "green"), say(label)), Text(duration(seconds), "dim"))
         for label, seconds in progress.node_seconds.items()
     }
     if failure := progress.failure:
-        name = Text(f"{failed} {one_line(failure.node)}", "red")
-        nodes[failure.node] = (name, Text("failed", "red"))
+        name = Text(f"{failed} {say(one_line(failure.node))}", "red")
+        nodes[failure.node] = (name, Text(say("failed"), "red"))
     return nodes
 
 
@@ -81,9 +85,9 @@ def _side_by_side(nodes: list[tuple[Text, Text]]) -> Table:
 class BatchProgress:
     """One bar, which leaves no trace, under the lines that are printed for finished runs."""
 
-    def __init__(self, console: Console, total: int) -> None:
+    def __init__(self, console: Console, total: int, say: Callable[[str], str] = str) -> None:
         self._bar = Bar(
-            "Investigating",
+            say("Investigating"),
             BarColumn(),
             MofNCompleteColumn(),
             TimeElapsedColumn(),
