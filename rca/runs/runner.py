@@ -156,7 +156,7 @@ def _too_large(document: Document) -> str:
     largest = max(sizes, key=sizes.__getitem__)
     return (
         f"{largest}: {sizes[largest] // 1024:,} KB, and the incident, environment and target may "
-        f"have {STATED_LIMIT // 1024} KB in all; keep the part that matters, and give logs as a file"
+        f"have {STATED_LIMIT // 1024} KB in all; keep the part that matters"
     )
 
 
