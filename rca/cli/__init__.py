@@ -26,6 +26,7 @@ COMMANDS = {
     "investigate": "find the root cause from incident files, snapshots or a live cluster",
     "list": "list investigations, newest first",
     "show": "print the result of an investigation",
+    "changes": "list what changed in a namespace, on a node or in the cluster",
     "add-evidence": "give a running investigation something that only a person can fetch",
     "ui": "open Temporal's UI on the runs",
     "doctor": "check Temporal, the sources, the index and the model",
