@@ -27,6 +27,7 @@ COMMANDS = {
     "list": "list investigations, newest first",
     "show": "print the result of an investigation",
     "changes": "list what changed in a namespace, on a node or in the cluster",
+    "ask": "ask a question about a result, such as why a cause was not chosen",
     "add-evidence": "give a running investigation something that only a person can fetch",
     "ui": "open Temporal's UI on the runs",
     "doctor": "check Temporal, the sources, the index and the model",
@@ -34,6 +35,7 @@ COMMANDS = {
     "index": "index runbooks and other documents",
     "search": "search the runbooks and past incidents",
     "confirm": "record an incident's real cause, for later investigations to find",
+    "mcp": "give an agent these commands as tools, over standard input and output",
     "worker": "run investigations from a Temporal cluster",
     "serve": "take alerts over HTTP and deliver the results",
 }
