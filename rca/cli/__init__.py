@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from rca import __version__
+from rca.cli import language
 
 if TYPE_CHECKING:
     from rca.runs.workers import MakeWorkers
@@ -67,7 +68,7 @@ def main(workers: "MakeWorkers", argv: Sequence[str] | None = None) -> int:
 
 def complain(message: object) -> None:
     """One line on standard error, with no control character for the terminal to obey."""
-    line = "".join(c if c.isprintable() else " " for c in str(message))
+    line = "".join(c if c.isprintable() else " " for c in language.say(str(message)))
     print(f"rca: {line}", file=sys.stderr, flush=True)
 
 
@@ -148,7 +149,9 @@ def _run(args: argparse.Namespace) -> int:
         notices.setFormatter(logging.Formatter("rca: %(message)s"))
         logging.getLogger("rca.notices").handlers = [notices]
     try:
-        status = args.run(args, load_settings(args.config, vars(args)))
+        settings = load_settings(args.config, vars(args))
+        language.chosen.set(settings.language)
+        status = args.run(args, settings)
         return (asyncio.run(_interruptible(status)) if asyncio.iscoroutine(status) else status) or 0
     except RcaError as error:
         complain(error)
