@@ -51,7 +51,8 @@ def _objects(settings: SourcesSettings, lookup: Lookup, namespaces: list[str]) -
         meant = plurals_meant(lookup, (kind.plural for kind in kinds))
         wanted = [Listing(kind) for kind in kinds if kind.plural in meant and not kind.namespaced]
         # A change shows in an object's revisions and events, which are objects of other kinds.
-        within = (kind for kind in kinds if kind.plural in meant or lookup.kind == "changes")
+        # Pods say which values are secret.
+        within = (k for k in kinds if k.plural in (*meant, "pods") or lookup.kind == "changes")
         objects = fetch(cluster, attempt, wanted + listings(within, namespaces))
     if attempt.errors and not objects:
         raise attempt.errors[0]

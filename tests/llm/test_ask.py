@@ -18,7 +18,7 @@ from tests.llm.snapshots import billing
 
 @pytest.fixture(scope="module")
 def state():
-    return investigate(demo_document())
+    return investigate(demo_document("slow_drive"))
 
 
 def told(state, question):

@@ -53,7 +53,7 @@ def look_up(snapshot):
         ("series", "tray_depth", "", "tray_depth: 0 ->", "no such"),
         ("series", "tray", "", "there are tray_depth", "->"),
         ("changes", "billing", "", "no change", "not collected"),
-        ("runbooks", "disk is full", "", "Full drive", "no runbook"),
+        ("runbooks", "out of inodes", "", "No free inodes", "no runbook"),
     ],
 )
 def test_each_lookup_gives_what_was_asked_or_says_why_not(look_up, kind, name, phrase, has, lacks):

@@ -29,7 +29,7 @@ async def call(client, tool, fails=False, **arguments):
 
 
 def test_a_first_answer_stays_short_however_much_the_run_holds():
-    state = investigate(demo_document())
+    state = investigate(demo_document("slow_drive"))
     state.coverage.not_checked += [f"서버 {n} 의 커널 로그 " * 9 for n in range(300)]
     state.hypotheses += state.hypotheses[1:] * 20
     text = digest.of_result(state)
@@ -57,7 +57,7 @@ async def test_an_agent_investigates_and_goes_deeper_over_standard_streams(tmp_p
         assert item in await call(client, "ask", id="INC-7", question="what about billing?")
         more = await call(client, "look_up", id="INC-7", kind="object", name="cm/billing")
         assert "rates-2019" in more
-        assert "Full drive" in await call(client, "search_runbooks", query="disk is full")
+        assert "No free inodes" in await call(client, "search_runbooks", query="out of inodes")
 
         assert "no run of INC-8" in await call(client, "get_result", fails=True, id="INC-8")
         assert "no such file" in await call(client, "investigate", fails=True, path="nowhere")

@@ -1,6 +1,7 @@
 """Tell what a question is about, in English or Korean."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from rca.catalog import Catalog
@@ -45,6 +46,7 @@ _ASKING = """
     hypothesis hypotheses rival alternative happen happened wrong broke root think not no
     the an is are was were be been it its this that of in on at to for with and or do does has have
 """
+_TOO_WIDE = ("cluster", "namespace")
 _HINT = (
     "Without a model, ask why a cause was not chosen, what is known of an entity or an id, what"
     " changed, what was not checked, or about the impact, the times or the next steps."
@@ -89,12 +91,17 @@ def _answer(state: State, question: str, catalog: Catalog) -> Iterator[Statement
 
 
 def _entities(state: State, question: str) -> list[Entity]:
-    """Those that it names. A workload stands for the Service and namespace that share its name."""
-    named: dict[str, Entity] = {}
-    for entity in sorted(state.topology.entities, key=lambda e: e.kind != "workload"):
-        if entity.kind not in ("cluster", "namespace") and names(question.lower(), entity):
-            named.setdefault(entity.name, entity)
-    return list(named.values())[:3]
+    """Those that it names. Of several with one name, such as `sdb`, the one on the host that it
+    names too, or else the workload, or else the one in most trouble."""
+    asked = question.lower()
+    trouble = Counter(item.subject for item in state.evidence if item.abnormal)
+    named = [e for e in state.topology.entities if e.kind not in _TOO_WIDE and names(asked, e)]
+    hosts = {entity.name for entity in named if entity.kind == "node"}
+    named.sort(key=lambda e: (e.node not in hosts, e.kind != "workload", -trouble[e.key]))
+    best: dict[str, Entity] = {}
+    for entity in named:
+        best.setdefault(entity.name, entity)
+    return list(best.values())[:3]
 
 
 def _topic(question: str) -> set[str]:
