@@ -11,7 +11,7 @@ from rca.lookups.nothing import Nothing
 from rca.state import Evidence
 from rca.state.llm import Lookup
 from rca.state.raw import LogLine, LogStream
-from rca.text.lines import template_of, time_in
+from rca.text.lines import template_of
 
 MOST_LINES = 10
 MOST_KINDS = 2000  # held at once, so that the size of a log does not set the memory
@@ -46,7 +46,7 @@ def lines(lookup: Lookup, log: Iterable[LogLine], names: Names) -> list[Evidence
         read += 1
         if phrase not in line.text.lower():
             continue
-        time = line.time if line.time is not None else time_in(line.text)
+        time = line.time
         closeness = -inf if time is None else time
         if lookup.around:
             closeness = -abs(closeness - lookup.around.timestamp())
