@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 SHIFT = timedelta(days=403, hours=5, minutes=17)
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d")
+_NANOSECONDS = re.compile(r'(?<=UnixNano":")\d+')
+_MICROSECOND = timedelta(microseconds=1)
 _NAMED = ("nodes", "namespaces", "deployments", "statefulsets", "daemonsets", "services")
 _FIXED = re.compile(r"kube.*|default")  # Kubernetes' own names are part of how it works
 
@@ -26,6 +28,8 @@ def disguise(folder, into, seed=0):
 
     def change(path, text):
         text = _TIME.sub(_shifted, rename(text))
+        if path.suffix == ".jsonl":
+            return _NANOSECONDS.sub(lambda at: str(int(at[0]) + SHIFT // _MICROSECOND * 1000), text)
         if path.suffix != ".json":
             return text
         data = json.loads(text)

@@ -5,7 +5,9 @@ from collections import defaultdict
 from datetime import UTC, datetime
 from itertools import accumulate
 
+from rca.sources.files.otlp import written
 from testbed.direct import investigate
+from testbed.traced import Fault, requests
 
 START, STEP, SAMPLES, ONSET = 1_800_000_000, 15, 40, 25
 FAULT = START + ONSET * STEP
@@ -25,6 +27,7 @@ class Scene:
         self.series = {}
         self.lines = defaultdict(list)
         self.files = {}
+        self.spans = []
 
     def gauge(self, name, before, after=None, /, **labels):
         """A list gives every sample; `after="gone"` ends the series at the fault."""
@@ -42,6 +45,10 @@ class Scene:
 
     def log(self, pod, text, at=FAULT + 20):
         self.lines[pod].append((at, text))
+        return self
+
+    def traced(self, **fault):
+        self.spans = requests(START, FAULT, END, Fault(**fault))
         return self
 
     def objects(self, path, *items):
@@ -77,6 +84,8 @@ class Scene:
             },
         }
         texts = {path: json.dumps(content) for path, content in files.items()}
+        if self.spans:
+            texts["traces/spans.jsonl"] = b"".join(written(self.spans)).decode()
         for pod, lines in self.lines.items():
             lines = [(START, "started"), *sorted(lines)]
             texts[f"site/{pod}/logs.txt"] = "".join(f"{iso(at)} {text}\n" for at, text in lines)

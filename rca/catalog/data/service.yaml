@@ -95,7 +95,7 @@ groups:
   short_of_cpu: cpu_throttled | cpu_at_limit
   delay_located: latency_origin | slow_inside | slow_in_transit
   requests_failing: errors_high | success_low | errors_high @callers | success_low @callers
-  slowdown_fallout: calls_slow @any | calls_failing @any | errors_origin @any | fails_inside_hint @any | stops_short_hint @any | latency_high @any | errors_high @any | success_low @any | traffic_low @any | traffic_high @any | call_failed @any
+  slowdown_fallout: calls_slow @any | calls_failing @any | errors_origin | errors_origin @callers | errors_origin @parts | fails_inside_hint @any | stops_short_hint @any | latency_high @any | errors_high @any | success_low @any | traffic_low @any | traffic_high @any | call_failed @any
   too_slow_for_probes: readiness_failing | liveness_failing | liveness_before_start | $workload_down
 
 failure_modes:

@@ -18,6 +18,10 @@ class Candidate(NamedTuple):
     def key(self) -> str:
         return self.judged.curve.entity.key
 
+    @property
+    def lasts(self) -> bool:
+        return len(self.judged.episode) > 1
+
 
 def with_chances(found: list[Judged]) -> list[Candidate]:
     """Hold the episodes of one metric's curves against each curve's spread before them."""
@@ -59,13 +63,18 @@ def sifted(candidates: list[Candidate], graph: Graph, allowed: float) -> list[Ju
     looked = Counter(scope for one in candidates for scope in _scopes(one))
     moved: defaultdict[str, list[Candidate]] = defaultdict(list)
     for one in candidates:
-        if one.judged.judgement.shape != "steady" and one.chance < allowed:
+        if one.judged.judgement.shape != "steady" and one.chance < allowed and one.lasts:
             moved[one.key].append(one)
 
     def stands_out(one: Candidate) -> bool:
         if not one.chance:
             return True
         own, among_all = (looked[scope] for scope in _scopes(one))
+        if not one.lasts:
+            # One slow request shows in all its callers at once, so here agreement proves nothing.
+            samples = len(one.judged.curve.times)
+            is_latest = one.judged.episode.stop == samples
+            return is_latest and one.chance * among_all * samples < allowed
         # The entrance is where users feel trouble, so it was not picked out of a crowd.
         entrance = graph.targets(one.key, "calls") and not graph.sources(one.key, "calls")
         if one.chance * (1 if one.judged.large else own if entrance else among_all) < allowed:
