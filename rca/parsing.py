@@ -1,6 +1,7 @@
 """Bytes as text, and JSON and YAML as plain data."""
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -114,7 +115,8 @@ def encoding_of(data: bytes) -> str:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    possible = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=1.0)
+    # No threshold: a log has too many symbols and escapes to pass for well-formed prose.
+    possible = from_bytes(data, cp_isolation=list(_ENCODINGS), threshold=math.inf)
     return min((match.encoding for match in possible), key=_ENCODINGS.index, default="utf_8")
 
 

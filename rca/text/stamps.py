@@ -43,6 +43,7 @@ _TIME_FIELD = re.compile(
 _IN_A_SENTENCE = re.compile(
     r"""[A-Za-z]{2}:? [a-z]{2,}:? ["']?$|[a-z]{2} .*[=:] ?["']?$|^\s+\S|\b(?:at|on|since|until) $"""
 ).search
+_FAR_AHEAD = 4e9  # for a caller that asks only whether there is a stamp
 _MOST_BEFORE = 96  # characters of a line in which its stamp is looked for
 
 
@@ -52,7 +53,7 @@ class Stamp(NamedTuple):
     dated: bool = True  # False if the year was not stated
 
 
-def stamp_in(line: str, latest: float) -> Stamp | None:
+def stamp_in(line: str, latest: float = _FAR_AHEAD) -> Stamp | None:
     """The line's own time. With no year stated, it is the last such date up to `latest`."""
     start = 0
     if (line[:1] == "{" or "=" in line[:24]) and (field := _TIME_FIELD(line)):

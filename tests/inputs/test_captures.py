@@ -39,7 +39,9 @@ def said(raw):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize("write", [lambda d: json.dumps(d, indent=4), lambda d: "---\n" + yaml.dump(d)])
+@pytest.mark.parametrize(
+    "write", [lambda d: json.dumps(d, indent=4), lambda d: "---\n" + yaml.dump(d)]
+)
 def test_cluster_info_dump_as_one_stream(folder, collect, encoding, write):
     stream = "\n".join(
         [
@@ -178,13 +180,21 @@ def test_kind_export_logs(folder, collect):
     ("text", "stream", "dated"),
     [
         (f"[pod/api-0/api] {NOW} boom", ("", "api-0", "api", ""), True),
-        (json.dumps({"log": "boom\n", "stream": "a", "time": NOW}, separators=",:"), ("", "x", "", ""), True),
+        (
+            json.dumps({"log": "boom\n", "stream": "a", "time": NOW}, separators=",:"),
+            ("", "x", "", ""),
+            True,
+        ),
         (f"{NOW[:-1]}+0000 n1 kernel: boom", ("", "", "kernel", "n1"), True),
         ("[Mon Sep 28 10:20:00 2026] boom", ("", "", "kernel", ""), True),
         ("[  123.456789] boom", ("", "", "kernel", ""), False),
         (
             json.dumps(
-                {"__REALTIME_TIMESTAMP": f"{SECONDS * 1e6:.0f}", "_HOSTNAME": "n1", "MESSAGE": "boom"}
+                {
+                    "__REALTIME_TIMESTAMP": f"{SECONDS * 1e6:.0f}",
+                    "_HOSTNAME": "n1",
+                    "MESSAGE": "boom",
+                }
             ),
             ("", "", "", "n1"),
             True,

@@ -41,7 +41,10 @@ def test_what_the_real_kubectl_describes_is_what_it_gets(cluster, collect, tmp_p
     }
     ended = {"reason": "OOMKilled", "exitCode": 137, "finishedAt": "2026-09-28T10:20:00Z"}
     status = {"name": "app", "image": "app:1", "imageID": "", "ready": False, "restartCount": 7}
-    status |= {"state": {"waiting": {"reason": "CrashLoopBackOff"}}, "lastState": {"terminated": ended}}
+    status |= {
+        "state": {"waiting": {"reason": "CrashLoopBackOff"}},
+        "lastState": {"terminated": ended},
+    }
     where = {"name": "api-0", "namespace": "described"}
     pod = {"apiVersion": "v1", "kind": "Pod", "metadata": where | {"labels": {"a": "1", "b": "2"}}}
     pod["spec"] = {"containers": [container], "nodeSelector": {"disk": "ssd"}}
@@ -73,7 +76,9 @@ def test_what_the_real_kubectl_describes_is_what_it_gets(cluster, collect, tmp_p
             pod.each("spec.volumes")[0].text("persistentVolumeClaim.claimName"),
             *map(spec.get, ("image", "args", "livenessProbe", "resources.limits")),
             [(v.get("value"), v.get("valueFrom.secretKeyRef.name")) for v in spec.each("env")],
-            *map(state.get, ("restartCount", "state.waiting.reason", "lastState.terminated.exitCode")),
+            *map(
+                state.get, ("restartCount", "state.waiting.reason", "lastState.terminated.exitCode")
+            ),
             state.time("lastState.terminated.finishedAt"),
         ]
 

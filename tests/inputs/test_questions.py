@@ -15,7 +15,10 @@ from rca.state.raw import Scope
 
 NOW = datetime(2026, 9, 28, 10, 20, tzinfo=UTC)
 BEAT = {"type": "Ready", "lastHeartbeatTime": NOW.isoformat()}
-NODES = {"kind": "NodeList", "items": [{"metadata": {"name": "n1"}, "status": {"conditions": [BEAT]}}]}
+NODES = {
+    "kind": "NodeList",
+    "items": [{"metadata": {"name": "n1"}, "status": {"conditions": [BEAT]}}],
+}
 INCIDENT = {"incident": {"description": "pod a/b-0 is down", "labels": {"node": "n9"}}}
 
 
@@ -73,7 +76,9 @@ def test_several_paths_are_one_incident(folder):
 
 
 def test_words_put_a_question_to_a_capture(folder):
-    held = asked(folder({"nodes.json": NODES}), text="10분 전부터 storage 네임스페이스 업로드가 실패해요")
+    held = asked(
+        folder({"nodes.json": NODES}), text="10분 전부터 storage 네임스페이스 업로드가 실패해요"
+    )
     assert target(held.document) == Target(namespace="storage")
     assert held.document.incident.timestamp == NOW - timedelta(minutes=10)
 

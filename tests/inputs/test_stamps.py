@@ -59,7 +59,10 @@ def test_a_time_that_is_not_the_lines_own_is_unknown(line):
 
 
 def test_a_date_with_no_year_is_the_last_one_before_the_capture():
-    assert times("W0924 10:20:00.0 slow", "W1231 10:20:00.0 slow") == [NOW - 4 * DAY, NOW - 271 * DAY]
+    assert times("W0924 10:20:00.0 slow", "W1231 10:20:00.0 slow") == [
+        NOW - 4 * DAY,
+        NOW - 271 * DAY,
+    ]
 
 
 def test_no_line_is_later_than_the_capture():
@@ -82,7 +85,7 @@ def test_a_stated_offset_is_obeyed(age, hours):
     assert times(f"{moment.isoformat()} a", f"[{moment:%d/%b/%Y:%T %z}] b") == [NOW - age] * 2
 
 
-@given(st.text("0123456789:-/TZ+ .IWSep{}\"=ts", max_size=40))
+@given(st.text('0123456789:-/TZ+ .IWSep{}"=ts', max_size=40))
 def test_any_text_gives_a_time_or_none(line):
     stamp = stamp_in(line, NOW)
     assert stamp is None or 9e8 < stamp.seconds < 1e10

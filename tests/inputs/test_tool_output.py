@@ -18,7 +18,13 @@ ID# ATTRIBUTE_NAME          FLAG     VALUE WORST THRESH TYPE      UPDATED  WHEN_
 
 def info(*states):
     """Four servers of one drive each. `down` is a server that is offline."""
-    sizes = {"totalspace": 100, "usedspace": 10, "availspace": 90, "used_inodes": 1, "free_inodes": 9}
+    sizes = {
+        "totalspace": 100,
+        "usedspace": 10,
+        "availspace": 90,
+        "used_inodes": 1,
+        "free_inodes": 9,
+    }
     servers = [
         {
             "state": "offline" if state == "down" else "online",
@@ -46,23 +52,42 @@ def flows(count, **fields):
 
 def chart(separator=",", slow="1.2 s", usual="900 µs"):
     rows = [["Time", "n1 sda", "n2 sda", "n3 sda"]]
-    rows += ([f"2026-09-28 10:{n:02}:00", usual, usual, slow if n > 19 else usual] for n in range(30))
+    rows += (
+        [f"2026-09-28 10:{n:02}:00", usual, usual, slow if n > 19 else usual] for n in range(30)
+    )
     return "\n".join(map(separator.join, rows))
 
 
 @pytest.mark.parametrize(
     ("content", "cause", "entity"),
     [
-        ("$ smartctl -a /dev/sdb\n" + SMART.format(verdict="FAILED!", when="FAILING_NOW", pending=8), "drive_media_failure", "sdb"),
-        (SMART.format(verdict="PASSED", when="-", pending=8), "drive_has_bad_blocks", "unnamed drive"),
-        ({"device": {"name": "/dev/sdc"}, "smart_status": {"passed": False}}, "drive_media_failure", "sdc"),
+        (
+            "$ smartctl -a /dev/sdb\n"
+            + SMART.format(verdict="FAILED!", when="FAILING_NOW", pending=8),
+            "drive_media_failure",
+            "sdb",
+        ),
+        (
+            SMART.format(verdict="PASSED", when="-", pending=8),
+            "drive_has_bad_blocks",
+            "unnamed drive",
+        ),
+        (
+            {"device": {"name": "/dev/sdc"}, "smart_status": {"passed": False}},
+            "drive_media_failure",
+            "sdc",
+        ),
         (info("ok", "faulty", "ok", "ok"), "drive_reported_unusable", "/data"),
         (info("ok", "ok", "down", "ok"), "server_reported_down", "h2"),
         (flows(4, drop_reason_desc="POLICY_DENIED"), "flows_denied_by_policy", "api-0"),
         (chart(), "drive_slow", "sda"),
         ("sep=;\r\n" + chart(";", "1,2 s", "0,9 ms"), "drive_slow", "sda"),
         ('cilium_bpf_map_pressure{map_name="ct4_global"} 1\n', "cilium_bpf_map_full", "x"),
-        ("김  오전 1:04\ndn3 dmesg 에 XFS (sdb): Filesystem has been shut down 찍혀요", "filesystem_shutdown", "sdb"),
+        (
+            "김  오전 1:04\ndn3 dmesg 에 XFS (sdb): Filesystem has been shut down 찍혀요",
+            "filesystem_shutdown",
+            "sdb",
+        ),
     ],
 )
 def test_a_fault_is_found(folder, content, cause, entity):
@@ -86,11 +111,15 @@ def test_the_quorum_of_an_erasure_set_is_worked_out(folder):
 
 
 def test_a_flow_is_an_edge_from_the_caller_and_routine_drops_are_not_evidence(folder, collect):
-    replies = flows(3, verdict="FORWARDED", is_reply=True, source={"namespace": "a", "pod_name": "b"})
-    raw = collect(folder({"x": flows(5, drop_reason_desc="STALE_OR_UNROUTABLE_IP") + replies}) / "x")
-    assert [(s.labels["source_workload"], s.labels["destination_workload"]) for s in raw.series] == [
-        ("api", "pg")
-    ]
+    replies = flows(
+        3, verdict="FORWARDED", is_reply=True, source={"namespace": "a", "pod_name": "b"}
+    )
+    raw = collect(
+        folder({"x": flows(5, drop_reason_desc="STALE_OR_UNROUTABLE_IP") + replies}) / "x"
+    )
+    assert [
+        (s.labels["source_workload"], s.labels["destination_workload"]) for s in raw.series
+    ] == [("api", "pg")]
     assert (raw.logs, raw.coverage.read["flows"]) == ([], 8)
 
 
@@ -103,7 +132,10 @@ def test_a_scrape_keeps_its_labels_and_times(folder, collect):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"smartctl": {"messages": [{"string": "Permission denied"}]}}, "no health data: Permission"),
+        (
+            {"smartctl": {"messages": [{"string": "Permission denied"}]}},
+            "no health data: Permission",
+        ),
         ('Time,a\n2026-09-28 10:20:00,"1,234"', "line 2: the comma in 1,234 is ambiguous"),
         ("Time,a\n01/02/2026 10:20,1", "line 2: not a date with a time of day, year first"),
     ],

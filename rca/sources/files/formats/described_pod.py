@@ -107,7 +107,9 @@ def _variable(variable: Entry) -> Object:
 
 
 def _probe(found: re.Match[str]) -> Object:
-    probe: Object = dict(zip(_TIMINGS, map(int, found.groups()[2:]), strict=True))
+    probe: Object = {
+        key: int(n) for key, n in zip(_TIMINGS, found.groups()[2:], strict=True) if int(n)
+    }
     if found["action"] == "exec":
         return probe | {"exec": {"command": found["where"].strip("[]").split()}}
     if not (address := _ADDRESS.match(found["where"].removeprefix("<pod>"))):

@@ -46,12 +46,12 @@ def has_log_lines(content: Content) -> bool:
         return False
     if START.match(lines[0]) or envelope_of(lines):
         return True
-    logged = [line for line in lines if stamp_in(line, 2e9) or has_level(line)]
-    return len(logged) * 4 >= len(lines)
+    stamped = sum(bool(stamp_in(line)) for line in lines)
+    return stamped * 4 >= len(lines) or sum(map(has_level, lines)) * 2 >= len(lines)
 
 
 def read(content: Content, gathered: Gathered) -> None:
-    stamps = (stamp_in(line, 2e9) for line in content.first_lines[:1] + content.first_lines[-1:])
+    stamps = (stamp_in(line) for line in content.first_lines[:1] + content.first_lines[-1:])
     dated = max((stamp.seconds for stamp in stamps if stamp and stamp.dated), default=None)
     gathered.log_files.append(LogFile(content.file.path, dated))
 

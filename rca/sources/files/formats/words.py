@@ -19,7 +19,7 @@ MAX_BYTES = 262_144  # a longer text is a log, whatever it sounds like
 MAX_DESCRIPTION, MAX_QUOTES = 4000, 500
 
 _CLOCK = r"(?:(?:오전|오후) )?\d\d?:\d\d(?: ?[AP]M)?"
-_SPEAKER = r"[^\W\d][\w.-]*(?: [^\W\d][\w.-]*){0,2}"
+_SPEAKER = r"(?:[A-Z가-힣][\w.-]*(?: [A-Z가-힣][\w.-]*){1,2}|[^\W\d][\w.-]*)"
 # How Slack, Teams, KakaoTalk and IRC say who wrote a message, and when.
 _HEADER = re.compile(
     rf"{_SPEAKER} +\[?{_CLOCK}\]?$|\[{_SPEAKER}\] \[{_CLOCK}\] ?|\[{_CLOCK}\] <?{_SPEAKER}[:>] "
@@ -115,10 +115,10 @@ def _quotes(text: str, prose: list[str]) -> Iterator[tuple[str, tuple[str, str]]
 
 def _is_logged(line: str) -> bool:
     opening = _HANGUL.split(line, 1)[0]
-    if opening != line and _PROSE.search(line) and not stamp_in(opening, 2e9):
+    if opening != line and _PROSE.search(line) and not stamp_in(opening):
         return False
     return bool(
-        (stamp_in(opening, 2e9) and not re.match(r"[A-Za-z]+ [a-z]+ ", opening))
+        (stamp_in(opening) and not re.match(r"[A-Za-z]+ [a-z]+ ", opening))
         or has_level(opening[:12])
         or _PROGRAM_WROTE.match(opening)
         or envelope_of([line])
