@@ -106,7 +106,8 @@ def test_troubleshoot_bundle_with_bare_arrays_masks_and_links(folder, collect, t
                 [{"metadata": {"name": "api", "namespace": "pods"}}]
             ),
             "cluster-resources/custom-resources/nodes.longhorn.io/storage.yaml": (
-                "- apiVersion: longhorn.io/v1\n  kind: Node\n  metadata: {name: n1, namespace: storage}\n"
+                "- apiVersion: longhorn.io/v1\n  kind: Node\n"
+                "  metadata: {name: n1, namespace: storage}\n"
                 "  status:\n    ***HIDDEN***: a\n    ***HIDDEN***: ***HIDDEN***\n"
             ),
             log: "boom",

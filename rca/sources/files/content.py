@@ -9,6 +9,7 @@ from io import BufferedReader
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
+from unicodedata import normalize
 
 from rca.errors import InputError
 from rca.parsing import MAX_DUMPED_BYTES, MB, parse_each, text_of
@@ -23,6 +24,7 @@ _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _TERMINAL = re.compile(
     r"\A(?:(?:(?:\[?\S+@\S+(?: \S+)?\]? ?[$#%]|PS \S+>|[$>%]) \w.*|Warning: .*|```\w*|[ \t\r]*)\n)+"
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _CLOSING = re.compile(r"\n(?:```|Cluster info dumped to .*)\s*\Z")
 
 
@@ -52,7 +54,7 @@ class Content:
 
     @property
     def is_binary(self) -> bool:
-        return "\0" in self.head
+        return "\0" in self.head[:100].lstrip("\0")  # a log cut short in place begins with NULs
 
     @property
     def is_near_the_top(self) -> bool:
@@ -115,10 +117,21 @@ def line_batches(stream: IO[bytes], limit: float = float("inf")) -> Iterator[lis
         whole, _, rest = (unfinished + block).rpartition(b"\n")
         unfinished = rest[: MAX_LINE * 4 + 4]
         if whole:
-            yield text_of(whole).split("\n")
+            yield plain(text_of(whole)).split("\n")
     if unfinished:
-        yield [text_of(unfinished)]
+        yield plain(text_of(unfinished)).split("\n")
 
 
 def tidy(text: str) -> str:
-    return _TERMINAL.sub("", text, 1).replace("\r\n", "\n")
+    """A command's output, without what the terminal showed before it."""
+    return _TERMINAL.sub("", plain(text), 1)
+
+
+def plain(text: str) -> str:
+    """Without what terminals and web pages add: colours, no-break spaces and other line ends."""
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
+    # macOS takes Hangul syllables apart.
+    return text if text.isascii() else normalize("NFC", text.replace("\xa0", " "))

@@ -47,7 +47,7 @@ def has_log_lines(content: Content) -> bool:
     if START.match(lines[0]) or envelope_of(lines):
         return True
     stamped = sum(bool(stamp_in(line)) for line in lines)
-    return stamped * 4 >= len(lines) or sum(map(has_level, lines)) * 2 >= len(lines)
+    return stamped * 4 >= len(lines) or sum(map(has_level, lines)) * 2 > len(lines)
 
 
 def read(content: Content, gathered: Gathered) -> None:
@@ -61,6 +61,6 @@ JSON_LOG = Format("a JSON-lines log", is_json_log, read)
 STAMPED_LOG = Format("a log", has_log_lines, read)
 ANY_LOG = Format(
     "a log",
-    lambda c: "\0" not in c.head[:100].lstrip("\0") and (c.file.alone or may_be_a_log(c.path)),
+    lambda c: not c.is_binary and (c.file.alone or may_be_a_log(c.path)),
     read,
 )

@@ -13,7 +13,7 @@ from rca.sources.files.gathered import Format, Gathered, Setting
 from rca.state.raw import Series
 
 _INFO = re.compile(
-    r'\s*\{\s*"(?:status|mode)"\s*:(?s:.{0,2000}?)"(?:deploymentID|buckets|backend)"\s*:'
+    r'\s*\{\s*"(?:status|mode|info|backend)"\s*:(?s:.{0,2000}?)"(?:deploymentID|buckets|backendType|standardSCParity)"\s*:'
 )
 _SIZES = {
     "total_bytes": "totalspace",

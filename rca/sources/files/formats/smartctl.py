@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rca.errors import InputError
 from rca.kube.fields import Fields
 from rca.parsing import text_of
-from rca.sources.files.content import Content
+from rca.sources.files.content import Content, plain
 from rca.sources.files.gathered import Format, Gathered, Setting
 from rca.state.raw import Series
 
@@ -53,7 +53,7 @@ def read(content: Content, gathered: Gathered) -> None:
         documents = map(Fields, gathered.sound(content.documents()))
         reports = [_from_json(document, content.name) for document in documents]
     else:
-        reports = list(_from_text(text_of(content.bytes()).replace("\r", ""), content.name))
+        reports = list(_from_text(plain(text_of(content.bytes())), content.name))
     for report in reports:
         if named and not report.device.startswith("/"):
             report = report._replace(device=named[1])

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from rca.sources.files import incident_file
-from rca.sources.files.content import Content
+from rca.sources.files.content import Content, plain
 from rca.sources.files.envelopes import envelope_of
 from rca.sources.files.formats.logs import has_level, has_log_lines, may_be_a_log
 from rca.sources.files.gathered import Format
@@ -83,7 +83,7 @@ def recognises(content: Content) -> bool:
 
 def to_document(text: str, name: str, now: datetime, zone: str = "") -> Document:
     """`now` is when the words were written, which "ten minutes ago" counts from."""
-    clock = Clock(zone)
+    text, clock = plain(text), Clock(zone)
     now = now.astimezone(clock.zone).replace(microsecond=0)
     prose: list[str] = []
     quotes = list(_quotes(text, prose))[:MAX_QUOTES]
