@@ -10,6 +10,8 @@ from functools import partial
 from temporalio.client import Client
 
 from rca.errors import RcaError
+from rca.mcp.server import http_routes
+from rca.mcp.tools import Tools
 from rca.runs import data_folder
 from rca.runs.client import connect, dial
 from rca.runs.embedded import UI_PATH
@@ -58,6 +60,8 @@ async def serve(
         turns = Turns(db, ledger, link, settings.temporal.concurrency)
         couriers = [channels.Courier(name, settings, outbox, metrics) for name in outbox.news]
         app = make_app(Parts(settings, intake, listing, results, link, metrics))
+        tools = Tools(settings, lambda _: workers, results.load)
+        app.router.routes += await stack.enter_async_context(http_routes(tools))
         if temporal.embedded:
             app.include_router(ui_routes(temporal.embedded, has_token=bool(server.token)))
 
