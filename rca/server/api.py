@@ -18,7 +18,7 @@ from rca.errors import InputError, RcaError
 from rca.report import markdown
 from rca.report.view import for_reader
 from rca.runs.data_folder import is_damage
-from rca.server import pages
+from rca.server import history, pages
 from rca.server.bodies import BODY, TooLargeError, read_body
 from rca.server.guard import Guard
 from rca.server.health import Health
@@ -156,7 +156,7 @@ def make_app(parts: Parts) -> FastAPI:
     refusal = {"model": Refusal, "description": "Refused; `detail` names the cause"}
     # The guard checks the token. This only puts it in the OpenAPI description.
     token = Depends(HTTPBearer(auto_error=False))
-    for routes in (router, pages.router):
+    for routes in (router, history.router, pages.router):
         app.include_router(routes, dependencies=[token], responses={"4XX": refusal})
     app.get("/healthz")(get_health)
     app.webhooks.post("result")(result)

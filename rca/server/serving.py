@@ -32,6 +32,7 @@ from rca.server.temporal_client import Link, UnavailableError
 from rca.server.temporal_ui import ui_routes
 from rca.server.turns import Turns
 from rca.settings import Settings
+from rca.sources.history.watching import remembering
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +50,7 @@ async def serve(
     async with AsyncExitStack() as stack:
         db = stack.enter_context(open_database(settings.data_dir))
         socket = stack.enter_context(listener.listen(server.host, server.port))
+        stack.enter_context(remembering(settings.sources.kubernetes))
         temporal = await stack.enter_async_context(connect(settings, lazy=True))
 
         link, ledger = Link(settings.temporal.task_queue), Ledger(db, server.window, server.gather)
