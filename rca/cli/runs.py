@@ -11,6 +11,7 @@ from rich.console import Console
 
 from rca.catalog.locale import language_code
 from rca.cli import complain
+from rca.cli.language import say
 from rca.errors import InputError, RcaError
 from rca.report import terminal
 from rca.report.progress import BatchProgress, RunProgress
@@ -72,7 +73,7 @@ class _Session:
 
     async def one(self, held: Input) -> int:
         told = False
-        with RunProgress(Console(stderr=True, soft_wrap=True)) as display:
+        with RunProgress(Console(stderr=True, soft_wrap=True), say) as display:
 
             def watch(progress: Progress) -> None:
                 nonlocal told
@@ -109,13 +110,13 @@ class _Session:
             return worst
 
         count = min(len(inputs), MOST_WAITING if self._options.wait_for_evidence else at_once)
-        with BatchProgress(self._console, len(inputs)) as bar:
+        with BatchProgress(self._console, len(inputs), say) as bar:
             try:
                 async with asyncio.TaskGroup() as group:
                     lanes = [group.create_task(lane()) for _ in range(count)]
             except ExceptionGroup as errors:
                 raise errors.exceptions[0] from None
-        print(f"Reports are in {self._out}", file=sys.stderr)
+        print(say(f"Reports are in {self._out}"), file=sys.stderr)
         return max(lane.result() for lane in lanes)
 
     async def _keep(self, state: State) -> tuple[Path | None, int]:
