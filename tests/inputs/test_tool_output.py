@@ -80,8 +80,8 @@ def chart(separator=",", slow="1.2 s", usual="900 µs"):
         (info("ok", "faulty", "ok", "ok"), "drive_reported_unusable", "/data"),
         (info("ok", "ok", "down", "ok"), "server_reported_down", "h2"),
         (flows(4, drop_reason_desc="POLICY_DENIED"), "flows_denied_by_policy", "api-0"),
-        (chart(), "drive_slow", "sda"),
-        ("sep=;\r\n" + chart(";", "1,2 s", "0,9 ms"), "drive_slow", "sda"),
+        (chart(), "slow_drive", "sda"),
+        ("sep=;\r\n" + chart(";", "1,2 s", "0,9 ms"), "slow_drive", "sda"),
         ('cilium_bpf_map_pressure{map_name="ct4_global"} 1\n', "cilium_bpf_map_full", "x"),
         (
             "김  오전 1:04\ndn3 dmesg 에 XFS (sdb): Filesystem has been shut down 찍혀요",

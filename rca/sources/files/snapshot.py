@@ -24,6 +24,7 @@ from rca.state.raw import LogLine, LogStream, Raw, Scope
 from rca.text.stamps import DAY, Stamps
 
 _MAX_NAMED = 5  # files named in one note
+_ALWAYS_DATA = ("pods", "metrics")
 _UNITS_OF_THE_JOURNAL = ("kubelet.log", "containerd.log")  # kind saves them beside journal.log
 
 
@@ -100,7 +101,11 @@ class Reading:
             gathered.gaps.append(f"{path.name} is a log that is not text")
         elif path.suffix in incidents.DATA_SUFFIXES and _is_named_for_data(path):
             # What a failed command left, unless it is sound and only has such a name.
-            if list(gathered.sound(content.documents())) and path.stem in ("pods", "metrics"):
+            is_json = content.head.lstrip().startswith(("{", "["))
+            misnamed = path.suffix == ".json" and not is_json
+            if misnamed or (
+                list(gathered.sound(content.documents())) and path.stem in _ALWAYS_DATA
+            ):
                 raise InputError(f"{content.name}: not API objects or a reply of Prometheus")
             gathered.unread.append(path)
         else:
