@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from rca.state import State
+from rca.state import Change, ImpactItem, State
+from rca.state.llm import Quote
 
 START = datetime(2026, 3, 4, 10, 15, tzinfo=UTC)
 CAUSE = "Drive /mnt/d2 on store-3 is slow: a write takes 140 ms, against 1 ms on its peers."
@@ -120,6 +121,26 @@ def inconclusive():
     return state
 
 
+def after_a_change():
+    """A rollout led to the fault, the model explained it, and a rollback ended it."""
+    state = identified()
+    limit = {"object": "Deployment/api", "namespace": "shop", "field": "limits.memory"}
+    state.changes = [
+        Change(time=at(10), object="ConfigMap/banner", summary="the banner was edited"),
+        Change(time=at(150), **limit, before="2Gi", after="128Mi", who="Helm", role="led_to",
+               summary="the limit of api was lowered", evidence_id="EV-004"),
+        Change(time=at(285), **limit, before="128Mi", after="2Gi", who="Helm", role="ended",
+               summary="the limit of api was raised"),
+    ]  # fmt: skip
+    cause = state.hypotheses[0]
+    cause.path = ["service/shop/web", "workload/shop/web", "workload/shop/api", cause.entity.key]
+    cause.led_by, cause.quotes = ["EV-004"], [Quote(evidence_id="EV-003", text="PUT: timeout")]
+    state.topology.entities = [cause.entity]
+    state.rca.recovered_at = at(500)
+    state.rca.also_seen = [ImpactItem(description="A notebook crashes", evidence_ids=["EV-005"])]
+    return state
+
+
 def healthy():
     full = identified()
     return State(
@@ -142,4 +163,13 @@ def stopped_in_mid_round():
     return state
 
 
-ALL = [identified, two_faults, inconclusive, healthy, unfinished, stopped_in_mid_round, State]
+ALL = [
+    identified,
+    after_a_change,
+    two_faults,
+    inconclusive,
+    healthy,
+    unfinished,
+    stopped_in_mid_round,
+    State,
+]

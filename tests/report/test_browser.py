@@ -1,9 +1,16 @@
+import io
+
 import pytest
+from pypdf import PdfReader
 
 from rca.report import html
+from rca.report.text import ID
+from rca.sources.fake.demo import demo_document
 from rca.state import MatrixRow, NodeUse
 from testbed.browser import overflow
+from testbed.direct import investigate_async
 from tests.report import states
+from tests.report.reading import Page
 
 
 def crowded():
@@ -19,7 +26,9 @@ def crowded():
     return state
 
 
-@pytest.mark.parametrize("make", [crowded, states.two_faults, states.healthy, states.unfinished])
+@pytest.mark.parametrize(
+    "make", [crowded, states.after_a_change, states.two_faults, states.healthy, states.unfinished]
+)
 async def test_nothing_sticks_out_on_a_phone(page, make):
     await page.set_content(html.render(make()))
     await page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
@@ -52,3 +61,15 @@ async def test_links_lead_from_the_cause_to_its_evidence_and_back(page, tmp_path
         await place.get_by_role("link", name=id_).first.click()
         place = page.locator(":target")
         assert says in await place.inner_text()
+
+
+@pytest.mark.slow
+async def test_a_printed_report_has_every_citation_of_the_page(page):
+    source = html.render(await investigate_async(demo_document("slow_drive")))
+    assert "<details" in source
+    await page.set_content(source)
+    printed = " ".join(
+        sheet.extract_text() for sheet in PdfReader(io.BytesIO(await page.pdf())).pages
+    )
+    on_the_page = ID.findall(Page(source.replace("<a ", " <a ")).text)
+    assert [id_ for id_ in set(on_the_page) if printed.count(id_) < on_the_page.count(id_)] == []

@@ -138,3 +138,68 @@ def test_headroom(online, nodes, words):
     quorums = {"name": "0", "drives": 16, "read_quorum": 12, "write_quorum": 13}
     spare = {"drives_to_spare": online - 13, "nodes_to_spare": nodes}
     assert headroom(ErasureSet(online=online, **quorums, **spare)) == words
+
+
+def test_the_change_that_led_to_it_and_the_recovery_are_shown(read):
+    text = read(states.after_a_change())
+    assert "The limit of api was lowered" in text
+    assert "led to the fault" in text
+    assert "The symptoms ended at 10:23:20 UTC. Just before that: the limit of api was" in text
+
+
+@pytest.mark.parametrize("read", [in_ticket, in_browser])
+def test_every_change_is_listed_and_those_that_matter_are_on_the_timeline(read):
+    changes, _, timeline = read(states.after_a_change()).rpartition("Timeline")
+    assert "limits.memory: 2Gi → 128Mi" in changes
+    assert "Helm" in changes
+    assert "banner" in changes
+    assert "banner" not in timeline
+    order = ["was lowered", "Writes slow down", "was raised", "The symptoms ended"]
+    assert sorted(order, key=timeline.index) == order
+
+
+def test_the_path_other_trouble_and_the_models_lines_are_shown(read):
+    state = states.after_a_change()
+    state.changes = []
+    text = read(state)
+    assert "web → api → /mnt/d2 on store-3" in text
+    assert "A notebook crashes" in text.rsplit("Also seen", 1)[1]
+    assert "PUT: timeout" in text.split("Do first")[0]
+
+
+def test_with_no_cause_the_suspect_is_named(read):
+    assert states.CAUSE[:40] in read(states.inconclusive()).split("Best lead")[1]
+
+
+def test_the_timezone_setting_moves_every_time_but_those_in_a_quotation(read):
+    state = states.after_a_change()
+    state.options.timezone = "Asia/Seoul"
+    state.rca.root_cause = "Since 23:59 UTC it logs “down at 23:59 UTC”."
+    text = read(state)
+    assert "2026-03-04 19:19 Asia/Seoul" in text
+    assert "19:17:30" in text
+    assert "Since 08:59 Asia/Seoul it logs “down at 23:59 UTC”." in text
+
+
+@pytest.mark.parametrize("read", [in_ticket, in_browser])
+@pytest.mark.parametrize(("cluster", "said"), [("none", "Nothing"), ("unknown", "Not known")])
+def test_nothing_is_affected_only_if_that_was_measured(read, cluster, said):
+    state = states.healthy()
+    state.impact.cluster = cluster
+    assert f"Affected {said}" in read(state)
+
+
+@pytest.mark.parametrize("read", [in_ticket, in_browser])
+def test_a_count_that_differs_from_its_citation_says_why(read):
+    state = states.identified()
+    state.impact.erasure_sets[0].reported_online = 8
+    assert "MinIO itself still counts 8 online" in read(state)
+
+
+@pytest.mark.parametrize("read", [in_ticket, in_browser])
+def test_the_description_and_each_alert_are_given(read):
+    state = states.identified()
+    alert = {"source": "alertmanager", "name": "NodeDown", "value": "firing", "raw": "It is down."}
+    state.events[0] = state.events[0].model_copy(update=alert)
+    assert "Uploads are slow." in read(state).split("As reported")[1]
+    assert "NodeDown (store-3, firing, 10:18:20): It is down." in read(state)

@@ -42,6 +42,7 @@ FREE_TEXT = {
     *("reason", "cause", "root_cause", "action", "command", "event", "title", "section", "content"),
     *("detail", "error", "model", "cut", "notes", "not_checked", "missing", "missing_evidence"),
     *("alert_name", "team", "user_impact", "workflow_id", "document_type"),
+    *("object", "field", "before", "after", "who", "text"),
 }
 
 
@@ -58,6 +59,9 @@ def saying(text):
         return text if key in FREE_TEXT and isinstance(value, str) else value
 
     state = states.two_faults()
+    changed = states.after_a_change()
+    state.changes, state.rca.also_seen = changed.changes, changed.rca.also_seen
+    state.hypotheses[0].quotes = changed.hypotheses[0].quotes
     state.workflow.failure = NodeFailure(node="", error="")
     state.llm.nodes = [NodeUse(node="", model="", calls=1)]
     state.coverage.notes = [""]
