@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from rca.cli import complain
+from rca.cli.language import say
 from rca.cli.search import add_metadata_flags
 from rca.errors import InputError
 from rca.knowledge.ingest.documents import Metadata
@@ -39,11 +40,12 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
             return InputError.exit_status
         lack = "nothing is indexed under" if args.remove else "no documents in"
         raise InputError(f"{lack} {', '.join(map(str, args.paths))}")
-    print(
+    summary = (
         f"Documents: {outcome.added} added, {outcome.updated} updated, {outcome.removed} removed, "
         f"{outcome.unchanged} unchanged, {len(outcome.unreadable)} unreadable. "
         f"Passages written: {outcome.passages}."
     )
+    print(say(summary))
     return InputError.exit_status if outcome.unreadable else 0
 
 
@@ -60,7 +62,7 @@ def index_showing_progress(
         def show(doing: str, done: int, total: int) -> None:
             bar.update(task, description=doing, completed=done, total=total)
             if doing == "Indexing" and not console.is_terminal:
-                console.print(f"Indexing: {done} of {total} passages")
+                console.print(say(f"Indexing: {done} of {total} passages"))
 
         outcome = index(settings, paths, defaults, show, remove)
     for problem in outcome.unreadable:

@@ -8,6 +8,7 @@ import textwrap
 import orjson
 
 from rca.cli import complain
+from rca.cli.language import say
 from rca.errors import InputError
 from rca.knowledge.index.store import NoIndex
 from rca.knowledge.search.hybrid import Searcher
@@ -54,7 +55,7 @@ def run(args: argparse.Namespace, settings: Settings) -> None:
         sys.stdout.buffer.write(orjson.dumps(listed, option=orjson.OPT_INDENT_2) + b"\n")
     else:
         shown = (_shown(n, passage) for n, passage in enumerate(passages, 1))
-        print("\n\n".join(shown) or "Nothing matches.")
+        print("\n\n".join(shown) or say("Nothing matches."))
 
 
 def _site(query: str, args: argparse.Namespace, settings: Settings) -> list[Passage]:

@@ -59,7 +59,8 @@ def test_every_phrase_is_recognised_once_it_is_filled_in(messages):
     ("english", "korean"),
     [
         ("Drive /d1 on dn02 is full.", "드라이브 dn02의 /d1이 가득 찼습니다."),
-        ("Drive sdb is full. Disk is slow (3 drives).", "드라이브 sdb가 가득 찼습니다. 디스크가 느림 (드라이브 3개)."),
+        ("Drive sdb is full. Disk is slow (3 drives).",
+         "드라이브 sdb가 가득 찼습니다. 디스크가 느림 (드라이브 3개)."),
         ("Disk is slow: 1 drive", "디스크가 느림: 드라이브 1개"),
         ("Disk is slow: storage", "디스크가 느림: storage"),
         ("It logs “Disk is slow”.", "“Disk is slow”를 기록합니다."),
