@@ -60,7 +60,9 @@ CHECK_COMMANDS = [
 def can_go_first(action: Action) -> bool:
     """It only reads, and can be pasted as it stands."""
     blank = _BLANK.search(action.command) or re.search(r"<[a-z_]+>", action.action)
-    return action.type == "verification" and not blank and only_reads(action.command)
+    # With an address it is on no list of safe commands, but the address is from the settings.
+    doctor = action.author == "catalog" and action.command.startswith("rca doctor ")
+    return action.type == "verification" and not blank and (doctor or only_reads(action.command))
 
 
 def values_for(

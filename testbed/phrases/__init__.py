@@ -22,7 +22,7 @@ _NOT_SHOWN = (
     *("rca/sources/fake/", "rca/secrets/", "rca/catalog/locale/", "rca/mcp/", "rca/text/"),
     *("rca/knowledge/search/queries", "workflows/details", "rca/server/metrics"),
 )
-_SHOWN_OF_THE_MODEL = ("endpoint", "faults", "consultation", "health")
+_SHOWN_OF_THE_MODEL = ("endpoint", "faults", "health")
 _CATALOG_TEXT = ("title", "healthy", "statement", "text", "meaning", "impact")
 _WORDS = [word for kind in (ActionType, Layer, Level, Standing) for word in get_args(kind)]
 

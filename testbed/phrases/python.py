@@ -105,7 +105,7 @@ def _forms(node, variables, inlined: set, blanks: list) -> list[str]:
 
     match node:
         case ast.Constant(value=str(text)):
-            return [text]
+            return [re.sub("%[sd]", ANY, text)]
         case ast.JoinedStr(values=parts):
             return joined(parts)
         case ast.FormattedValue(value=value, format_spec=None, conversion=-1):

@@ -56,6 +56,8 @@ def saying(text):
             return [fill(inner, key) for inner in value]
         if value in ("INC-7", "EV-001"):
             return text + value[0]
+        if value == "edited":  # the `action` of a change is no free text
+            return value
         return text if key in FREE_TEXT and isinstance(value, str) else value
 
     state = states.two_faults()

@@ -30,7 +30,7 @@ PHRASES = {
 
 @pytest.fixture(scope="module")
 def messages():
-    return [(m.id, m.string) for m in translations("ko") if m.id and m.id != m.string]
+    return [(m.id, m.string) for m in translations("ko") if m.id and m.string not in ("", m.id)]
 
 
 def test_every_phrase_has_a_translation():
@@ -62,6 +62,7 @@ def test_every_phrase_is_recognised_once_it_is_filled_in(messages):
         ("Drive sdb is full. Disk is slow (3 drives).",
          "드라이브 sdb가 가득 찼습니다. 디스크가 느림 (드라이브 3개)."),
         ("Disk is slow: 1 drive", "디스크가 느림: 드라이브 1개"),
+        ("Disk is slow: sda on n1, sdb on n2", "디스크가 느림: n1의 sda, n2의 sdb"),
         ("Disk is slow: storage", "디스크가 느림: storage"),
         ("It logs “Disk is slow”.", "“Disk is slow”를 기록합니다."),
         ("No sign of “Disk is slow”", "“디스크가 느림” 징후 없음"),

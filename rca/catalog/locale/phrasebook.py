@@ -28,6 +28,22 @@ class Phrase(NamedTuple):
     def letters(self) -> int:
         return sum(character.isalpha() for literal in self.literals for character in literal)
 
+    @property
+    def is_a_label(self) -> bool:
+        """Such as "Alert: {0}", which other text does not fit by chance."""
+        return self.literals[0].endswith(": ")
+
+    @property
+    def moved_from_the_edge(self) -> list[str]:
+        """The blanks that open or close the phrase but not its translation.
+
+        Such a blank also fits the sentence next door, which would then land in this one's middle.
+        """
+        first, last, text = self.names[0], self.names[-1], self.translation.replace("!t}", "}")
+        opens = not self.literals[0] and not text.startswith(f"{{{first}}}")
+        closes = not self.literals[-1] and not text.endswith(f"{{{last}}}")
+        return [first] * opens + [last] * closes
+
     def is_quoted(self, name: str) -> bool:
         """Whether a blank is inside quotation marks or a code span."""
         before = "".join(self.literals[: self.names.index(name) + 1])

@@ -15,6 +15,8 @@ DISTINCTIVE = 12  # letters; a phrase with fewer, such as "{0} on {1}", fits oth
 _BLANK = re.compile(r"\{(\w+)(!t)?\}")
 _ASIDE = re.compile(r" ?\(\{(\w+)(?:!t)?\}\)")
 _SENTENCE_END = re.compile(r"(?<=[.?!]) |(?<=[.?!]”) ")
+_BREAK = re.compile(r"[.:;] ")
+_BREAK_OR_COMMA = re.compile(r"[.:;,] | \(")
 _SEPARATORS = (" · ", "; ", ": ", ", ")
 _ENGLISH_WORD = re.compile(r"(?<![^ (])[A-Za-z][a-z]{2,}(?=[.,;:)]*(?: |$))")
 
@@ -71,14 +73,21 @@ class Translator:
             yield Attempt(translation + stop, 0)
         if body in self._quotations:
             yield Attempt(text, 0)
+        doubtful = []
         for phrase in self._phrasebook.candidates(body):
+            distinctive = phrase.letters >= DISTINCTIVE
             for values in phrase.readings(body):
-                attempt = self._as(phrase, values)
-                if phrase.letters >= DISTINCTIVE or not attempt.left:
-                    yield Attempt(attempt.text + stop, attempt.left)
+                moved = " ".join(values[name] for name in phrase.moved_from_the_edge)
+                if not (_BREAK if distinctive else _BREAK_OR_COMMA).search(moved):
+                    attempt = self._as(phrase, values, stop)
+                    if distinctive or not attempt.left or phrase.is_a_label:
+                        yield attempt
+                elif distinctive:
+                    doubtful.append((phrase, values))
         yield from self._in_parts(body, stop)
+        yield from (self._as(phrase, values, stop) for phrase, values in doubtful)
 
-    def _as(self, phrase: Phrase, values: dict[str, str]) -> Attempt:
+    def _as(self, phrase: Phrase, values: dict[str, str], stop: str) -> Attempt:
         asked = {name for name, mark in _BLANK.findall(phrase.translation) if mark}
         parts = {}
         for name, value in values.items():
@@ -87,7 +96,7 @@ class Translator:
             else:
                 parts[name] = Attempt(value, 0) if phrase.is_quoted(name) else self._part(value)
         text = _filled(phrase.translation, {name: part.text for name, part in parts.items()})
-        return Attempt(text, sum(part.left for part in parts.values()))
+        return Attempt(text + stop, sum(part.left for part in parts.values()))
 
     def _in_parts(self, body: str, stop: str) -> Iterator[Attempt]:
         """The text as several sentences, as a heading and its detail, or as a list."""
