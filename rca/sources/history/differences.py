@@ -13,6 +13,7 @@ _KEYED = {
     "taints": "key",
     "ports": "name",
 }
+_EMPTY: tuple[Any, ...] = (None, [], {})
 _BY_POSITION = ("containers", "initContainers", "ports")
 
 
@@ -86,7 +87,7 @@ def _with_value(data: Any, path: Path, value: Any, depth: int) -> Any:
     if isinstance(step, str):
         table = dict(Fields(data).data)
         table[step] = _with_value(table.get(step), path, value, depth + 1)
-        return {key: held for key, held in table.items() if key != step or held is not None}
+        return {key: held for key, held in table.items() if key != step or held not in _EMPTY}
     items = list(data) if isinstance(data, list) else []
     position, item = (items_by_name(path[:depth], items) or {}).get(
         step.name, (step.position, None)
@@ -107,8 +108,8 @@ def items_by_name(path: Path, items: Any) -> dict[str, tuple[int, Any]] | None:
 
 
 def _equivalent(path: Path, old: Any, new: Any) -> bool:
-    """The API server drops empty lists and rewrites quantities, such as 0.5 to 500m."""
-    if old in (None, []) and new in (None, []):
+    """The API server drops what is empty and rewrites quantities, such as 0.5 to 500m."""
+    if old in _EMPTY and new in _EMPTY:
         return True
     is_quantity = any(step in ("limits", "requests", "hard") for step in path)
     return is_quantity and quantity(str(old)) == quantity(str(new)) != 0
