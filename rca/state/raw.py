@@ -66,6 +66,7 @@ class Process(NamedTuple):
     pod: str = ""
     node: str = ""
     origin: str = ""
+    cluster: str = ""
 
 
 class Span(NamedTuple):

@@ -80,7 +80,8 @@ def _candidates(
         if meaning.measures == "latency" and meaning.unit:
             found = [_delay_held_to_limits(judged, meaning.scale, catalog) for judged in found]
         if meaning.measures == "latency" and not meaning.statistic.startswith("9"):  # not a tail
-            found = _large_marked(found)
+            least = catalog.thresholds["least_delay"] / meaning.scale if meaning.unit else 0
+            found = _large_marked(found, least)
         elif meaning.measures in ("success", "errors") and signal.unit in _SHARES:
             found = [_share_held_to_limit(judged, catalog) for judged in found]
         yield from map(Candidate, found) if meaning.given else with_chances(found)
@@ -146,10 +147,10 @@ def _delay_held_to_limits(judged: Judged, scale: float, catalog: Catalog) -> Jud
     return judged
 
 
-def _large_marked(found: list[Judged]) -> list[Judged]:
+def _large_marked(found: list[Judged], least: float) -> list[Judged]:
     """A lasting delay is large if it dwarfs what even the slower workloads usually take."""
     usual = sorted(judged.judgement.baseline or 0 for judged in found)
-    slower = usual[len(usual) * 3 // 4]
+    slower = max(usual[len(usual) * 3 // 4], least)
     return [
         judged._replace(
             large=len(judged.episode) >= SUSTAINED
