@@ -22,15 +22,12 @@ EXPOSE 8080
 ENTRYPOINT ["rca"]
 CMD ["worker"]
 
-# conda-forge's build carries debugging symbols, which are most of its size.
-FROM build AS temporal
-RUN apt-get update -qq && apt-get install -y -qq --no-install-recommends binutils \
-    && strip -o /temporal "$(/opt/rca/bin/python -c \
-        'from rca.runs.embedded import find_program; print(find_program())')" \
-    && rm -r /root/.cache
-
-# `--target trial` adds Temporal's own program, for running with no Temporal cluster.
+# `--target trial` adds Temporal's own program, 600 MB, for running with no Temporal cluster.
 FROM runtime AS trial
-COPY --from=temporal /temporal /usr/local/bin/temporal
+USER 0
+RUN mv "$(XDG_CACHE_HOME=/fetched python -c \
+        'from rca.runs.embedded import find_program; print(find_program())')" /usr/local/bin/ \
+    && rm -r /fetched
+USER 10001:10001
 
 FROM runtime

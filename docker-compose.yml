@@ -125,6 +125,8 @@ services:
     environment:
       <<: *settings
       OPENAI_API_KEY:
+      RCA_SOURCES__KUBERNETES__HISTORY__URL: http://server:8080 # its record of changes
+      RCA_SOURCES__KUBERNETES__HISTORY__TOKEN: ${RCA_TOKEN:-}
     volumes:
       - ./deploy/compose/rca:/etc/rca:ro
       - worker:/var/lib/rca

@@ -42,8 +42,8 @@ class Images:
         root = self._buildah("mount", container)
         trusted = ssl.get_default_verify_paths().cafile  # a package mirror may have its own CA
         _run(
-            *("mmdebstrap", "--quiet", "--variant=apt", "--skip=check/empty"),
-            "--include=python3-venv,python-is-python3,passwd,ca-certificates",
+            *("mmdebstrap", "--quiet", "--variant=essential", "--skip=check/empty"),
+            "--include=python3-venv,passwd,ca-certificates",
             f"--customize-hook=upload {trusted} /etc/ssl/certs/ca-certificates.crt",
             *("bookworm", root, "http://deb.debian.org/debian"),
         )

@@ -37,7 +37,9 @@ async def site(temporal, tmp_path_factory):
             await office.finish(ref, text="KubePersistentVolumeFillingUp", cause="oom" * (n == 7))
         await office.finish(office.post("INC-77", {"namespace": "billing"}), status="failed")
         with office.db as db:
-            db.execute("UPDATE investigations SET opened = ? + rowid / 1e6, closes = 0", [yesterday])
+            db.execute(
+                "UPDATE investigations SET opened = ? + rowid / 1e6, closes = 0", [yesterday]
+            )
             db.execute("UPDATE investigations SET opened = opened - 6 * 86400 WHERE id = 'INC-77'")
     with inbox() as slack:
         settings = server_settings(temporal, folder, token="open-sesame", slack_url=slack.url)
@@ -163,7 +165,9 @@ async def test_the_link_to_temporal_opens_the_run_with_its_rounds_and_node_14(si
     await page.goto(found["page_url"])
     link = await page.get_by_role("link", name="The run in Temporal").get_attribute("href")
     # The UI's own page takes seconds to load, so ask its API what that page would show.
-    history = await page.request.get(link.replace("/namespaces/", "/api/v1/namespaces/") + "/history")
+    history = await page.request.get(
+        link.replace("/namespaces/", "/api/v1/namespaces/") + "/history"
+    )
     events = (await history.json())["history"]["events"]
     summaries = [e.get("userMetadata", {}).get("summary", {}).get("data", "") for e in events]
     labels = [json.loads(b64decode(summary)) for summary in summaries if summary]

@@ -25,7 +25,7 @@ extraVolumes: []
 extraVolumeMounts: []
 
 rbac:
-  create: true # the read-only role of the workers
+  create: true # the read-only role of the workers and the server
 
 worker:
   replicas: 2

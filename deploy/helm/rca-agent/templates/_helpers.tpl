@@ -24,6 +24,10 @@ labels:
 {{ .Values.server.existingSecret | default (printf "%s-server" (include "rca.name" .)) }}
 {{- end }}
 
+{{- define "rca.serverUrl" -}}
+http://{{ include "rca.name" . }}-server.{{ .Release.Namespace }}:{{ .Values.server.service.port }}
+{{- end }}
+
 {{/* A pod template's start. Takes the root and the component's name. */}}
 {{- define "rca.pod" -}}
 {{- $root := first . }}
@@ -47,11 +51,10 @@ spec:
     seccompProfile: {type: RuntimeDefault}
 {{- end }}
 
+{{/* It ends in `env`, which the caller may continue. */}}
 {{- define "rca.container" -}}
 image: "{{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}"
 imagePullPolicy: {{ .Values.image.pullPolicy }}
-env:
-  - {name: RCA_CONFIG, value: /etc/rca/config.toml}
 securityContext:
   allowPrivilegeEscalation: false
   readOnlyRootFilesystem: true
@@ -64,6 +67,8 @@ volumeMounts:
   {{- range .Values.extraVolumeMounts }}
   - {{ toJson . }}
   {{- end }}
+env:
+  - {name: RCA_CONFIG, value: /etc/rca/config.toml}
 {{- end }}
 
 {{- define "rca.volumes" -}}

@@ -7,8 +7,7 @@
 {{- $_ := unset $config.temporal "address" }}
 {{- end }}
 {{- /* Without this, each message would link to 0.0.0.0. */}}
-{{- $service := printf "http://%s-server.%s:%v" (include "rca.name" .) .Release.Namespace .Values.server.service.port }}
-{{- $config = merge $config (dict "server" (dict "public_url" $service)) }}
+{{- $config = merge $config (dict "server" (dict "public_url" (include "rca.serverUrl" .))) }}
 apiVersion: v1
 kind: ConfigMap
 metadata:

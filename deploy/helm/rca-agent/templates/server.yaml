@@ -16,11 +16,7 @@ spec:
       app.kubernetes.io/component: server
   template:
     {{- include "rca.pod" (list . "server") | nindent 4 }}
-      {{- if .Values.trial }}
-      serviceAccountName: {{ include "rca.name" . }}
-      {{- else }}
-      automountServiceAccountToken: false
-      {{- end }}
+      serviceAccountName: {{ include "rca.name" . }} # it watches the API for changes
       containers:
         - name: server
           args: [serve, --host, 0.0.0.0, --port, "8080"]

@@ -32,6 +32,14 @@ spec:
         - name: worker
           args: [worker]
           {{- include "rca.container" . | nindent 10 }}
+          {{- if .Values.server.enabled }}
+            # The server's record of changes.
+            - name: RCA_SOURCES__KUBERNETES__HISTORY__URL
+              value: {{ include "rca.serverUrl" . }}
+            - name: RCA_SOURCES__KUBERNETES__HISTORY__TOKEN
+              valueFrom:
+                secretKeyRef: {name: {{ include "rca.serverSecret" . | quote }}, key: RCA_SERVER__TOKEN}
+          {{- end }}
           {{- with .Values.worker.existingSecret }}
           envFrom:
             - secretRef: {name: {{ quote . }}}
