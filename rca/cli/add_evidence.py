@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rca.cli.flags import add_catalog_flag, add_result_flags
+from rca.cli.language import say
 from rca.cli.model_flags import add_model_flags
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ async def run(args: argparse.Namespace, settings: "Settings") -> None:
     addition = read_addition(data, name, args.entity, settings.timezone)
     async with connect(settings) as temporal:
         if await add_evidence(temporal.client, args.id, addition):
-            print(f"Added {counted(len(addition.evidence), 'item')} to {args.id}")
+            print(say(f"Added {counted(len(addition.evidence), 'item')} to {args.id}"))
         else:
             runner = Runner(temporal.client, settings, args.workers(settings))
             await _revise(runner, addition, args, settings)

@@ -3,6 +3,7 @@
 import argparse
 
 from rca.cli.index import index_showing_progress
+from rca.cli.language import say
 from rca.errors import InputError, RcaError
 from rca.report.text import one_line
 from rca.runs.confirmation import record_cause
@@ -31,5 +32,5 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         outcome = index_showing_progress(settings, [path])
     except RcaError as error:
         raise RcaError(f"{error}. The cause is recorded; `rca index {path}` indexes it") from error
-    print(f"Confirmed: {one_line(cause)}\nRecorded in {path}")
+    print(say(f"Confirmed: {one_line(cause)}"), say(f"Recorded in {path}"), sep="\n")
     return InputError.exit_status if outcome.unreadable else 0

@@ -4,16 +4,16 @@ from pathlib import Path
 
 from rca.catalog import load_catalog
 from rca.errors import RcaError
+from rca.knowledge.ingest.confirmation import confirmation_path
 from rca.knowledge.ingest.incidents import incident_document
 from rca.settings import Settings
 from rca.state import State
-from rca.state.document import safe_name
 
 
 def record_cause(settings: Settings, state: State, cause: str, fix: str) -> tuple[str, Path]:
     """Gives the cause as a sentence, and the document about it, which the caller indexes."""
     sentence, document = incident_document(load_catalog(*settings.catalog), state, cause, fix)
-    path = settings.data_dir / "incidents" / f"{safe_name(state.incident.id)}.md"
+    path = confirmation_path(settings.data_dir, state.incident.id)
     try:
         path.parent.mkdir(exist_ok=True)
         draft = path.with_name(f".{path.name}")
