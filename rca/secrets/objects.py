@@ -1,62 +1,91 @@
 """Secrets in JSON data and in models, where a value's place tells what it is."""
 
-import re
 from collections.abc import Callable, Collection
+from functools import lru_cache
 from typing import Any, TypeVar
-from urllib.parse import quote
 
+import orjson
 from pydantic import BaseModel
 
-from rca.secrets.text import MASK, NO_VALUE, SECRET_FLAG, is_secret_name, redact
+from rca.secrets.commands import secret_arguments
+from rca.secrets.config_maps import pared_data
+from rca.secrets.known import scrubber
+from rca.secrets.names import Secrecy, holds_secret, secrecy
+from rca.secrets.text import redact
+from rca.secrets.values import MASK
 
 M = TypeVar("M", bound=BaseModel)
 
 _LAST_APPLIED = ("last-applied-configuration", "kapp.k14s.io/original")
+_SHORT = 200  # characters
 
 
-def redact_object(obj: Any) -> Any:
-    """A copy of JSON data, such as an API object or a list of them, with keys kept."""
+def redact_object(obj: Any, name: str = "", *, pare: bool = False) -> Any:
+    """A copy of JSON data, such as an API object or a list of them, with keys kept.
+
+    `name` is that of the field which holds it. With `pare`, a ConfigMap keeps only what diagnosis
+    reads.
+    """
     if isinstance(obj, str):
-        return redact(obj)
+        if name.endswith(_LAST_APPLIED):
+            return _applied(obj, pare)
+        return _short(obj, name) if len(obj) < _SHORT else _text(obj, name)
     if isinstance(obj, list):
-        return [
-            MASK if _is_flag_value(before, item) else redact_object(item)
-            for before, item in zip([None, *obj], obj, strict=False)
-        ]
+        return _list(obj, name, pare)
     if not isinstance(obj, dict):
-        return obj
+        is_number = isinstance(obj, int) and not isinstance(obj, bool)
+        return MASK if is_number and obj > 999 and secrecy(name) is Secrecy.CERTAIN else obj
     # The items of a list from the API have no `kind`, but only a Secret has `type` beside `data`.
     is_secret = obj.get("kind") == "Secret" or ("metadata" in obj and "type" in obj)
     clean: dict[Any, Any] = {}
     for key, value in obj.items():
-        name = obj.get("name") if key == "value" else key
-        if is_secret and key in ("data", "stringData") and isinstance(value, dict):
+        label = (obj.get("name") or obj.get("key")) if key == "value" else key
+        hidden = key == "binaryData" or (is_secret and key in ("data", "stringData"))
+        if hidden and isinstance(value, dict):
             clean[key] = {entry: MASK if held else held for entry, held in value.items()}
-        elif isinstance(value, str) and isinstance(name, str) and _holds_secret(name, value):
-            clean[key] = MASK
         else:
-            clean[key] = redact_object(value)
+            clean[key] = redact_object(value, label if isinstance(label, str) else "", pare=pare)
+    if pare and obj.get("kind") == "ConfigMap" and isinstance(clean.get("data"), dict):
+        clean["data"] = pared_data(clean["data"])
     return clean
 
 
-def _holds_secret(name: str, value: str) -> bool:
-    return name.endswith(_LAST_APPLIED) or (is_secret_name(name) and not NO_VALUE.fullmatch(value))
+def _text(text: str, name: str) -> str:
+    return MASK if holds_secret(name, text) else redact(text, name)
 
 
-def _is_flag_value(flag: Any, value: Any) -> bool:
-    both_text = isinstance(flag, str) and isinstance(value, str)
-    return both_text and not value.startswith("-") and bool(SECRET_FLAG.fullmatch(flag))
+_short = lru_cache(8192)(_text)  # objects repeat their labels, images and states
+
+
+def _list(items: list[Any], name: str, pare: bool) -> list[Any]:
+    clean = [redact_object(item, name, pare=pare) for item in items]
+    if len(items) > 1 and all(isinstance(item, str) for item in items):
+        for place, skipped in secret_arguments(items):
+            clean[place] = items[place][:skipped] + MASK
+    return clean
+
+
+def _applied(text: str, pare: bool) -> str:
+    """The object as it was last applied, which tells what an edit by hand changed."""
+    try:
+        applied = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return MASK
+    return (
+        orjson.dumps(redact_object(applied, pare=pare)).decode()
+        if isinstance(applied, dict)
+        else MASK
+    )
 
 
 def redacted(model: M, also: Collection[str] = ()) -> M:
     """The model with every string redacted, and the values in `also` removed wherever they are."""
-    longest_first = sorted({*also, *(quote(v, safe="") for v in also)}, key=len, reverse=True)
-    known = re.compile("|".join(map(re.escape, longest_first))) if also else None
+    scrub = scrubber(also)
     seen: dict[str, str] = {}
 
     def clean(text: str) -> str:
         if text not in seen:
-            seen[text] = redact(known.sub(MASK, text) if known else text)
+            seen[text] = redact(scrub(text))
         return seen[text]
 
     result: M = _map_strings(model, clean)

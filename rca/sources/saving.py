@@ -1,5 +1,6 @@
 """What the live sources gave, written as a snapshot folder with no secrets in it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -9,16 +10,14 @@ from typing import Any
 
 import orjson
 
-from rca.secrets import known_secrets, redact, redact_object
+from rca.secrets import MASK, known_secrets, redact, redact_object, scrubber
 from rca.sources.files.snapshot_logs import HOSTS_FOLDER
-from rca.sources.kubernetes.scrubbing import scrubber
 from rca.state.document import Document, safe_name
-from rca.state.raw import LogLine, Object, Raw
+from rca.state.raw import LogLine, Object, Objects, Raw
 
 
 def save_snapshot(folder: Path, document: Document, parts: list[Raw]) -> None:
-    secrets = {secret for raw in parts for secret in known_secrets(raw.objects)}
-    scrub = scrubber(secrets | {orjson.dumps(secret).decode()[1:-1] for secret in secrets})
+    scrub = scrubber({secret for raw in parts for secret in known_secrets(raw.objects)})
     folder.mkdir(0o700, parents=True, exist_ok=True)
 
     def write(path: str, text: str) -> None:
@@ -34,7 +33,9 @@ def save_snapshot(folder: Path, document: Document, parts: list[Raw]) -> None:
         for plural, by_namespace in raw.objects.items():
             for namespace, items in by_namespace.items():
                 place = f"{safe_name(namespace)}/" if namespace else ""
-                listed = {"apiVersion": "v1", "kind": "List", "items": list(map(_clean, items))}
+                kept = _in_use(items, raw.objects, namespace) if plural == "configmaps" else items
+                clean = redact_object(kept, pare=True)
+                listed = {"apiVersion": "v1", "kind": "List", "items": clean}
                 write_json(f"{place}{plural}.json", listed)
         for gap in raw.coverage.gaps:
             # An empty file is a gap to the reader, so a replay does not vouch for what is missing.
@@ -48,12 +49,19 @@ def save_snapshot(folder: Path, document: Document, parts: list[Raw]) -> None:
         write(path, "".join(f"{text}\n" for text in _log_file(lines)))
 
 
-def _clean(item: Object) -> Object:
-    """A ConfigMap's binary data could be anything, and no pattern can see into it."""
-    if "binaryData" in item:
-        item = item | {"binaryData": dict.fromkeys(item["binaryData"], "")}
-    clean: Object = redact_object(item)
-    return clean
+def _in_use(configs: list[Object], objects: Objects, namespace: str) -> list[Object]:
+    """Diagnosis reads only the keys of a ConfigMap that no pod or workload refers to."""
+    specs = [item.get("spec") for kind in objects.values() for item in kind.get(namespace, ())]
+    named = set(re.findall(r'"name":"([^"]+)"', orjson.dumps(specs).decode()))
+
+    def keys_only(config: Object) -> Object:
+        metadata = config["metadata"] | {"annotations": {}}  # they repeat the data
+        return config | {
+            "metadata": metadata,
+            "data": dict.fromkeys(config.get("data") or (), MASK),
+        }
+
+    return [c if c["metadata"]["name"] in named else keys_only(c) for c in configs]
 
 
 def _matrix(raw: Raw) -> Object:
