@@ -292,7 +292,41 @@ FAULTS = {
         "minio_process_down",
     ),
     "workload_cpu_saturated": (
+        lambda: shop(cart=400, web=450).gauge("app_cpu_percent", 10, 95, **on_service("cart")),
+        "cart",
+        "workload_cpu_risen",
+    ),
+    "workload_cpu_risen": (
         lambda: shop(cart=400, web=450).gauge("app_cpu_cores", 0.05, 0.5, **on_service("cart")),
+        "cart",
+        "workload_network_delay",
+    ),
+    "workload_slow_inside": (
+        lambda: shop().traced(work={"mail": 0.4}),
+        "mail",
+        "workload_slow_in_transit",
+    ),
+    "workload_slow_in_transit": (
+        lambda: shop().traced(transit={"cart": 0.4}),
+        "cart",
+        "workload_slow_inside",
+    ),
+    "workload_fails_inside": (
+        lambda: shop().traced(error={"mail": "template not found"}),
+        "mail",
+        "workload_stops_short",
+    ),
+    "workload_stops_short": (
+        lambda: shop().traced(returns_early=("cart",)),
+        "cart",
+        "workload_fails_inside",
+    ),
+    "workload_fails_requests": (
+        lambda: (
+            shop()
+            .gauge("app_success_percent", 100, 70, **on_service("cart"))
+            .gauge("app_success_percent", 100, 85, **on_service("web"))
+        ),
         "cart",
         "workload_network_delay",
     ),
