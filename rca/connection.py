@@ -40,11 +40,11 @@ def headers(connection: Connection) -> dict[str, str]:
         if not (value.isascii() and value.isprintable()):
             raise SourceError(f"the {name} header holds a line break or a non-ASCII character")
     if connection.ca_file or connection.cert_file:
-        _tls_context(connection)
+        tls_context(connection)
     return found
 
 
-def _tls_context(connection: Connection) -> ssl.SSLContext:
+def tls_context(connection: Connection) -> ssl.SSLContext:
     path = connection.ca_file
     try:
         context = ssl.create_default_context(cafile=path)
@@ -67,7 +67,7 @@ def opensearch_client(connection: Connection) -> "OpenSearch":
         timeout=connection.timeout,
         max_retries=0,
         # The client's own options drop a client certificate when the server's is not verified.
-        ssl_context=_tls_context(connection) if connection.url.startswith("https") else None,
+        ssl_context=tls_context(connection) if connection.url.startswith("https") else None,
     )
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from contextlib import closing
-from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from rca.connection import SourceError
 from rca.kube.kinds import KINDS, Kind
 from rca.sources.attempt import Attempt
+from rca.sources.history.recall import as_it_was
 from rca.sources.kubernetes.api import KubernetesApi, field_is, path_of
 from rca.sources.request import ReadRequest
 from rca.state.raw import Object, Objects, Raw
@@ -49,10 +49,7 @@ def read_objects(request: ReadRequest, attempt: Attempt) -> Raw:
     _name_the_absent(request, attempt, objects, namespaces)
     _keep_volumes_of(namespaces, objects)
     attempt.cut += extent.cut
-    if datetime.now(UTC) - request.window.end > timedelta(minutes=5):
-        attempt.not_checked.append(
-            "Kubernetes objects as they were then: the API shows the present"
-        )
+    as_it_was(objects, request.settings.kubernetes.history, attempt, namespaces, request.moment)
     return Raw(attempt.source, objects=objects, origin="Kubernetes API")
 
 
