@@ -14,7 +14,7 @@ from kubernetes.config.kube_config import KubeConfigLoader, KubeConfigMerger
 
 from rca.connection import SourceError, headers, refused, unreachable
 from rca.settings.sources import KubernetesSettings
-from rca.sources.attempt import PARALLEL_REQUESTS, Attempt
+from rca.sources.attempt import Attempt
 from rca.state.raw import LogStream, Object
 
 PAGE = 500
@@ -167,7 +167,7 @@ def _configuration(settings: KubernetesSettings) -> tuple[client.Configuration, 
     if settings.cert_file:
         found.cert_file = str(settings.cert_file)
         found.key_file = str(settings.key_file or settings.cert_file)
-    found.connection_pool_maxsize = PARALLEL_REQUESTS
+    found.connection_pool_maxsize = 64  # `rca serve` holds one open for each kind that it watches
     found.host = found.host.rstrip("/")
     return found, context
 
