@@ -15,12 +15,17 @@ import pytest
 
 from rca.kube.kinds import KINDS
 from testbed.programs import need
-from testbed.servers import answers, free_port, running
+from testbed.servers import HTTP, answers, free_port, running
 
 RBAC = Path(__file__).parents[1] / "deploy" / "rbac.yaml"
 _SERVER_OWNED = ("uid", "resourceVersion", "managedFields", "selfLink", "generation")
 _DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
-_ETCD_NAMES = {"nodes": "minions", "services": "services/specs", "ingresses": "ingress"}
+_ETCD_NAMES = {
+    "nodes": "minions",
+    "services": "services/specs",
+    "endpoints": "services/endpoints",
+    "ingresses": "ingress",
+}
 
 
 class ApiServer:
@@ -95,9 +100,11 @@ class ApiServer:
         The API would replace those, so they go straight into etcd, as in a restore from backup.
         """
         spaces = {name for by_namespace in objects.values() for name in by_namespace}
-        named = {item["metadata"]["name"] for item in objects.get("namespaces", {}).get("", ())}
-        spaces = sorted((spaces | named) - {"", "default", "kube-system"})
-        objects = objects | {"namespaces": {"": [{"metadata": {"name": n}} for n in spaces]}}
+        given = {
+            item["metadata"]["name"]: item for item in objects.get("namespaces", {}).get("", ())
+        }
+        every = {name: {"metadata": {"name": name}} for name in spaces - {""}} | given
+        objects = objects | {"namespaces": {"": list(every.values())}}
         records = {
             _encoded(key): _encoded(json.dumps(item))
             for kind in KINDS
@@ -105,6 +112,11 @@ class ApiServer:
             if "webhook" not in kind.plural and any(objects.get(kind.plural, {}).values())
             for key, item in self._records(kind, objects[kind.plural])
         }
+        # What the server made for itself stays, such as the roles that let anyone in.
+        everything = {"key": _encoded("/registry/"), "range_end": _encoded("/registry0")}
+        reply = HTTP.post(f"{self._store}/v3/kv/range", json=everything | {"keys_only": True})
+        for existing in reply.json()["kvs"]:
+            records.pop(existing["key"], None)
         self._apply({"request_put": {"key": k, "value": v}} for k, v in records.items())
         try:
             yield

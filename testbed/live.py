@@ -102,8 +102,9 @@ async def investigate_live(temporal, document, sources):
 
 
 def conclusion(state):
-    """The verdict and, if a cause was found, what and where."""
+    """The verdict, its confidence and, if a cause was found, what and where."""
+    found = state.rca.verdict, state.confidence.level
     if state.rca.verdict != "identified":
-        return (state.rca.verdict,)
+        return found
     best = state.hypotheses[0]
-    return state.rca.verdict, best.cause, best.entity.key
+    return *found, best.cause, best.entity.key

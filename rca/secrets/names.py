@@ -68,8 +68,9 @@ _OF_A_SECRET = _words("existing pull tls cert certificate ca config configuratio
 _IDENTIFYING = _words(
     "id ids uid uuid guid rid trace traceid span spanid parent traceparent request req requestid "
     "correlation txn transaction sha digest hash checksum md etag commit revision rev version ref "
-    "tag build image container sandbox pod node volume snapshot layer blob serial number wwn fingerprint "
-    "name object bucket upload block ulid lease member cluster fsuuid path file manifest"
+    "tag build image container sandbox pod node volume snapshot layer blob serial number wwn "
+    "fingerprint name object bucket upload block ulid lease member cluster fsuuid path file "
+    "manifest"
 )
 
 _PATH = re.compile(r"(?:/[a-z.][a-z0-9_.-]*){2,}")

@@ -65,8 +65,7 @@ def _is_key(segment: re.Match[str]) -> bool:
     # In one case it is as likely a hash in a name, unless it stands alone or after `prefix_`.
     prefixed = segment.string[max(segment.start() - 1, 0) : segment.start()] == "_"
     if HEX.fullmatch(text):
-        # Containers go by 64 digits, bare or after any word.
-        return len(text) >= 32 and len(text) != 64 and not text.isdigit() and whole
+        return len(text) >= 32 and not text.isdigit() and whole
     return (
         len(text) >= 20 and (whole or prefixed) and not text.startswith("0x") and _is_random(text)
     )
