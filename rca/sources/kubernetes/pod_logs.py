@@ -34,20 +34,26 @@ def read_pod_logs(request: ReadRequest, attempt: Attempt) -> Raw:
         listed = dict(attempt.each(cluster.pods, namespaces))
         configs = dict(attempt.each(cluster.config_maps, namespaces))
         pods = [pod for found in listed.values() for pod in found if _name(pod) in rank]
-        logs = [log for pod in sorted(pods, key=lambda p: rank[_name(p)]) for log in _logs(pod)]
-        read = attempt.each(lambda log: _read(cluster, request, log), logs)
-    if attempt.errors and not read:
+        lines = logs_of(cluster, request, attempt, sorted(pods, key=lambda p: rank[_name(p)]))
+    if attempt.errors and not lines:
         raise attempt.errors[0]
+    others = (_name(pod) for namespace in own for pod in listed.get(namespace, ()))
+    if unread := [name for name in others if name not in rank]:
+        attempt.cut.append(f"Logs of the pods furthest from the target: {some(unread)}")
+    return Raw(attempt.source, logs=scrubbed(lines, {"pods": listed, "configmaps": configs}))
+
+
+def logs_of(
+    cluster: KubernetesApi, request: ReadRequest, attempt: Attempt, pods: list[Object]
+) -> list[LogLine]:
+    logs = [log for pod in pods for log in _logs(pod)]
+    read = attempt.each(lambda log: _read(cluster, request, log), logs)
     if long := [log.pod for log, (_, whole) in read if not whole]:
         attempt.cut.append(
             f"Logs of {some(long)}: only the window's start, the incident and the newest lines"
         )
-    others = (_name(pod) for namespace in own for pod in listed.get(namespace, ()))
-    if unread := [name for name in others if name not in rank]:
-        attempt.cut.append(f"Logs of the pods furthest from the target: {some(unread)}")
     attempt.not_checked.append("Kernel and system logs: pod logs do not include them")
-    lines = [line for _, (found, _) in read for line in found]
-    return Raw(attempt.source, logs=scrubbed(lines, {"pods": listed, "configmaps": configs}))
+    return [line for _, (found, _) in read for line in found]
 
 
 def _name(pod: Object) -> str:
