@@ -19,6 +19,7 @@ from rca.sources.files.times import Clock
 from rca.state import SourceCoverage, fresh_ids
 from rca.state.document import Document, made_id
 from rca.state.raw import Raw, Scope, Source
+from rca.units import counted
 
 
 def read_input(path: Path, zone: str = "", question: Question = NO_QUESTION) -> list[Document]:
@@ -99,12 +100,12 @@ class _WithDocument:
     def collect(self, scope: Scope) -> Raw:
         raw = self.source.collect(scope) if self.source else Raw("incident")
         # Numbered now, or two items that say nearly the same would later be taken for one.
-        items = self.document.evidence
+        items = [*self.document.evidence, *raw.given]
         ids = fresh_ids("EV", (item.id for item in items))
         raw.given = [item.model_copy(update={"id": item.id or next(ids)}) for item in items]
         raw.coverage.notes += self.document.notes
-        if raw.given:
-            detail = f"{len(raw.given)} evidence item{'s' * (len(raw.given) > 1)}"
+        if self.document.evidence:
+            detail = counted(len(self.document.evidence), "evidence item")
             raw.coverage.sources.append(SourceCoverage(name="incident", detail=detail))
         return raw
 

@@ -14,7 +14,7 @@ from rca.sources.files.archive import File, as_text, files
 from rca.sources.files.arranging import arranged, kind_by_path
 from rca.sources.files.content import Content, opened
 from rca.sources.files.envelopes import envelope_of, is_from_host
-from rca.sources.files.formats import format_of, incidents, logs
+from rca.sources.files.formats import event_table, format_of, incidents, logs
 from rca.sources.files.gathered import Gathered, LogFile, Setting
 from rca.sources.files.snapshot_logs import MAX_LINE, LogReader
 from rca.sources.files.times import Clock
@@ -67,6 +67,7 @@ class Reading:
         stated = self.captured or max(self.stated_times(scope), default=None)
         for finish in gathered.later:
             finish(Setting(stated, self._modified or time.time(), self._writers))
+        raw.given += event_table.warnings_alone(raw.objects, raw.origin)
         has_logs = bool(log_paths or gathered.lines)
         if gathered.errors and not (raw.objects or raw.series or raw.spans or has_logs):
             raise gathered.errors[0]

@@ -7,9 +7,12 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
+from rca.kube.cluster import items_of
+from rca.kube.events import Event
 from rca.sources.files.content import Content
 from rca.sources.files.gathered import Format, Gathered, Listed, Setting
-from rca.state.raw import Object
+from rca.state import Evidence
+from rca.state.raw import Object, Objects
 
 _HEADER = re.compile(r"(?:NAMESPACE +)?LAST SEEN +TYPE +REASON +OBJECT .*MESSAGE")
 _COLUMN = re.compile(r"\S+(?: \S+)*")
@@ -96,6 +99,25 @@ def _rows(text: str) -> Iterator[dict[str, str]]:
 def _date(events: list[Aged], setting: Setting) -> None:
     for event in events:
         event.date(setting.stated or setting.saved)
+
+
+def warnings_alone(objects: Objects, origin: str) -> Iterator[Evidence]:
+    """Checks weigh an event against its object. With no objects, warnings are evidence themselves."""
+    if objects.keys() != {"events"}:
+        return
+    for event in map(Event.read, items_of(objects, "events")):
+        if event.warning:
+            kind, place = event.about.text("kind").lower(), event.about.text("namespace")
+            names = (place, kind if kind in ("pod", "node") else "", event.about.text("name"))
+            yield Evidence(
+                type="event",
+                timestamp=event.last,
+                entity="/".join(filter(None, names)),
+                name=event.reason,
+                raw=event.message,
+                source=origin,
+                count=event.repeats,
+            )
 
 
 def recognises(content: Content) -> bool:
