@@ -15,6 +15,7 @@ class ChangeList(Model):
     window: Window
     changes: list[Change]
     not_known: list[str] = []
+    complete: bool = True  # every source answered in full
 
 
 def list_changes(raw: Raw, target: Target, window: Window) -> ChangeList:
@@ -37,6 +38,7 @@ def list_changes(raw: Raw, target: Target, window: Window) -> ChangeList:
             *raw.coverage.cut,
             *raw.coverage.not_checked,
         ],
+        complete=not raw.coverage.gaps,
     )
     return redacted(listed, also=known_secrets(raw.objects))
 
