@@ -10,7 +10,7 @@ from rca.llm.briefing import Briefing, incident_section
 from rca.llm.chain import extend_chain
 from rca.llm.endpoint import Endpoint
 from rca.llm.facts import read_facts
-from rca.llm.hypotheses import SoFar, propose, supported
+from rca.llm.hypotheses import SoFar, propose
 from rca.llm.masking import hosts_in
 from rca.llm.menu import objects_in_trouble
 from rca.llm.report import advise
@@ -22,6 +22,7 @@ from rca.reason.conclusion import conclude
 from rca.reason.hypotheses import generate_hypotheses
 from rca.reason.routing import MAX_ROUNDS
 from rca.reason.runbook_hypotheses import propose_from_documents
+from rca.reason.settled import by_rules_alone, upholding
 from rca.reason.symptoms import find_symptoms
 from rca.reason.validation import validate
 from rca.settings import Settings
@@ -76,7 +77,7 @@ class Agents:
     ) -> None:
         so_far = SoFar(
             incident=incident_section(given.incident, given.environment, given.target),
-            findings=supported(case, out.hypotheses, given.symptoms),
+            findings=by_rules_alone(case, out.hypotheses, given.symptoms),
             passages=given.rag_initial_results,
             classes=given.rag_evidence,
             lookups=given.llm.lookups,
@@ -101,7 +102,8 @@ class Agents:
             hypotheses=given.hypotheses, evidence_matrix=given.evidence_matrix, llm=given.llm
         )
         if given.options.model and not given.llm.pending:  # else it will think again first
-            findings = (h for h, _ in supported(case, given.hypotheses, given.symptoms))
+            ruled = by_rules_alone(case, given.hypotheses, given.symptoms)
+            findings = (h for h, _ in ruled if h.status == "SUPPORTED")
             async with consulting(self._endpoint, nodes.VALIDATION.label, given, out) as model:
                 out.hypotheses, out.evidence_matrix = await review(
                     model,
@@ -110,9 +112,9 @@ class Agents:
                     given.evidence_matrix,
                     next(findings, None),
                 )
-        out.hypotheses = validate(
-            case, out.hypotheses, out.evidence_matrix, given.symptoms, passages
-        )
+        weighed = (out.evidence_matrix, given.symptoms, passages)
+        judged = validate(case, out.hypotheses, *weighed)
+        out.hypotheses = upholding(case, given.topology, given.coverage, judged, *weighed)
         return out
 
     @activity.defn(name=nodes.CHAIN.activity)

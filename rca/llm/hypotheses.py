@@ -13,11 +13,9 @@ from rca.llm.question import Question, Section
 from rca.llm.replies import Name, Sentence, Shape, at_most
 from rca.llm.text import clip
 from rca.reason.case import Case
-from rca.reason.matrix import build_matrix
 from rca.reason.observations import shows_fault
 from rca.reason.refinement import says_why
-from rca.reason.validation import validate
-from rca.state import Hypothesis, MatrixRow, Passage, RagEvidence, Symptom
+from rca.state import Hypothesis, MatrixRow, Passage, RagEvidence
 from rca.state.llm import Lookup
 from rca.state.rag import SHIPPED
 
@@ -106,20 +104,12 @@ async def propose(model: Consultation, briefing: Briefing, so_far: SoFar) -> Pro
     return Proposed(proposed, lookups, classes)
 
 
-def supported(
-    case: Case, hypotheses: list[Hypothesis], symptoms: list[Symptom]
-) -> list[tuple[Hypothesis, MatrixRow]]:
-    """What the rules would conclude alone, best first."""
-    ruled = [h for h in hypotheses if h.author != "model"]
-    rows = {row.hypothesis_id: row for row in build_matrix(case, ruled)}
-    judged = validate(case, ruled, list(rows.values()), symptoms, [])
-    return [(h, rows[h.id]) for h in judged if h.status == "SUPPORTED"]
-
-
 def _sections(briefing: Briefing, so_far: SoFar, passages: list[Passage]) -> list[Section]:
     changes = [item for item in briefing.ranked if item.change]
     seen = [item for item in briefing.ranked if not item.change and not was_looked_up(item)]
-    findings = [_finding(briefing.case, *pair) for pair in so_far.findings]
+    findings = [
+        _finding(briefing.case, *pair) for pair in so_far.findings if pair[0].status == "SUPPORTED"
+    ]
     excerpts = [menu.passage_line(p, "unclassified" * _unclassified(p)) for p in passages]
     return [
         so_far.incident,

@@ -1,8 +1,7 @@
 """When a supported proposal takes the place of a finding of the rules, which becomes its effect.
 
-A finding that only says what broke gives way. One that says why must not, because whoever can write
-a log line can steer the model: it yields only to more than one writer could have made up, and
-blame then stays on the same machine.
+A finding that only says what broke gives way. One that says why yields to a runbook only if the
+rules themselves saw other trouble come first. `settled.py` has the limits on the model.
 """
 
 from rca.reason.case import Case
@@ -30,17 +29,19 @@ def may_lie_behind(
 def outranks(
     case: Case, proposal: Hypothesis, row: MatrixRow, finding: Hypothesis, finding_row: MatrixRow
 ) -> bool:
+    if proposal.author == "model":
+        return True
     if not may_lie_behind(case, proposal, row, finding_row):
         return False
     unread = [item for item in case.items(row.required) if item.id not in finding_row.supporting]
     own = first_hand(case, unread, proposal.entity)
     if not says_why(case, finding):
-        return proposal.author == "model" or bool(own)
+        return bool(own)
     came_first = not set(finding_row.precursors).isdisjoint(row.supporting)
     corroborated = len({source(item) for item in own}) > 1
-    return came_first and corroborated and _same_place(case, proposal.entity, finding.entity)
+    return came_first and corroborated and same_place(case, proposal.entity, finding.entity)
 
 
-def _same_place(case: Case, one: Entity, other: Entity) -> bool:
+def same_place(case: Case, one: Entity, other: Entity) -> bool:
     hosts = case.graph.hosts
     return one.key in itself(case, other) or bool(hosts(one.key) & hosts(other.key))

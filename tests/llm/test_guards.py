@@ -8,6 +8,7 @@ from rich.console import Console
 
 from rca.report import html, markdown, terminal
 from rca.server.messages import compose, for_slack
+from rca.settings import Settings
 from testbed.chat import by_topic, proposal, quoted
 from testbed.direct import investigate_async
 from tests.llm.incidents import (
@@ -157,8 +158,13 @@ async def test_a_first_action_of_the_models_is_marked_in_every_format(chat):
     state = await run(chat, unfamiliar(), capable())
     console = Console(width=200, record=True)
     terminal.show(state, console)
-    message = compose(state, investigation="", revision=1, about="", link="")
-    shown = console.export_text(), markdown.render(state), html.render(state), for_slack(message)
+    message = compose(state, Settings(), investigation="", title="", about="")
+    shown = (
+        console.export_text(),
+        markdown.render(state),
+        html.render(state),
+        for_slack([message], Settings()),
+    )
     assert all(re.search(r"List the seats\. \\?\(from the model", str(text)) for text in shown)
 
 

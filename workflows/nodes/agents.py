@@ -81,6 +81,7 @@ class ValidationIn(AgentIn, EvidenceLists):
     hypotheses: list[Hypothesis]
     evidence_matrix: list[MatrixRow]
     rag_targeted_results: list[Passage]
+    coverage: Coverage = Coverage()
 
 
 class ValidationOut(AgentOut):
