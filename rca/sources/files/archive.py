@@ -48,6 +48,11 @@ class File(NamedTuple):
     alone: bool = False  # the user named this very file
     link: PurePosixPath | None = None  # where it points, if it is a symbolic link
 
+    @property
+    def on_disk(self) -> bool:
+        """So it can be opened at any time. An archive's member has to be found again."""
+        return isinstance(self.stored, partial) and self.stored.func is _open
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """Its bytes, decompressed."""

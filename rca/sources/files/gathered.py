@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from rca.errors import InputError
+from rca.sources.files.archive import File
 from rca.sources.files.content import Content
 from rca.sources.files.times import Clock
 from rca.sources.files.writers import Writers
@@ -24,7 +25,7 @@ class Listed(NamedTuple):
 class LogFile(NamedTuple):
     """Logs are streamed after everything else has been read, so this only says where one is."""
 
-    path: PurePosixPath
+    file: File
     dated: float | None  # the latest full date in its first lines
     marked: bool = False  # only what is between kubectl's START and END markers is log
 

@@ -58,7 +58,7 @@ class Reading:
         self._modified = 0.0
         for path in paths:
             self._gather(path)
-        log_paths = [log.path for log in gathered.log_files]
+        log_paths = [log.file.path for log in gathered.log_files]
         pod_folders = [path.parent for path in log_paths if path.name.startswith("logs.")]
         raw.objects = arranged(gathered.listed, pod_folders)
         self._writers = Writers(raw.objects, scope.target, log_paths)
@@ -73,7 +73,7 @@ class Reading:
             raise gathered.errors[0]
         self._cover(has_logs)
         if has_logs:
-            raw.logs = self._lines()
+            raw.logs = chain.from_iterable(self._batches())
 
     def _gather(self, path: Path) -> None:
         gathered, seen, links = self._gathered, set(), []
@@ -92,7 +92,7 @@ class Reading:
             elif file.path.suffix in incidents.DATA_SUFFIXES and _must_hold_data(file.path):
                 gathered.gaps.append(f"{file.path.name} is empty")  # the command failed
         gathered.gaps += (f"{f.path} is a link to nothing" for f in links if f.link not in seen)
-        self._logs[path] = {log.path: log for log in gathered.log_files[begin:]}
+        self._logs[path] = {log.file.path: log for log in gathered.log_files[begin:]}
 
     def _read(self, content: Content) -> None:
         gathered, path = self._gathered, content.path
@@ -136,13 +136,14 @@ class Reading:
             return min(max(stated) + 180 * DAY, max(time.time(), *stated) + DAY)
         return (self._modified or time.time()) + DAY
 
-    def _lines(self) -> Iterator[LogLine]:
+    def _batches(self) -> Iterator[list[LogLine]]:
         tally: Counter[str] = Counter(lines=len(self._gathered.lines))
-        yield from self._gathered.lines
+        yield self._gathered.lines
         for path, wanted in self._logs.items():
             copies = _copies(wanted)
             tally["copies"] += len(copies)
-            for file in files(path) if wanted else ():
+            known = [log.file for log in wanted.values()]
+            for file in known if all(file.on_disk for file in known) else files(path):
                 if file.path in wanted and file.path not in copies:
                     try:
                         yield from self._log(path, file, wanted[file.path].marked, tally)
@@ -150,7 +151,9 @@ class Reading:
                         self._gathered.errors.append(error)
         self._cover(True, tally)
 
-    def _log(self, path: Path, file: File, marked: bool, tally: Counter[str]) -> Iterator[LogLine]:
+    def _log(
+        self, path: Path, file: File, marked: bool, tally: Counter[str]
+    ) -> Iterator[list[LogLine]]:
         with opened(path, file) as content:
             envelope = None if marked else envelope_of(content.first_lines[:12])
             from_host = is_from_host(envelope)
@@ -158,7 +161,7 @@ class Reading:
                 envelope, from_host = None, False
             stream = self._writers.of_log(content.path, from_host)
             reader = LogReader(tally, partial(self._stamps, file.alone), self._writers.completed)
-            yield from reader.lines(content.lines(), stream, envelope, marked)
+            yield from reader.batches(content.lines(), stream, envelope, marked)
         for stamps in reader.stamps.values():
             if stamps.offset or (stamps.offset == 0 and not stamps.in_container):
                 self._gathered.clock.assumed(stamps.offset)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 from time import time as clock
 from typing import IO
 
@@ -28,7 +29,7 @@ def read_log(file: IO[bytes], stream: LogStream, tally: Counter[str]) -> Iterato
     """One container's log, as the API has just given it."""
     now = clock()
     reader = LogReader(tally, lambda _: Stamps(now + DAY, now, in_container=True))
-    return reader.lines(line_batches(file), stream)
+    return chain.from_iterable(reader.batches(line_batches(file), stream))
 
 
 class LogReader:
@@ -45,25 +46,25 @@ class LogReader:
         self._completed = completed
         self.stamps: dict[LogStream, Stamps] = {}
 
-    def lines(
+    def batches(
         self,
         batches: Iterable[list[str]],
         stream: LogStream,
         envelope: Envelope | None = None,
         marked: bool = False,
-    ) -> Iterator[LogLine]:
+    ) -> Iterator[list[LogLine]]:
         """The lines that are not blank. `marked`: only those between START and END markers."""
         held: list[LogLine] = []  # until it is known that no REPEATS marker follows
         for writer, run, marker in self._runs(batches, stream, marked):
             if run:
-                yield from held
+                yield held
                 held = (
                     self._enveloped(run, writer, envelope) if envelope else self._plain(run, writer)
                 )
                 self._tally["lines"] += len(held)
             if held and (flood := _REPEATS.fullmatch(marker)):
                 held[-1] = held[-1]._replace(repeats=int(flood[1]), until=runtime_time(flood[2]))
-        yield from held
+        yield held
 
     def _runs(
         self, batches: Iterable[list[str]], stream: LogStream, marked: bool

@@ -67,12 +67,16 @@ def _seconds(age: str) -> float | None:
 
 
 def read(content: Content, gathered: Gathered) -> None:
-    events = []
-    for number, row in enumerate(_rows(content.text())):
+    events, text = [], content.text()
+    # Without -A there is no column for the namespace, but the scheduler's message has it.
+    assigned = re.search(r"Successfully assigned ([a-z0-9-]+)/", text)
+    for number, row in enumerate(_rows(text)):
         kind, _, name = row["object"].partition("/")
         about = {"kind": _SPELLINGS.get(kind.lower(), kind), "name": name}
         if about["kind"] not in ("Node", "PersistentVolume"):
-            about["namespace"] = row["namespace"] or gathered.namespace
+            about["namespace"] = row["namespace"] or (
+                assigned[1] if assigned else gathered.namespace
+            )
         event = aged(about, number, row["age"], row["type"], row["reason"], row["message"])
         event.event["count"] = int(row.get("count") or event.event["count"])
         events.append(event._replace(first=_seconds(row.get("first", "")) or event.first))
@@ -102,7 +106,7 @@ def _date(events: list[Aged], setting: Setting) -> None:
 
 
 def warnings_alone(objects: Objects, origin: str) -> Iterator[Evidence]:
-    """Checks weigh an event against its object. With no objects, warnings are evidence themselves."""
+    """Checks weigh an event against its object. With no objects, a warning is evidence itself."""
     if objects.keys() != {"events"}:
         return
     for event in map(Event.read, items_of(objects, "events")):

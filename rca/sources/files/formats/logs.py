@@ -53,7 +53,7 @@ def has_log_lines(content: Content) -> bool:
 def read(content: Content, gathered: Gathered) -> None:
     stamps = (stamp_in(line) for line in content.first_lines[:1] + content.first_lines[-1:])
     dated = max((stamp.seconds for stamp in stamps if stamp and stamp.dated), default=None)
-    gathered.log_files.append(LogFile(content.file.path, dated))
+    gathered.log_files.append(LogFile(content.file, dated))
 
 
 POD_LOG = Format("a pod's log", lambda content: pod_log_at(content.path), read)

@@ -54,7 +54,7 @@ def _without_logs(content: Content, gathered: Gathered) -> str:
                 f"{content.name}: objects past the limit of {MAX_DUMPED_BYTES // MB} MB"
             )
     if has_logs:
-        gathered.log_files.append(LogFile(content.file.path, None, marked=True))
+        gathered.log_files.append(LogFile(content.file, None, marked=True))
     return tidy("\n".join(parts))
 
 
