@@ -233,7 +233,7 @@ class Ticket:
             (inline(i.id), self.say(i.standing), self._seen(i), inline(report.origin(i)))
             for i in report.in_order(cited)
         ]
-        return self.table(("Id", "Standing", "What was seen", "From"), rows)
+        return self.table(("Id", "Standing", "What was seen", "Source"), rows)
 
     def _seen(self, item: Evidence) -> str:
         seen, words = inline(self.report.seen(item)), excerpt(self.report.quoted(item), QUOTE)

@@ -19,10 +19,13 @@ _FOR_PROGRAMS = re.compile(
     r"|.*\.(starts|ends)with|.*\.(remove(pre|suf)fix|r?partition|r?split|[lr]?strip|replace)"
     r"|.*\.(execute\w*|str[fp]time|add_argument\w*|get)|add|compile_pattern|Markup"
 )
-_NOT_PROSE = {"help", "epilog", "metavar", "origin", "command", "undo", "raw", "style"}
+_NOT_PROSE = {
+    *("help", "epilog", "metavar", "origin", "command", "undo", "raw", "style"),
+    *("COMMANDS", "SCOPES"),
+}
 _CODE = re.compile(
     r"(kubectl|helm|mc|rca|journalctl|argocd|flux|bold|dim|Bearer|Basic) |[A-Z]{4,} [A-Z(*\0a-z]"
-    r"|.*(\\[sdwb]|\(\?|\[\^|%[YHF]|</|=\"|\.\*| by \(|\n.*\n)",
+    r"|.*(\\[sdwb]|\(\?|\[\^|%[YHF]|</|=\"|\.\*| by \(|[=<>] [?:']|\b(SELECT|ORDER BY|NOT NULL|IN \()|^====|\n.*\n)",
     re.DOTALL,
 )
 _WORD = re.compile(r"(?<![^ (“])[A-Za-z]{2,}(?:'s)?(?=(\(s\))?[.,;:)”?]*(?: |$|\0))")
@@ -76,11 +79,14 @@ def _shown_parts(node: ast.AST) -> list[ast.AST]:
     match node:
         case ast.Expr(value=ast.Constant()) | ast.Compare() | ast.MatchValue() | ast.Assert():
             return []
+        case ast.Call(func=ast.Attribute(value=ast.Constant(), attr="split")):
+            return []
         case ast.Call(func=called) if _FOR_PROGRAMS.fullmatch(ast.unparse(called)):
             return [called]
         case ast.keyword(arg=name) | ast.Assign(targets=[ast.Name(id=name)]) if name in _NOT_PROSE:
             return []
-    return list(ast.iter_child_nodes(node))
+    types = (getattr(node, "annotation", None), getattr(node, "returns", None))
+    return [child for child in ast.iter_child_nodes(node) if child not in types]
 
 
 def _is_text(node: ast.AST) -> bool:

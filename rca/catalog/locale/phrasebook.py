@@ -29,6 +29,10 @@ class Phrase(NamedTuple):
         return sum(character.isalpha() for literal in self.literals for character in literal)
 
     @property
+    def numbers(self) -> int:
+        return sum(bool(_COUNT_NAME.fullmatch(name)) for name in self.names)
+
+    @property
     def is_a_label(self) -> bool:
         """Such as "Alert: {0}", which other text does not fit by chance."""
         return self.literals[0].endswith(": ")
@@ -65,7 +69,8 @@ class Phrase(NamedTuple):
         for end in islice(ends, MOST_READINGS):
             value = text[start:end]
             wrong_kind = _COUNT_NAME.fullmatch(name) and not _NUMBER.fullmatch(value)
-            if end < start or wrong_kind or values.get(name, value) != value:
+            cuts_a_quotation = value.count("“") != value.count("”") and not self.is_quoted(name)
+            if end < start or wrong_kind or cuts_a_quotation or values.get(name, value) != value:
                 continue
             if last:
                 yield values | {name: value}
@@ -100,7 +105,7 @@ class Phrasebook:
         words = dict.fromkeys(_WORD.findall(text.lower()))
         found = (phrase for word in words for phrase in self._by_word.get(word, ()))
         fitting = [p for p in found if all(literal[1:] in text for literal in p.literals)]
-        return sorted(fitting, key=lambda phrase: -phrase.letters)
+        return sorted(fitting, key=lambda phrase: (-phrase.letters, -phrase.numbers))
 
 
 def _forms(english: str) -> Iterator[str]:

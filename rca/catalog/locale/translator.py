@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from rca.catalog.locale.korean import joined
@@ -14,10 +15,15 @@ DISTINCTIVE = 12  # letters; a phrase with fewer, such as "{0} on {1}", fits oth
 # In a translation, `{name!t}` asks for the value to be translated even if it is one word or quoted.
 _BLANK = re.compile(r"\{(\w+)(!t)?\}")
 _ASIDE = re.compile(r" ?\(\{(\w+)(?:!t)?\}\)")
-_SENTENCE_END = re.compile(r"(?<=[.?!]) |(?<=[.?!]”) ")
+_QUOTATION = re.compile(r'“[^“”]*”|(?<!\w)"[^"]*"|`[^`]*`|[\[{]".*[\]}]')
+_SENTENCE_END = re.compile(r"(?<=[.?!]) |(?<=_) (?=[A-Z])")
 _BREAK = re.compile(r"[.:;] ")
 _BREAK_OR_COMMA = re.compile(r"[.:;,] | \(")
-_SEPARATORS = (" · ", "; ", ": ", ", ")
+# The last is the space after a node's number, as in "03 Evidence Extractor".
+_SEPARATORS = [*map(re.compile, (" · ", "; ", ": ", ", ", r"(?<=^\d\d) (?=[A-Z])"))]
+_CLOSING_ASIDE = re.compile(r" \(((?:[^()]|\([^()]*\))*)\)\.?$")
+# A kind and a name, such as `ConfigMap settings`, are the same in any language.
+_OBJECT = re.compile(r"(([A-Z][a-z]+){2,}|Deployment|Service|Secret|Role|Job|Pod|Node|Ingress) \S+")
 _ENGLISH_WORD = re.compile(r"(?<![^ (])[A-Za-z][a-z]{2,}(?=[.,;:)]*(?: |$))")
 
 
@@ -54,13 +60,13 @@ class Translator:
             return Attempt(text, 0)
         if text not in self._attempts:
             # Noted first, so that a phrase whose one blank is the whole text cannot recur.
-            best = self._attempts[text] = Attempt(text, len(_ENGLISH_WORD.findall(text)) + 1)
+            best = self._attempts[text] = Attempt(text, _english_words(text) + 1)
             for attempt in self._ways(text):
                 if attempt.left < best.left:
                     best = attempt
                 if not best.left:
                     break
-            untouched = Attempt(text, len(_ENGLISH_WORD.findall(text)))
+            untouched = Attempt(text, _english_words(text))
             self._attempts[text] = untouched if best.text == text and best.left else best
         return self._attempts[text]
 
@@ -77,14 +83,16 @@ class Translator:
         for phrase in self._phrasebook.candidates(body):
             distinctive = phrase.letters >= DISTINCTIVE
             for values in phrase.readings(body):
-                moved = " ".join(values[name] for name in phrase.moved_from_the_edge)
+                moved = _without_quotations(
+                    " ".join(map(values.__getitem__, phrase.moved_from_the_edge))
+                )
                 if not (_BREAK if distinctive else _BREAK_OR_COMMA).search(moved):
                     attempt = self._as(phrase, values, stop)
                     if distinctive or not attempt.left or phrase.is_a_label:
                         yield attempt
                 elif distinctive:
                     doubtful.append((phrase, values))
-        yield from self._in_parts(body, stop)
+        yield from self._in_parts(text)
         yield from (self._as(phrase, values, stop) for phrase, values in doubtful)
 
     def _as(self, phrase: Phrase, values: dict[str, str], stop: str) -> Attempt:
@@ -98,30 +106,42 @@ class Translator:
         text = _filled(phrase.translation, {name: part.text for name, part in parts.items()})
         return Attempt(text + stop, sum(part.left for part in parts.values()))
 
-    def _in_parts(self, body: str, stop: str) -> Iterator[Attempt]:
+    def _in_parts(self, text: str) -> Iterator[Attempt]:
         """The text as several sentences, as a heading and its detail, or as a list."""
-        sentences = _SENTENCE_END.split(body + stop)
-        for count in range(1, min(len(sentences), MOST_SENTENCES + 1)):
-            yield self._joining(" ", [" ".join(sentences[:count]), " ".join(sentences[count:])])
-        for separator in _SEPARATORS if len(sentences) == 1 else _SEPARATORS[:3]:
-            if separator in body:
-                yield self._joining(separator, (body + stop).split(separator, 1))
-        if body.endswith(")") and " (" in body:
-            main, _, aside = body[:-1].rpartition(" (")
-            attempt = self._joining(" (", [main, aside])
-            yield Attempt(f"{attempt.text}){stop}", attempt.left)
-
-    def _joining(self, separator: str, texts: list[str]) -> Attempt:
-        parts = [self._part(text) for text in texts]
-        return Attempt(separator.join(p.text for p in parts), sum(p.left for p in parts))
+        plain = _without_quotations(text)
+        breaks = list(islice(_SENTENCE_END.finditer(plain), MOST_SENTENCES))
+        breaks += filter(None, (separator.search(plain) for separator in _SEPARATORS))
+        for found in breaks:
+            head, rest = text[: found.start()], text[found.end() :]
+            is_heading = found[0] == ": " and head.istitle()
+            yield _together(self._part(head, is_heading), Attempt(found[0], 0), self._part(rest))
+        if aside := _CLOSING_ASIDE.search(plain):
+            main, inside = text[: aside.start()], text[aside.start(1) : aside.end(1)]
+            closing = Attempt(text[aside.end(1) :], 0)
+            yield _together(self._part(main), Attempt(" (", 0), self._part(inside), closing)
 
     def _part(self, text: str, even_a_word: bool = False) -> Attempt:
         """A single word among others is taken for a name: a workload may be called `storage`."""
         core = text.lstrip(",;:. ").rstrip()
-        if " " not in core and not even_a_word:
+        plain = _without_quotations(core)
+        is_name = " " not in plain or bool(_OBJECT.fullmatch(plain))
+        if is_name and not even_a_word:
             return Attempt(text, 0)
         attempt = self.attempt(core)
-        return Attempt(text.replace(core, attempt.text, 1), attempt.left)
+        return Attempt(text.replace(core, attempt.text, 1), 0 if is_name else attempt.left)
+
+
+def _together(*parts: Attempt) -> Attempt:
+    return Attempt("".join(part.text for part in parts), sum(part.left for part in parts))
+
+
+def _without_quotations(text: str) -> str:
+    """The text with each quotation as one word of the same length, so that none is divided."""
+    return _QUOTATION.sub(lambda found: "_" * len(found[0]), text)
+
+
+def _english_words(text: str) -> int:
+    return len(_ENGLISH_WORD.findall(_without_quotations(text)))
 
 
 def _filled(translation: str, values: dict[str, str]) -> str:
