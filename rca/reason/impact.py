@@ -85,8 +85,11 @@ def _felt(case: Case, felt: list[Evidence]) -> str:
         items = [item for item in felt if item.signal == kind]
         names = case.names(items)
         where = listed(names) if len(names) < 3 else counted(len(names), signals[kind].entity)
-        sizes = [(float(i.value or 0), i.unit) for i in items if i.series and i.unit]
-        size = f", up to {quantity(*max(sizes))}" if sizes else ""
+        peaks = [(i.series.peak or 0, i.unit) for i in items if i.series and i.unit]
+        test = signals[kind].test
+        size = f", up to {quantity(*max(peaks))}" if peaks else ""
+        if peaks and (test.falls or test.below is not None):
+            size = f", down to {quantity(*min(peaks))}"
         sentences.append(
             f"{signals[kind].title} ({where}{size})." if where else f"{signals[kind].title}."
         )

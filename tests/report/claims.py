@@ -78,7 +78,7 @@ def a_caption_describes_its_chart(state):
 
 def up_to_is_a_peak(state):
     peaks = {quantity(i.series.peak or 0, i.unit) for i in state.metrics if i.series and i.abnormal}
-    for said in re.findall(r"up to ([^)]+)\)", state.impact.user_impact):
+    for said in re.findall(r"(?:up|down) to ([^)]+)\)", state.impact.user_impact):
         if said not in peaks:
             yield f"up to {said}, where the peaks are {peaks}"
 
