@@ -63,7 +63,7 @@ class Images:
         self._buildah("push", "--quiet", "--disable-compression", name, f"dir:{copy}")
         self._lab.run(
             *("skopeo", "--insecure-policy", "copy", "-q", "--dest-tls-verify=false"),
-            *("--preserve-digests", f"dir:{copy}", f"docker://{address}"),
+            *("--dest-compress", "--dest-compress-level=1", f"dir:{copy}", f"docker://{address}"),
         )
         shutil.rmtree(copy)
         return address
