@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
+from rca.catalog.metric_names import rules_for
 from rca.sources.attempt import Attempt, some
 from rca.sources.prometheus.api import Prometheus
 from rca.sources.prometheus.promql import Need, needs, one_of
@@ -11,6 +12,7 @@ from rca.sources.request import ReadRequest
 from rca.state.raw import IDENTITY_LABELS
 
 MOST_SERIES = 4000  # of one metric, after the server has aggregated it
+MOST_REQUEST_METRICS = 200
 MOST_UNFAMILIAR_METRICS, MOST_UNFAMILIAR_SERIES = 60, 2000
 
 EVERYWHERE = ""
@@ -29,15 +31,23 @@ _MESH = re.compile(
     r"(istio_|hubble_http_)(requests_total|request_duration_[a-z]+_(sum|count))"
     r"|istio_tcp_connections_opened_total|response_total|response_latency_ms_(sum|count)"
 )
-_MESH_LABELS = (*IDENTITY_LABELS, "response_code", "status_code", "status")
-
-_TELLING = re.compile(
-    r"latenc|duration|response_time|delay|rtt|error|fail|5xx|success|availab|request|calls|rps|qps"
-    r"|timeout|queue|pending|lag|drop|retr|throttl|cpu|memory_us|load\d"
+# What is kept of a request counter's labels: whose it is, and how the requests ended.
+_REQUEST_LABELS = (
+    *IDENTITY_LABELS,
+    *("code", "status", "status_code", "status_class", "response_code", "http_status"),
+    *("http_status_code", "http_response_status_code", "grpc_code", "grpc_status"),
+    *("grpc_response_status", "rpc_grpc_status_code", "rcode", "result", "outcome"),
+    *("classification", "direction", "le"),
 )
+
+# Quantities, as the catalog's rules for metric names call them.
+_OF_REQUESTS = ("latency", "errors", "success", "traffic")
+_OF_LOAD = ("cpu", "memory", "throttling", "retransmits")
+_COUNTER = ("_total", "_sum", "_count", "_bucket")
+# The exporters' own housekeeping, and families that the catalog's signals already cover.
 _NOT_TELLING = re.compile(
-    r"^(up$|go_|process_|scrape_|promhttp_|prometheus_|kube_|container_|ALERTS)"
-    r"|^node_cpu_.*(hertz|total)$|_(bucket|info|created|distribution)$"
+    r"^(go_|promhttp_|prometheus_|kube_|container_)|^node_cpu_.*(hertz|total)$|_distribution$"
+    r"|^process_(?!cpu_seconds|resident_memory)"
 )
 
 
@@ -78,8 +88,12 @@ class Planner:
         if not self._request.probing:
             known = needs(self._request.catalog.signals.values()).keys()
             for metric in filter(_MESH.fullmatch, existing - known):
-                wanted[metric] = Need(metric, False, rate=True, combine="sum", labels=_MESH_LABELS)
-            unfamiliar = self._unfamiliar(existing - known - wanted.keys())
+                wanted[metric] = Need(
+                    metric, False, rate=True, combine="sum", labels=_REQUEST_LABELS
+                )
+            requests, unfamiliar = self._unfamiliar(existing - known - wanted.keys())
+            wanted |= {need.metric: need for need in requests[:MOST_REQUEST_METRICS]}
+            unfamiliar += requests[MOST_REQUEST_METRICS:]
         present = [need for need in wanted.values() if need.metric in existing]
         sized = self._sized([*present, *unfamiliar[:MOST_UNFAMILIAR_METRICS]])
 
@@ -95,16 +109,36 @@ class Planner:
             self._attempt.cut.append(f"Metrics that the catalog does not know: {some(left)}")
         return plan
 
-    def _unfamiliar(self, names: set[str]) -> list[Need]:
-        """The target's own metrics, and its hosts' where the name tells of speed or failure."""
+    def _unfamiliar(self, names: set[str]) -> tuple[list[Need], list[Need]]:
+        """The request metrics of the workloads in reach; and their others, with their hosts'."""
         own = self._names_in(self.in_namespaces or self._pods)
         if service := self._request.scope.target.service:
             own |= {name for name in names if name.startswith(f"{service.replace('-', '_')}_")}
-        of_hosts = set(filter(_TELLING.search, self._names_in(self._hosts)))
-        of_hosts = {name for name in of_hosts - own if name.startswith("node_")}
-        chosen = (name for name in names & (own | of_hosts) if not _NOT_TELLING.search(name))
-        ranked = sorted(chosen, key=lambda n: (not _TELLING.search(n), n in of_hosts, n))
-        return [Need(name, of_hosts=name in of_hosts) for name in ranked]
+        of_hosts = {name for name in self._names_in(self._hosts) - own if name.startswith("node_")}
+        requests, of_load, others = [], [], []
+        for name in sorted(names & (own | of_hosts)):
+            measures = self._measures(name, "node" if name in of_hosts else "workload")
+            # A histogram's mean takes two series, and its buckets dozens.
+            buckets = name.endswith("_bucket")
+            needless = buckets and (measures != "latency" or f"{name[:-7]}_sum" in names)
+            if needless or measures == "nothing" or _NOT_TELLING.search(name):
+                continue
+            if measures in _OF_REQUESTS:
+                summed = Need(name, False, rate=True, combine="sum", labels=_REQUEST_LABELS)
+                requests.append(summed if name.endswith(_COUNTER) else Need(name, False))
+            elif measures in _OF_LOAD:
+                of_load.append(Need(name, of_hosts=name in of_hosts))
+            elif name not in of_hosts:
+                others.append(Need(name, of_hosts=False))
+        # A counter with no telling name may still count outcomes, as `syncs_total{result}` does.
+        others.sort(
+            key=lambda need: (need.metric.startswith("minio_"), not need.metric.endswith("_total"))
+        )
+        return requests, of_load + others
+
+    def _measures(self, metric: str, kind: str) -> str:
+        rules = rules_for(metric, self._request.catalog.metric_names)
+        return next((r.measures for r in rules if r.measures and r.entity in ("", kind)), "")
 
     def _names_in(self, scopes: list[str]) -> set[str]:
         return {name for scope in scopes for name in self._names.get(scope, ())}
