@@ -17,6 +17,8 @@ def erasure_sets(metrics: Metrics, catalog: Catalog, now: float) -> Iterator[Evi
         _by_set(metrics, catalog.signals[signal].metrics)
         for signal in (SIGNAL, "erasure_set_read_quorum", "erasure_set_write_quorum")
     )
+    readings = catalog.signals[SIGNAL].metrics
+    metric = next((r.metric for r in readings if r.metric in metrics.by_name), "")
     for name in sorted(online.keys() & read.keys() & write.keys()):
         views = online[name]
         members = _members(metrics, name, only_set=len(online) == 1)
@@ -32,7 +34,7 @@ def erasure_sets(metrics: Metrics, catalog: Catalog, now: float) -> Iterator[Evi
             timestamp=moment(last),
             entity=label,
             subject=metrics.names.graph.add(CLUSTER).key,
-            name=f"erasure set ({label})",
+            name=f"{metric} {{{label}}}",
             value=up,
             unit="drives",
             origin=views[0].origin,
