@@ -15,7 +15,7 @@ with workflow.unsafe.imports_passed_through():
     from workflows import live
     from workflows.nodes.collectors import EXTRACT, ROUTER
     from workflows.nodes.node import In, Node, Out
-    from workflows.policy import PAYLOAD_LIMIT, activity_options
+    from workflows.policy import HEARTBEAT, PAYLOAD_LIMIT, activity_options
 
 from workflows.course import Course
 from workflows.details import details
@@ -76,12 +76,12 @@ class Investigation(Course):
         return converter.from_payload(result.payload, node.writes)
 
     async def routed(self, decision: str) -> None:
-        # A local activity needs no trip to the server and back.
-        if workflow.patched("show-router"):
-            await workflow.execute_local_activity(
+        # A local activity would be quicker, but the UI's timeline does not show its summary.
+        if workflow.patched("node-14"):
+            await workflow.execute_activity(
                 ROUTER.activity,
                 decision,
-                start_to_close_timeout=timedelta(seconds=10),
+                start_to_close_timeout=HEARTBEAT,
                 summary=f"{self._label(ROUTER.label)}: {decision}",
             )
 

@@ -13,7 +13,13 @@ from typing import NamedTuple
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, UpdateNamespaceRequest
 from temporalio.client import Client
 from temporalio.contrib.pydantic import pydantic_data_converter
-from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
+from temporalio.runtime import (
+    LogForwardingConfig,
+    LoggingConfig,
+    Runtime,
+    TelemetryConfig,
+    TelemetryFilter,
+)
 from temporalio.service import GrpcCompression, HttpConnectProxyConfig, RPCError, TLSConfig
 
 from rca.errors import InputError, RcaError
@@ -87,7 +93,9 @@ def _cause(error: Exception) -> str:
 def _runtime() -> Runtime:
     """Send the SDK's own logs through `logging`, not straight to the terminal."""
     forwarding = LogForwardingConfig(logging.getLogger("temporalio.core"))
-    logs = LoggingConfig(LoggingConfig.default.filter, forwarding)
+    # The bridge warns, at each connection to a Unix socket, that it does not balance by DNS.
+    wanted = f"{TelemetryFilter('WARN', 'ERROR').formatted()},temporal_sdk_bridge::client=ERROR"
+    logs = LoggingConfig(wanted, forwarding)
     return Runtime(telemetry=TelemetryConfig(logging=logs))
 
 

@@ -19,7 +19,7 @@ class TemporalSettings(Section):
     key_file: Path | None = None
     server_name: str = ""  # the name on the server's certificate, if it is not the address
     ui_url: str = ""
-    concurrency: int = Field(4, ge=1)  # investigations that one command runs at once
+    concurrency: int = Field(4, ge=1)  # investigations at once, for one command or for each worker
     drain_seconds: float = Field(25, ge=0)  # Kubernetes kills a pod 30 s after SIGTERM
 
     @field_validator("address")

@@ -5,8 +5,8 @@ from testbed import direct
 from tests.runtime.harness import fake, instead_of, scheduled, started, vague
 from workflows.nodes.collectors import PROBE
 
-FIRST = [f"{number:02}" for number in range(1, 14)]
-AGAIN = ["14b", "04", "05", "09", "10", "11", "12", "13"]
+FIRST = [f"{number:02}" for number in range(1, 15)]
+AGAIN = ["14b", "04", "05", "09", "10", "11", "12", "13", "14"]
 LAST = ["15", "16", "17", "18", "19"]
 
 
