@@ -10,6 +10,7 @@ from rca.secrets.values import NO_VALUE, Span, is_ordinary
 _FLAGS = {
     **dict.fromkeys(("mongo", "mongosh", "mongodump", "mongorestore", "mongoexport"), "-p"),
     **dict.fromkeys(("sshpass", "login", "cqlsh", "cypher-shell", "rabbitmqadmin"), "-p"),
+    **dict.fromkeys(("useradd", "usermod"), "-p"),
     **dict.fromkeys(("redis-cli", "valkey-cli", "keydb-cli", "redis-benchmark"), "-a"),
     **dict.fromkeys(("sqlcmd", "bcp", "ipmitool", "mosquitto_pub", "mosquitto_sub"), "-P"),
     **dict.fromkeys(("zip", "unzip"), "-P"),
@@ -87,6 +88,8 @@ def _candidates(words: Sequence[str]) -> Iterator[tuple[int, int]]:
         elif word.startswith("-"):
             if word in flags or ("=" not in word and _flag_holds_secret(word, following)):
                 yield index + 1, 0
+            elif attached and word == "-p" and following and not is_ordinary(following):
+                yield index + 1, 0  # it was attached, in quotes
             elif word[:2] in flags or (attached and word.startswith("-p")):
                 yield index, 2
             yield from _user_and_secret(word, following, index)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from rca.secrets.names import FOREIGN_PASSWORDS, Secrecy, holds_secret, parts_of, secrecy
-from rca.secrets.values import NO_VALUE, Span, is_ordinary
+from rca.secrets.values import HEX, NO_VALUE, Span, is_ordinary
 
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]++(?: [Kk][Ee][Yy]\b)?)"
 _QUOTE = r"""\\{0,7}["']?"""
@@ -41,6 +41,18 @@ _VALUE = re.compile(
 )
 _ELEMENT = re.compile(r"(?P<quoted>[^<>\n]{1,4096}?)(?:\]\]>)?\s{0,40}</")
 _SPACED = re.compile(_NAME + r"""[ \t]{1,40}(?=["']?(?P<word>[^\s"']{1,256}))""")
+_VALUE_THEN_NAME = re.compile(
+    r"""value["']?[:=] ?["']?(?P<value>[^\s"',]{1,256}+)["']?,?\s{0,40}"""
+    r"""["']?(?:name|key)["']?[:=] ?["']?(?P<name>[\w.-]++)(?!["']?,?\s{0,40}["']?value)"""
+)
+_ANY_NAME = re.compile(r"(?<![\w./-])[A-Za-z][\w-]*+")
+_NEXT_WORD = re.compile(r"""(?:\\[rn]|[^\w\n]){1,8}(?P<word>[^\s"'`(),;\\]++)""")
+# As people make them: a word with digits or symbols, perhaps after the account's name.
+_MADE_UP = re.compile(
+    r"(?:[\w.-]{1,40}[:/])?(?P<secret>(?=\w*[A-Za-z]{3})(?=\S*\d)[\w!#$%^&*@?+]{7,64})"
+)
+_BEFORE_A_NAME = ("user", "username", "role", "account", "for", "from", "of", "on", "in", "at")
+_NEARBY_WORDS = 3
 _LIST = re.compile(r"\[(?P<items>[^\[\]{}]{1,4096})\]")
 _LINE = re.compile(r"(?P<indent>[ \t]*+)(?P<dash>- )?(?P<text>[^\n]*+)\n?")
 _BLOCK = re.compile(r"(?P<scalar>[|>][+-]?\d?)?[ \t]*\r?\n")
@@ -66,6 +78,10 @@ def named_spans(text: str) -> Iterator[Span]:
                     done = span[1]
                     yield span
     yield from _spaced(text)
+    yield from _nearby(text)
+    if "value" in lowered:
+        reversed_pairs = _VALUE_THEN_NAME.finditer(text)
+        yield from (m.span("value") for m in reversed_pairs if holds_secret(m["name"], m["value"]))
     if "\n|" in text:
         yield from _columns(text)
 
@@ -171,6 +187,25 @@ def _spaced(text: str) -> Iterator[Span]:
             )
         if secret and not word.startswith(("/", "<", "$", "[")) and "://" not in word:
             yield value.span(group)
+
+
+def _nearby(text: str) -> Iterator[Span]:
+    """In a syntax that is not known, a word like a password just after a secret's name is one."""
+    for name in _ANY_NAME.finditer(text):
+        if secrecy(name[0]) is not Secrecy.CERTAIN and not name[0].endswith(("auth", "community")):
+            continue
+        if text.startswith(("=", ":", '":', "'", ' "'), name.end()):
+            continue  # its value has been dealt with, or the name of a Secret follows
+        place, previous = name.end(), ""
+        for _ in range(_NEARBY_WORDS):
+            if not (found := _NEXT_WORD.match(text, place)):
+                break
+            made_up = previous not in _BEFORE_A_NAME and _MADE_UP.fullmatch(
+                text, *found.span("word")
+            )
+            if made_up and not (is_ordinary(made_up["secret"]) or HEX.fullmatch(made_up["secret"])):
+                yield made_up.span("secret")
+            place, previous = found.end(), found["word"].lower()
 
 
 def _columns(text: str) -> Iterator[Span]:

@@ -26,7 +26,8 @@ def random_spans(text: str, name: str = "") -> Iterator[Span]:
     """`name` is that of the field or variable whose whole value the text is."""
     for run in _RUN.finditer(text):
         if found := _keys_in(run[0]):
-            label = _label(text, run.start(), name)
+            # A container's id of 64 digits may follow any word of a sentence.
+            label = _label(text, run.start(), name, assigned_only=len(run[0]) == 64)
             # Hexadecimal with no word before it is a trace's or a machine's id as often as not.
             if not is_identifying(label) and (label or not HEX.fullmatch(run[0])):
                 yield from ((run.start() + start, run.start() + end) for start, end in found)
@@ -71,8 +72,10 @@ def _is_key(segment: re.Match[str]) -> bool:
     )
 
 
-def _label(text: str, start: int, name: str) -> str:
+def _label(text: str, start: int, name: str, assigned_only: bool) -> str:
     found = _LABEL.search(text, max(start - 48, 0), start)
     if found and found[2] == ":" and text[start - 1] == ":":
         return "tag"  # as in `app:4f9c…` and `sha256:4f9c…`
+    if found and found[2] == " " and assigned_only:
+        return ""
     return found[1] if found else name if start == 0 else ""

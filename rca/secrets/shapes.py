@@ -53,6 +53,7 @@ _SHAPES = [
             r"""(?i)\b(?:identified (?:with \w{1,40} )?by|(?:with|set|login|encrypted) password)"""
             r""" \\?(?P<quote>["'])(?P<secret>[^"'\n]{1,256}?)\\?(?P=quote)""",
         ),
+        (" >", r"\buser \S{1,64} on (?:\S{1,64} ){0,4}?>(?P<secret>\S++)"),  # a Redis ACL
         ("sqlplus", r"sqlplus (?:-\w{1,8} )?\w{1,64}/(?P<secret>[^\s@]{1,128}+)"),
         (
             "$2 $apr1$ $6$ $5$ $argon",

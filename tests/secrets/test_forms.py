@@ -72,11 +72,19 @@ BY_PLACE = [
     f'1700000000.1 [0 10.0.0.7:5123] "auth" "{W}"',
     f"CONFIG SET requirepass {W}",
     f"ACL SETUSER app on >{W} ~*",
+    f"user default on >{W} ~* +@all",
+    f"sentinel auth-pass mymaster {W}",
+    f"stats auth admin:{W}",
+    f'db.auth("admin", "{W}")',
+    f"setPassword('{W}')",
+    f"mysqldump -u root -p'{W}' shop",
+    f'{{"value": "{W}", "name": "DB_PASSWORD"}}',
     f"CREATE ROLE app LOGIN PASSWORD '{W}'",
 ]
 
 KEPT = [
     'FATAL: password authentication failed for user "app"',
+    'password rejected for user app2026 by postgres15; secret "db2creds01" not found',
     "NOAUTH Authentication required.",
     "WRONGPASS invalid username-password pair or user is disabled.",
     "ERR AUTH <password> called without any password configured for the default user.",
@@ -102,6 +110,7 @@ KEPT = [
     "trace_id=4bf92f3577b34da6a3ce929d0e0e4736 span_id=00f067aa0ba902b7",
     "4bf92f3577b34da6a3ce929d0e0e4736",
     "RequestId: 17A3B9C2D4E5F601, HostId: dd9025bab4ad464b049177c95eb6ebf374d3b3fd1af9251148b6",
+    f'StopPodSandbox for "{"4f9c2b7e" * 8}" failed',
     "block 01HZX3K9Q7M2V8N4T6R5W1YB0C is corrupt",
     "Serial Number: S64HNE0R512345X9K2QZ7",
     "pod api-7d4c9f8b54-x2k7q mounts pvc-7ce42c82-1807-4e8c-b5bf-992dc9e9c616",
