@@ -95,10 +95,18 @@ class OpenSearchSettings(SharedStore):
     fields: dict[LogRole, str] = {}  # for a shipper whose shape is not recognised
 
 
+class SpanIndexSettings(Connection):
+    """The OpenSearch to which Jaeger or Data Prepper writes spans."""
+
+    index: str = Field("*jaeger-span-*,otel-v1-apm-span-*", min_length=1)  # the span indices
+
+
 class SourcesSettings(Section):
     prometheus: SharedStore = Field(default_factory=SharedStore)
     kubernetes: KubernetesSettings = Field(default_factory=KubernetesSettings)
     opensearch: OpenSearchSettings = Field(default_factory=OpenSearchSettings)
+    jaeger: Connection = Field(default_factory=Connection)
+    spans: SpanIndexSettings = Field(default_factory=SpanIndexSettings)
     minutes_before: float = Field(30, gt=0, le=7 * 24 * 60)  # the baseline before the incident
     minutes_after: float = Field(10, ge=0, le=7 * 24 * 60)  # how far past it to read
 

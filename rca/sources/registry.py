@@ -1,5 +1,6 @@
 """Every live source. A new one is a `LiveSource` and a line here."""
 
+from rca.sources.jaeger import JaegerSource, SpanIndexSource
 from rca.sources.kubernetes import KubernetesSource, PodLogsSource
 from rca.sources.opensearch import OpenSearchSource
 from rca.sources.prometheus import PrometheusSource
@@ -11,4 +12,6 @@ SOURCES: tuple[LiveSource, ...] = (
     PrometheusSource(),
     OpenSearchSource(),
     PodLogsSource(),
+    JaegerSource(),
+    SpanIndexSource(),
 )

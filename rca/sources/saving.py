@@ -11,6 +11,7 @@ from typing import Any
 import orjson
 
 from rca.secrets import MASK, known_secrets, redact, redact_object, scrubber
+from rca.sources.files.otlp import written
 from rca.sources.files.snapshot_logs import HOSTS_FOLDER
 from rca.state.document import Document, safe_name
 from rca.state.raw import LogLine, Object, Objects, Raw
@@ -42,6 +43,9 @@ def save_snapshot(folder: Path, document: Document, parts: list[Raw]) -> None:
             write(f"{gap.name.replace(' ', '-')}-{gap.status}.json", "")
         if raw.series:
             write_json("metrics.json", _matrix(raw))
+        if raw.spans:
+            spans = (s._replace(name=redact(s.name), error=redact(s.error)) for s in raw.spans)
+            write(f"traces/{raw.source}.jsonl", b"".join(written(spans)).decode())
     files = defaultdict(list)
     for line in (line for raw in parts for line in raw.logs):
         files[_log_path(line)].append(line)

@@ -7,6 +7,7 @@ from rca.state.raw import Process
 
 Attributes = Mapping[str, Any]
 
+KINDS = ("", "internal", "server", "client", "producer", "consumer")  # in OTLP's order
 LONGEST_ERROR = 300  # characters
 
 _HTTP_STATUS = ("http.response.status_code", "http.status_code")
@@ -22,6 +23,7 @@ def process_of(service: str, attributes: Attributes, origin: str) -> Process:
         _first(attributes, "k8s.pod.name"),
         _first(attributes, "k8s.node.name"),
         origin,
+        _first(attributes, "k8s.cluster.name"),
     )
 
 
