@@ -45,7 +45,7 @@ _VALUE_THEN_NAME = re.compile(
     r"""value["']?[:=] ?["']?(?P<value>[^\s"',]{1,256}+)["']?,?\s{0,40}"""
     r"""["']?(?:name|key)["']?[:=] ?["']?(?P<name>[\w.-]++)(?!["']?,?\s{0,40}["']?value)"""
 )
-_ANY_NAME = re.compile(r"(?<![\w./-])[A-Za-z][\w-]*+")
+_ANY_NAME = re.compile(r"(?<![\w/-])[A-Za-z][\w-]*+")
 _NEXT_WORD = re.compile(r"""(?:\\[rn]|[^\w\n]){1,8}(?P<word>[^\s"'`(),;\\]++)""")
 # As people make them: a word with digits or symbols, perhaps after the account's name.
 _MADE_UP = re.compile(
