@@ -43,7 +43,7 @@ class Images:
         trusted = ssl.get_default_verify_paths().cafile  # a package mirror may have its own CA
         _run(
             *("mmdebstrap", "--quiet", "--variant=essential", "--skip=check/empty"),
-            "--include=python3-venv,passwd,ca-certificates",
+            "--include=python3-venv,passwd,ca-certificates,libstdc++6,tzdata",
             f"--customize-hook=upload {trusted} /etc/ssl/certs/ca-certificates.crt",
             *("bookworm", root, "http://deb.debian.org/debian"),
         )

@@ -46,7 +46,9 @@ metadata: {name: monitoring, labels: {app: monitoring}}
 spec:
   nodeName: node-a
   terminationGracePeriodSeconds: 1
-  volumes: [{name: config, configMap: {name: monitoring}}]
+  volumes:
+    - {name: config, configMap: {name: monitoring}}
+    - {name: templates, hostPath: {path: /usr/share/prometheus}} # Debian's Alertmanager reads these
   containers:
     - name: prometheus
       image: "@MONITORING_IMAGE@"
@@ -55,7 +57,9 @@ spec:
     - name: alertmanager
       image: "@MONITORING_IMAGE@"
       command: [prometheus-alertmanager, --config.file=/etc/monitoring/alertmanager.yml, --cluster.listen-address=]
-      volumeMounts: *config
+      volumeMounts:
+        - {name: config, mountPath: /etc/monitoring}
+        - {name: templates, mountPath: /usr/share/prometheus, readOnly: true}
     - name: slack
       image: "@RCA_IMAGE@"
       command: [python, /etc/monitoring/slack.py]
