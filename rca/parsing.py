@@ -27,10 +27,11 @@ _JSON_SCALAR = re.compile(r"true|false|-?(?:0|[1-9]\d{0,18})(?:\.\d{1,30})?", re
 _SURROGATES = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
 _JSON_START = re.compile(r"\s*[{\[]")
 _ENCODINGS = ("utf_8", "utf_16", "cp949")  # best first; Korean Windows writes the last
-_JSON_DOCUMENT = re.compile(r"^(?=[{\[])", re.MULTILINE)
+_JSON_DOCUMENT = re.compile(r"^(?=[{\[])|(?<=\n\})(?=\{)", re.MULTILINE)
 _YAML_DOCUMENT = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
 # troubleshoot.sh masks values without regard to syntax, and to YAML a leading * is an alias.
 _MASK, _PLAIN_MASK = "***HIDDEN***", "___HIDDEN___"
+_BARE_MASK = re.compile(r'(?<=": )\*{3}HIDDEN\*{3}(?=,?$)', re.MULTILINE)
 
 
 def read_data(path: Path) -> Any:
@@ -104,7 +105,7 @@ def parse_each(text: str, name: str) -> Iterator[Any]:
 def _dumped(text: str, name: str, is_json: bool, lines_before: int = 0) -> list[Any]:
     if is_json:
         with _explained(text, name, lines_before):
-            return [orjson.loads(text)]
+            return [orjson.loads(_BARE_MASK.sub(f'"{_MASK}"', text) if _MASK in text else text)]
     text = text.replace(_MASK, _PLAIN_MASK)
     with _explained(text, name, lines_before):
         return _yaml_documents(text, _typed, dict)  # masking makes keys equal, so they may repeat

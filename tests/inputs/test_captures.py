@@ -239,3 +239,32 @@ def test_one_bad_file_is_named_and_the_rest_is_read(folder, collect, name, conte
     raw = collect(folder({"shop/pods.json": listed("Pod", POD), name: content}))
     assert raw.objects["pods"]["shop"] == [POD]
     assert gap in raw.coverage.gaps[0].detail
+
+
+def test_an_old_kubectls_stream_with_remarks_around_it(folder, collect):
+    sets = {"metadata": {"selfLink": "/apis/apps/v1/namespaces/shop/replicasets"}}
+    sets["items"] = [{"metadata": {"name": "api-7d9", "namespace": "shop"}}]
+    lists = ({"kind": "NodeList", "items": [NODE]}, sets, {"items": [POD]})
+    nodes, *others = (json.dumps(one, indent=2) for one in lists)
+    stream = (
+        f"Kubernetes master is running\n{nodes}\nWarning: deprecated\n{''.join(others)}"
+        "==== START logs for shop/api-7d9-x2x ====\nboom\n==== END logs for shop/api-7d9-x2x ====\n"
+    )
+    raw = collect(folder({"out": stream}) / "out")
+    assert set(raw.objects) == {"nodes", "replicasets", "pods"}
+    assert said(raw) == [("shop", "api-7d9-x2x", "", "n1", False, "boom")]
+    assert not raw.coverage.gaps
+
+
+def test_a_collectors_clutter_does_not_make_the_result_partial(folder, collect):
+    pods = json.dumps([POD | {"port": 0}], indent=2).replace('"port": 0', '"port": ***HIDDEN***')
+    dump = folder(
+        {
+            "cluster-resources/pods/shop.json": pods,
+            "cluster-resources/pods-errors.json": "",
+            "bugtool/cmd/policy-get.md": '[{"metadata": {}}]\nRevision: 3',
+        }
+    )
+    (dump / "bugtool/cmd/device").symlink_to("/sys/devices")
+    raw = collect(dump)
+    assert (len(raw.objects["pods"]["shop"]), raw.coverage.gaps) == (1, [])

@@ -25,6 +25,9 @@ _TELLING_FIELDS = (
     ("spec", "containers", "pods"),
     ("status", "nodeInfo", "nodes"),
     ("spec", "clusterIP", "services"),
+    ("status", "desiredNumberScheduled", "daemonsets"),
+    ("spec", "progressDeadlineSeconds", "deployments"),
+    ("spec", "podManagementPolicy", "statefulsets"),
     ("subsets", "", "endpoints"),
 )
 

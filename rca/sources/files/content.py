@@ -25,6 +25,7 @@ _TERMINAL = re.compile(
     r"\A(?:(?:(?:\[?\S+@\S+(?: \S+)?\]? ?[$#%]|PS \S+>|[$>%]) \w.*|Warning: .*|```\w*|[ \t\r]*)\n)+"
 )
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
+_WARNING = re.compile(r"^(?:Warning: |W\d{4} ).*", re.MULTILINE)  # from kubectl, among its output
 _CLOSING = re.compile(r"\n(?:```|Cluster info dumped to .*)\s*\Z")
 
 
@@ -94,6 +95,8 @@ def opened(bundle: Path, file: File) -> Iterator[Content]:
 
 
 def documents_in(text: str, name: str) -> Iterator[Any]:
+    if "\nW" in text:
+        text = _WARNING.sub("", text)
     closing = _CLOSING.search(text, max(0, len(text) - 500))
     return parse_each(text[: closing.start()] if closing else text, name)
 

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from rca.errors import InputError
 from rca.kube.cluster import latest_time
-from rca.sources.files.archive import File, as_text, files
+from rca.sources.files.archive import File, as_text, files, plain_name
 from rca.sources.files.arranging import arranged, kind_by_path
 from rca.sources.files.content import Content, opened
 from rca.sources.files.envelopes import envelope_of, is_from_host
@@ -82,13 +82,17 @@ class Reading:
             seen.add(file.path)
             self._modified = max(self._modified, file.modified)
             if file.link and not any(part.startswith(".") for part in file.link.parts):
-                links.append(file)
+                links += [file] if _may_hold_evidence(file.path) else []
             elif file.size:
+                known = len(gathered.errors)
                 try:
                     with opened(path, file) as content:
                         self._read(content)
                 except InputError as error:
                     gathered.errors.append(error)
+                if gathered.errors[known:] and not _may_hold_evidence(file.path):
+                    del gathered.errors[known:]
+                    gathered.unread.append(file.path)
             elif file.path.suffix in incidents.DATA_SUFFIXES and _must_hold_data(file.path):
                 gathered.gaps.append(f"{file.path.name} is empty")  # the command failed
         gathered.gaps += (f"{f.path} is a link to nothing" for f in links if f.link not in seen)
@@ -224,9 +228,18 @@ def _is_named_for_data(path: PurePosixPath) -> bool:
     return bool(kind_by_path(path)) or path.stem == "metrics"
 
 
+def _may_hold_evidence(path: PurePosixPath) -> bool:
+    """Deep in a capture, collectors keep copies of /sys and the output of hundreds of commands."""
+    plain = path.with_name(plain_name(path.name) or path.name)
+    return (
+        len(path.parts) <= 2 or plain.suffix in incidents.DATA_SUFFIXES or logs.may_be_a_log(plain)
+    )
+
+
 def _must_hold_data(path: PurePosixPath) -> bool:
-    """An empty file from a collector may be a tool with nothing to say, as in no flows."""
-    return _is_named_for_data(path) or (len(path.parts) <= 3 and not path.stem[-1:].isdigit())
+    """An empty file from a collector may be a tool with nothing to say: no flows, no errors."""
+    from_collector = path.stem[-1:].isdigit() or path.stem.endswith("errors") or len(path.parts) > 3
+    return _is_named_for_data(path) or not from_collector
 
 
 def _copies(found: dict[PurePosixPath, LogFile]) -> set[PurePosixPath]:

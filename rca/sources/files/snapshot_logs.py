@@ -16,8 +16,9 @@ from rca.text.stamps import DAY, Stamps
 
 __all__ = ["HOSTS_FOLDER", "MAX_LINE", "LogReader", "read_log"]
 
-START = re.compile(r"==== START logs for container (\S+) of pod ([^\s/]+)/(\S+) ====")
-END = "==== END logs for container "
+# Before 1.13, kubectl named no container, and put no line end after the JSON above the marker.
+START = re.compile(r"\}?==== START logs for (?:container (\S+) of pod )?([^\s/]+)/(\S+) ====")
+END = "==== END logs for "
 ONE_RECORD = 60  # seconds between two stamps within which the lines between them are dated too
 
 _REPEATS = re.compile(r"==== REPEATS ([1-9]\d{0,11}) until (\S+) ====", re.ASCII)
@@ -85,7 +86,7 @@ class LogReader:
                     yield stream, batch[begin:place] + [last] * bool(ended and last), line
                 begin = place + 1
                 if start:
-                    stream = placed(stream._replace(container=start[1]), start[2], start[3])
+                    stream = placed(stream._replace(container=start[1] or ""), start[2], start[3])
                     stream, inside = self._completed(stream), True
                 elif ended:
                     inside = not marked

@@ -23,7 +23,9 @@ _RECORD_KEYS |= {"@timestamp", "timestamp", "time", "ts", "__REALTIME_TIMESTAMP"
 
 
 def is_collectors_own(content: Content) -> bool:
-    return bool(_COLLECTORS_OWN.fullmatch(content.path.name))
+    """Or is an older capture that must-gather found on the cluster, and would mix with its own."""
+    path = content.path
+    return bool(_COLLECTORS_OWN.fullmatch(path.name)) or "insights-data" in path.parts
 
 
 def may_be_a_log(path: PurePosixPath) -> bool:

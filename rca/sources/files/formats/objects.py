@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rca.errors import InputError
+from rca.kube.fields import Fields
 from rca.parsing import MAX_DUMPED_BYTES, MB
 from rca.sources.files.arranging import kind_by_path, kind_by_shape, plural_of
 from rca.sources.files.content import Content, documents_in, tidy
@@ -15,6 +16,7 @@ _JSON = re.compile(r'\s*(?:\[\s*)?\{(?s:.*?)"(?:apiVersion|items|metadata)"\s*:'
 _YAML = re.compile(
     r"(?:(?:#.*|---.*|\s*)\n)*(?:- )?(?:apiVersion|items|metadata|kind|data|spec):\s"
 )
+_PREAMBLE = re.compile(r'\A(?:[A-Za-z].*\n|\n){1,12}(?=\{\s*"(?:kind|apiVersion)")')  # before JSON
 _EMPTY = ("[]", "null")
 _NO_OBJECTS = ("APIResourceList", "APIGroupList", "Kustomization", "Config", "SupportBundle")
 
@@ -23,12 +25,17 @@ def recognises(content: Content) -> bool:
     head = content.head
     if head.strip() in _EMPTY:
         return bool(kind_by_path(content.path))
-    return bool(_JSON.match(head) or _YAML.match(head) or re.search(r"(?m)^apiVersion: ", head))
+    return bool(
+        _JSON.match(_PREAMBLE.sub("", head))
+        or _YAML.match(head)
+        or re.search(r"(?m)^apiVersion: ", head)
+    )
 
 
 def read(content: Content, gathered: Gathered) -> None:
     before = len(gathered.listed), len(gathered.errors)
     text = _without_logs(content, gathered) if _may_hold_logs(content) else content.text()
+    text = _PREAMBLE.sub("", text)
     documents = [[]] if text.strip() in _EMPTY else documents_in(text, content.name)
     for document in gathered.sound(documents):
         gathered.listed += _listed(document, content, gathered)
@@ -47,7 +54,8 @@ def _without_logs(content: Content, gathered: Gathered) -> str:
     for batch in content.lines():
         for place, line in enumerate(batch):
             if in_log or START.match(line):
-                has_logs, in_log, batch[place] = True, END not in line, ""
+                batch[place] = "}" if line.startswith("}") and not in_log else ""
+                has_logs, in_log = True, END not in line
         parts.append("\n".join(batch))
         if (size := size + len(parts[-1])) > MAX_DUMPED_BYTES:
             raise InputError(
@@ -88,11 +96,19 @@ def _listed(document: Any, content: Content, gathered: Gathered) -> Iterator[Lis
     plural = (
         plural_of(stated, str(document.get("apiVersion") or ""))
         if stated
-        else (sound and kind_by_shape(sound[0])) or kind_by_path(content.path)
+        else (sound and kind_by_shape(sound[0]))
+        or _kind_by_link(document)
+        or kind_by_path(content.path)
     )
     if plural or any(item.get("kind") for item in sound) or not sound:
         whole = complete and len(sound) == len(items)
         yield Listed(content.path, plural, sound, whole)
+
+
+def _kind_by_link(document: Any) -> str:
+    """Before 1.20, a list had its own address."""
+    link = Fields(document).text("metadata.selfLink")
+    return "" if _is_object(document) else link.rpartition("/")[2]
 
 
 def _is_object(item: Any) -> bool:

@@ -24,8 +24,10 @@ def recognises(content: Content) -> bool:
     lines = content.first_lines[:20]
     if any(line.startswith(("# HELP ", "# TYPE ")) for line in lines[:3]):
         return True
-    return bool(lines) and all(
-        "_" in line and _SAMPLE.fullmatch(line) for line in lines[:-1] or lines
+    return (
+        content.is_near_the_top
+        and bool(lines)
+        and all("_" in line and _SAMPLE.fullmatch(line) for line in lines[:-1] or lines)
     )
 
 
