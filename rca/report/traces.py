@@ -9,7 +9,7 @@ from rca.kube.graph import Graph
 from rca.state import Evidence, State
 from rca.state.traces import Waterfall
 
-MOST_SERVICES = 24
+FEW, MOST_SERVICES = 12, 20
 LONGEST_NAME = 28  # characters
 CHARACTER, PADDING, HEIGHT, ROW, GUTTER = 7, 10, 26, 36, 48  # pixels
 
@@ -73,7 +73,9 @@ def service_graph(state: State) -> ServiceGraph | None:
     ranked = sorted(
         near, key=lambda k: (k not in culprits, k not in upstream, k not in affected, k)
     )
-    shown = set(ranked[:MOST_SERVICES])
+    # In a large application, the services that have no part in the fault would only hide it.
+    involved = upstream | affected | {callee for caller, callee in calls if caller in culprits}
+    shown = {key for key in ranked[:MOST_SERVICES] if key in involved or len(near) <= FEW}
     calls = [call for call in calls if shown.issuperset(call)]
     roles = dict.fromkeys(affected, "affected") | dict.fromkeys(culprits, "culprit")
     boxes = _placed(_columns(shown, calls), graph, roles)

@@ -115,7 +115,7 @@ class Judged(NamedTuple):
         series = self._series()
         labels = ", ".join(f"{label}={value}" for label, value in curve.facts.items() if value)
         entity = "" if curve.entity == CLUSTER else curve.entity.label
-        where = ", ".join(filter(None, (entity, labels)))
+        where = ", ".join(filter(None, (entity, labels, self.statistic)))
         summary = (signal.absence if normal else signal.title) + (f" ({where})" if where else "")
         if reading := self._described(series):
             summary += f": {reading}"
@@ -171,13 +171,13 @@ class Judged(NamedTuple):
         parts = [value]
         if judgement.shape != "steady":
             if (peak := quantity(series.peak or 0, unit)) != value:
-                parts = [f"typically {value}", f"{peak} at its worst"]
+                parts = [f"a median of {value}", f"{peak} at its worst"]
             if series.baseline is not None:
                 parts.append(f"from {quantity(series.baseline, unit)} before")
         peers, count = series.peer_median, series.peer_count
         if peers is not None and count > 1 and not isclose(peers, judgement.value, rel_tol=0.5):
             parts.append(f"against a median of {quantity(peers, unit)} on {count} peers")
-        return ", ".join(parts) + (f" (the {self.statistic} of requests)" if self.statistic else "")
+        return ", ".join(parts)
 
 
 def judge_among_peers(

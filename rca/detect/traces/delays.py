@@ -17,6 +17,7 @@ from rca.detect.traces.waterfall import pair_of
 from rca.state import Evidence, SeriesSummary
 from rca.units import counted, quantity
 
+CHARTED = 1800  # seconds before the onset
 SLOW_SHARE = 0.2  # of the requests; any service has a few slow ones
 
 Timings = dict[Node, float]  # seconds for each span, in time order
@@ -37,7 +38,12 @@ class Delay(NamedTuple):
     @property
     def figures(self) -> str:
         slow, usual = quantity(self.slow, "s"), quantity(self.usual, "s")
-        return f"a median of {slow}, up from {usual}, in {self.rise.tally}"
+        worst = quantity(self.timings[self.slowest], "s")
+        return f"a median of {slow} and at worst {worst}, up from {usual}, in {self.rise.tally}"
+
+    @property
+    def slowest(self) -> Node:
+        return max(self.rise.affected, key=self.timings.__getitem__)
 
 
 class Measured(NamedTuple):
@@ -189,8 +195,8 @@ def _only_host(traces: Traces, workload: str) -> set[str]:
 def _evidence(traces: Traces, signal: str, key: str, summary: str, delay: Delay) -> Evidence:
     item = finding(traces, signal, key, summary, delay.rise)
     item.value, item.unit = round(delay.slow, 6), "s"
-    nodes = list(delay.timings)
-    slowest = max(delay.rise.affected, key=delay.timings.__getitem__)
+    nodes = [node for node in delay.timings if node.span.start >= delay.rise.onset - CHARTED]
+    slowest = delay.slowest
     shown = {*nodes[:: -(len(nodes) // -CHART_POINTS)], delay.rise.affected[0], slowest}
     item.series = SeriesSummary(
         baseline=round(delay.usual, 6),
