@@ -9,7 +9,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
-from rca.report import chart, history, links, notes, text
+from rca.report import chart, history, links, notes, text, traces
 from rca.report.view import Report
 from rca.state import State
 from rca.units import counted, quantity
@@ -28,7 +28,8 @@ def render(state: State) -> str:
 
 @cache
 def stylesheet() -> Markup:
-    return Markup((files(__package__) / "templates/report.css").read_text("utf-8"))
+    sheets = (files(__package__) / "templates" / name for name in ("report.css", "traces.css"))
+    return Markup("".join(sheet.read_text("utf-8") for sheet in sheets))
 
 
 @cache
@@ -76,6 +77,7 @@ class _Page:
         self.charts = chart.charts(self.cited)
         drawn = (self.charts[id_] for id_ in key if id_ in self.charts)
         self.featured = [one for one in drawn if not one.flat][:FEATURED_CHARTS]
+        self.service_graph, self.comparison = traces.service_graph(state), traces.comparison(state)
         self._links: dict[str, str] = {}
 
     def link(self, id_: str) -> Markup:
