@@ -15,7 +15,7 @@ from rca.state import Entity, Environment, Evidence, Incident, Target
 from rca.state.llm import LOOKED_UP, Quote
 
 _STANDING = {"abnormal": "ABNORMAL", "normal": "healthy", "stale": "past", "context": "unjudged"}
-_STILL = timedelta(minutes=5)  # a line last seen this near the end of the data is still coming
+_STILL = timedelta(minutes=2)  # a line last seen this near the end of the data is still coming
 
 
 def incident_section(incident: Incident, environment: Environment, target: Target) -> Section:
@@ -60,7 +60,7 @@ class Briefing:
 
     def line(self, item: Evidence) -> str:
         seen = observation(item)
-        if item.count > 1 and item.type != "metric":
+        if item.count > 1 and item.type != "metric" and item.standing != "normal":
             until = f" until {self._clock(item.last_seen)}" if item.last_seen else ""
             seen += f" (x{item.count}{until})"
         when = self._clock(item.timestamp) if item.timestamp else "-"
@@ -84,7 +84,7 @@ class Briefing:
     def paths(self) -> Section:
         """How the target leads to each entity in trouble, where those run, and what they call."""
         graph = self.case.graph
-        keys = dict.fromkeys(item.subject for item in self.ranked if item.abnormal)
+        keys = dict.fromkeys(item.subject for item in self.ranked if alarming(self.case, item))
         troubled = [graph.entities[key] for key in keys if on_path(self.case, key)]
         steps = (step for entity in troubled for step in pairwise(self.case.path_to(entity.key)))
         lines = [" -> ".join(_typed(graph.entities[key]) for key in step) for step in steps]

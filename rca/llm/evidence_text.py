@@ -50,8 +50,9 @@ def _message(item: Evidence) -> str:
     if item.change:
         return item.change.summary or item.summary
     text = without_frames(item.raw) or item.summary or str(item.value or "")
-    if (error := item.facts.get("error", "")) not in text:
-        text += f" ... {error}"
+    error = item.facts.get("error", "").strip("…")
+    if text.endswith("…") and error[-40:] not in text:  # the line was cut before its cause
+        text += f" {error}"
     if item.type == "event" and item.signal and item.origin and item.summary not in text:
         return item.summary if text in item.summary else f"{item.summary} {text}"
     # The name that detection gives a line is its template or its signal, and says nothing more.
@@ -60,8 +61,8 @@ def _message(item: Evidence) -> str:
 
 
 def _reading(item: Evidence) -> str:
-    if item.signal:
-        return item.summary
+    if item.signal:  # a person's own name for a series may say more than the signal's title
+        return item.summary if item.origin else f"{item.name}: {item.summary}"
     if not (item.series and item.series.trace):
         value = _figure(item.value) if isinstance(item.value, float) else item.value or ""
         return f"{item.name}: {value} {item.unit} {item.raw}"

@@ -19,7 +19,7 @@ from rca.state import Hypothesis, MatrixRow, Passage, RagEvidence
 from rca.state.llm import Lookup
 from rca.state.rag import SHIPPED
 
-FIRST_LOOK, LATER_LOOK = 3800, 5200  # tokens of facts
+FIRST_LOOK, LATER_LOOK = 3500, 5000  # tokens of facts
 
 
 class Classified(Shape):
@@ -107,9 +107,8 @@ async def propose(model: Consultation, briefing: Briefing, so_far: SoFar) -> Pro
 def _sections(briefing: Briefing, so_far: SoFar, passages: list[Passage]) -> list[Section]:
     changes = [item for item in briefing.ranked if item.change]
     seen = [item for item in briefing.ranked if not item.change and not was_looked_up(item)]
-    findings = [
-        _finding(briefing.case, *pair) for pair in so_far.findings if pair[0].status == "SUPPORTED"
-    ]
+    causes = [(h, row) for h, row in so_far.findings if h.status == "SUPPORTED" and not h.effect_of]
+    findings = [_finding(briefing.case, *pair) for pair in causes[:3]]
     excerpts = [menu.passage_line(p, "unclassified" * _unclassified(p)) for p in passages]
     return [
         so_far.incident,

@@ -55,7 +55,8 @@ def objects_in_trouble(briefing: Briefing) -> list[Lookup]:
         for key in (item.subject, *graph.holders(item.subject))
         if key.startswith(("workload/", "service/"))
     )
-    entities = [graph.entities[key] for key in dict.fromkeys(keys)][:MOST_BRIEFED]
+    deepest_first = sorted(dict.fromkeys(keys), key=lambda key: -len(case.path_to(key)))
+    entities = [graph.entities[key] for key in deepest_first[:MOST_BRIEFED]]
     return [
         Lookup(kind="object", name=f"{e.kind}/{e.name}", namespace=e.namespace, brief=True)
         for e in entities
@@ -72,7 +73,7 @@ def results(briefing: Briefing, lookups: list[Lookup], passages: list[Passage]) 
     fields = [i for i in briefing.ranked if was_looked_up(i) and i.id not in found]
     return [
         Section("What you asked for", lines, share=0.45),
-        briefing.section("Fields of objects", fields, share=0.1 if asked else 0.25),
+        briefing.section("Fields of objects", fields, share=0.1 if asked else 0.2),
     ]
 
 

@@ -34,7 +34,7 @@ async def add_symptoms(
     if not shows_fault(briefing.case, briefing.ranked) or not model.is_news(i.id for i in unjudged):
         return known, []
     sections = (briefing.section("Evidence", unjudged),)
-    reply = await model.ask(Question("symptoms", Symptoms, sections, 1000, 350))
+    reply = await model.ask(Question("symptoms", Symptoms, sections, 700, 350))
     told = {id_ for symptom in known for id_ in symptom.evidence_ids}
     untold = {item.id: item for item in unjudged if item.id not in told}
     found = []
