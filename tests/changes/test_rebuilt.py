@@ -158,8 +158,8 @@ def test_scaling_is_told_from_the_resizing_that_a_rollout_does(site):
     assert site.summaries()[1:] == ["the autoscaler scaled api from 2 to 6 replicas"]
 
 
-def test_a_patched_configmap_gives_the_line_from_its_manifest_and_quotes_it_in_the_undo(site):
-    old, new = "name: it's $(id)\nwait: 30s\n", "name: it's $(id)\nwait: soon\n"
+def test_a_patched_configmap_gives_the_line_from_its_manifest(site):
+    old, new = "name: api\nwait: 30s\n", "name: api\nwait: soon\n"
     applied = json.dumps({"data": {"app.yaml": old}})
     metadata = {
         "annotations": {"kubectl.kubernetes.io/last-applied-configuration": applied},
@@ -170,7 +170,18 @@ def test_a_patched_configmap_gives_the_line_from_its_manifest_and_quotes_it_in_t
     (change,) = site.changes()
     assert (change.before, change.after) == ("wait: 30s", "wait: soon")
     assert change.affects == ["workload/apps/api"]
-    assert json.loads(shlex.split(change.undo)[-1]) == {"data": {"app.yaml": old}}
+    assert "kubectl -n apps edit configmap/conf" in change.undo_advice
+
+
+def test_a_former_value_stays_text_in_the_command_that_restores_it(site):
+    old = {"data": {"greeting": "it's $HOME"}}
+    metadata = {
+        "annotations": {"kubectl.kubernetes.io/last-applied-configuration": json.dumps(old)},
+        "managedFields": [write("kubectl-edit", 60)],
+    }
+    site.add("configmaps", "conf", metadata=metadata, data={"greeting": "hello"})
+    (change,) = site.changes()
+    assert json.loads(shlex.split(change.undo)[-1]) == old
 
 
 def test_only_what_is_added_to_a_running_application_is_a_change(site):

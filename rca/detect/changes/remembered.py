@@ -7,7 +7,7 @@ from rca.detect.changes.edit import Edit, together
 from rca.detect.changes.objects import Additions
 from rca.detect.objects.inspection import Inspection
 from rca.kube.resources import Resource
-from rca.sources.history.differences import Difference
+from rca.sources.history.differences import Difference, Path
 from rca.sources.history.recall import EDITS
 
 Identity = tuple[str, str, str]
@@ -77,7 +77,7 @@ def _is_same(remembered: Edit, rebuilt: Edit) -> bool:
 
 def _mark_superseded(edits: list[Edit]) -> None:
     """An edit that a later one has overwritten can no longer be taken back."""
-    written = set()
+    written: set[Path] = set()
     replaced = False
     for edit in reversed(edits):
         paths = {difference.path for difference in edit.differences}

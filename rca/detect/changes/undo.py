@@ -9,7 +9,7 @@ from rca.detect.changes.scaling import AUTOSCALER, REPLICAS
 from rca.detect.changes.wording import RESTART
 from rca.kube.resources import Resource
 from rca.secrets import MASK
-from rca.sources.history.differences import Difference, Item
+from rca.sources.history.differences import Difference, Item, name_of
 
 _TOOLS = {
     "helm": "Helm",
@@ -100,6 +100,9 @@ def _restore(resource: Resource, difference: Difference) -> WayBack:
         return WayBack(shlex.join(("kubectl", "taint", "node", resource.name, f"{path[-1].name}-")))
     if before is UNKNOWN or path[0] == "status":
         return WayBack()
+    if _is_file(before):
+        edit = _kubectl(resource, "edit").command
+        return WayBack(advice=f"Put back the former lines of {name_of(path[-1])} with `{edit}`.")
     if path == REPLICAS:
         return _kubectl(resource, "scale", f"--replicas={before}")
     if any(isinstance(step, Item) for step in path):
@@ -123,9 +126,15 @@ def _recreate(edit: Edit) -> WayBack:
     lost = resource.kind in ("persistentvolumeclaim", "persistentvolume", "node", "namespace")
     if lost:
         return WayBack()
-    if MASK in manifest or len(manifest) > _LONGEST_PATCH:
+    has_files = any(map(_is_file, resource["data"].data.values()))
+    if has_files or MASK in manifest or len(manifest) > _LONGEST_PATCH:
         return WayBack(advice=f"Apply the manifest of {edit.kind} {resource.name} again.")
     return WayBack(f"printf %s {shlex.quote(manifest)} | kubectl create -f -")
+
+
+def _is_file(value: Any) -> bool:
+    """Our copy of a file lacks its comments, so writing it back would lose them."""
+    return isinstance(value, str) and "\n" in value
 
 
 def _kubectl(resource: Resource, verb: str, *arguments: str) -> WayBack:

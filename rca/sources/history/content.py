@@ -1,6 +1,5 @@
 """What is worth remembering of an object: what people set, and how a pod is failing."""
 
-from hashlib import sha256
 from typing import Any
 
 from rca.kube.fields import Fields
@@ -46,8 +45,6 @@ def manifest(resource: Resource) -> Object:
         "annotations": {k: v for k, v in notes.items() if not k.startswith(_NOTES)},
     }
     kept["metadata"] = {key: value for key, value in metadata.items() if value}
-    if binary := resource.table("binaryData"):  # no pattern could find a secret in it
-        kept["binaryData"] = {key: _digest(value) for key, value in binary.items()}
     if resource.kind == "node":
         taints = resource.each("spec.taints")
         kept["spec"] = {
@@ -81,7 +78,3 @@ def failure(pod: Resource) -> str:
                 (container.name, container.waiting.replace("ErrImagePull", "ImagePullBackOff"))
             )
     return str(reasons) if reasons else ""
-
-
-def _digest(value: str) -> str:
-    return f"({len(value) * 3 // 4} bytes, digest {sha256(value.encode()).hexdigest()[:4]})"

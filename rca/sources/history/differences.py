@@ -45,8 +45,13 @@ class Difference(NamedTuple):
         # Whether a value is secret may show only in its name: a map's key, or a variable's.
         steps = self.path[:-1] if self.path[-1:] == ("value",) else self.path
         name = name_of(steps[-1]) if steps else ""
-        before, after = (redact_object({name: v})[name] for v in (self.before, self.after))
-        return Difference(self.path, before, after)
+        group = name_of(self.path[0]) if len(self.path) == 2 else ""
+        kind = "ConfigMap" if group == "data" else ""
+
+        def clean(value: Any) -> Any:
+            return redact_object({"kind": kind, group: {name: value}}, pare=True)[group][name]
+
+        return Difference(self.path, clean(self.before), clean(self.after))
 
 
 def name_of(step: str | Item) -> str:

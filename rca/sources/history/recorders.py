@@ -10,11 +10,10 @@ import orjson
 from rca.kube.events import Event
 from rca.kube.fields import Fields
 from rca.kube.resources import Resource
-from rca.secrets import known_secrets, redact_object
+from rca.secrets import known_secrets, redact_object, scrubber
 from rca.sources.history import store
 from rca.sources.history.content import CONTROL_PLANE, compared, failure, is_routine, manifest
 from rca.sources.history.differences import Difference, differences
-from rca.sources.kubernetes.scrubbing import scrubber
 from rca.state.raw import Object
 
 Key = tuple[str, str]  # namespace, name
@@ -197,8 +196,8 @@ def _slim(resource: Resource) -> Object:
 def _redacted(item: Object) -> Object:
     """Also of its own variables' secrets, which a command or a container's last words may echo."""
     secrets = known_secrets({f"{item['kind'].lower()}s": {"": [item]}})
-    scrub = scrubber({orjson.dumps(secret).decode()[1:-1] for secret in secrets})
-    clean: Object = orjson.loads(scrub(orjson.dumps(redact_object(item)).decode()))
+    text = orjson.dumps(redact_object(item, pare=True)).decode()
+    clean: Object = orjson.loads(scrubber(secrets)(text))
     return clean
 
 

@@ -100,7 +100,7 @@ class _Watch(threading.Thread):
         self._plural, self._path = kind.plural, path_of(kind.api, kind.plural)
         self._closed = threading.Event()
         self._reply: urllib3.BaseHTTPResponse | None = None
-        self._saved = 0.0
+        self._version, self._seen, self._saved = "", 0.0, 0.0
         self._load()
 
     def _load(self) -> None:
