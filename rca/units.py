@@ -1,9 +1,13 @@
 """Numbers as an engineer would say them."""
 
+_SECONDS = {"ns": 1e-9, "µs": 1e-6}
+
 
 def quantity(value: float, unit: str = "") -> str:
     if unit.startswith("ratio"):
         return f"{_number(value * 100)}%{unit.removeprefix('ratio')}"
+    if unit in _SECONDS:
+        value, unit = value * _SECONDS[unit], "s"
     if unit == "s" and 0 < abs(value) < 1:
         return f"{_number(value * 1000)} ms"
     if unit in ("bytes", "bytes/s"):

@@ -32,6 +32,7 @@ class Judgement(NamedTuple):
     onset: float | None = None  # None when it was already so at the start of the data
     end: float | None = None
     ended: bool = False  # it has been measured since `end`, and was back to normal
+    overall: bool = False  # `value` is a share of all the episode's requests, not a median
 
 
 def recent_from(curve: Curve, now: float) -> float:

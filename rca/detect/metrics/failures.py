@@ -74,6 +74,7 @@ def judge_failures(counts: Counts, catalog: Catalog, now: float) -> Judgement:
         began if had_onset else None,
         last,
         ended,
+        overall=True,
     )
 
 

@@ -47,6 +47,9 @@ def slowdown_origins(items: list[Evidence], graph: Graph, catalog: Catalog) -> I
     signs = {(item.subject, item.signal) for item in items if item.abnormal}
     slow = _slow_workloads(items, catalog)
     fast = {item.subject for item in items if item.signal == "latency_high"} - slow.keys()
+    # Where most requests fail, their time is that of a timeout, and the error says more.
+    errors = (item for item in items if item.abnormal and item.signal == "errors_high")
+    slow = _without(slow, {item.subject for item in errors if _failing_share(item) >= 0.5})
     # Spans measure where the time goes, which metrics can only suggest.
     for key in {key for key, signal in signs if signal in _LOCATED_BY_SPANS}:
         slow = _without(slow, connected(graph, {key, *graph.workloads(key)}))
@@ -92,7 +95,7 @@ def failure_origins(items: list[Evidence], graph: Graph) -> Iterator[Evidence]:
             "errors_origin",
             entity,
             f"The failures begin at {entity.label}: requests also fail at "
-            f"{counted(len(victims[key]), 'workload')} that depend on it.",
+            f"{len(victims[key])} of the workloads that depend on it.",
         )
         victims = _without(victims, connected(graph, {key}))
 

@@ -171,7 +171,8 @@ class Judged(NamedTuple):
         parts = [value]
         if judgement.shape != "steady":
             if (peak := quantity(series.peak or 0, unit)) != value:
-                parts = [f"a median of {value}", f"{peak} at its worst"]
+                usual = f"{value} overall" if judgement.overall else f"a median of {value}"
+                parts = [usual, f"{peak} at its worst"]
             if series.baseline is not None:
                 parts.append(f"from {quantity(series.baseline, unit)} before")
         peers, count = series.peer_median, series.peer_count

@@ -47,9 +47,12 @@ def unfamiliar_metrics(metrics: Metrics, catalog: Catalog, now: float) -> Iterat
     others = []
     found = sifted(candidates, metrics.names.graph, allowed)
     for judged in sorted(found, key=_size):
+        judgement = judged.judgement
         if judged.signal.id == UNKNOWN:
-            others += [judged] if judged.judgement.standing == "abnormal" else []
-        elif judged.judgement.standing != "context":
+            opened_low = judgement.shape == "low" and judgement.baseline is None
+            if judgement.standing == "abnormal" and not opened_low:
+                others.append(judged)
+        elif judgement.standing != "context":
             telling[judged.signal.id, judged.curve.entity.key] = judged
     large = {j.curve.entity.key for j in found if j.large and j.judgement.standing == "abnormal"}
     for judged in telling.values():
