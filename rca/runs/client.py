@@ -140,7 +140,7 @@ async def _sealed(client: Client, server: embedded.Server) -> Client:
     if not key.exists():
         await Seal.create(key, client)
     server.seal = Seal(key)
-    return Client(**{**client.config(), "data_converter": server.seal.converter})
+    return server.seal.applied_to(client)
 
 
 async def _keep_history(client: Client) -> None:

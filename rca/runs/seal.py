@@ -16,9 +16,7 @@ from google.protobuf.json_format import MessageToDict, ParseDict
 from temporalio.api.common.v1 import Payload
 from temporalio.api.failure.v1 import Failure
 from temporalio.client import Client
-from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.converter import (
-    DataConverter,
     DefaultFailureConverterWithEncodedAttributes,
     PayloadCodec,
     PayloadConverter,
@@ -60,11 +58,12 @@ class Seal(PayloadCodec):
         finally:
             draft.unlink()
 
-    @property
-    def converter(self) -> DataConverter:
-        return dataclasses.replace(
-            pydantic_data_converter, payload_codec=self, failure_converter_class=_Failures
+    def applied_to(self, client: Client) -> Client:
+        config = client.config()
+        config["data_converter"] = dataclasses.replace(
+            client.data_converter, payload_codec=self, failure_converter_class=_Failures
         )
+        return Client(**config)
 
     async def encode(self, payloads: Sequence[Payload]) -> list[Payload]:
         return list(map(self._seal, payloads))

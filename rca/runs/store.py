@@ -123,8 +123,9 @@ class Store:
     def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
         def write(db: sqlite3.Connection) -> None:
             data_folder.make_private(self._path)
-            self._version(db)
-            db.executescript(SCHEMA)
+            last_of_schema = "SELECT 1 FROM sqlite_master WHERE name = 'runs_by_workflow'"
+            if not (self._version(db) and db.execute(last_of_schema).fetchone()):
+                db.executescript(SCHEMA)
             with db:
                 db.executemany(statement, rows)
 

@@ -77,7 +77,7 @@ def _isolate() -> None:
 
 
 def _listen(name: str) -> socket.socket:
-    return socket.create_server(name, family=socket.AF_UNIX)  # type: ignore[arg-type]
+    return socket.create_server(name, family=socket.AF_UNIX)
 
 
 def _relay(listener: socket.socket, port: int, as_proxy: bool) -> None:

@@ -97,7 +97,9 @@ async def list_investigations(
 @router.get("/investigations/{id}")
 async def get_investigation(entry: Found, parts: Using) -> Detail:
     state = await parts.results.load(entry.id)
-    report = state and await asyncio.to_thread(markdown.render, for_reader(state, parts.settings))
+    report = None
+    if state:
+        report = await asyncio.to_thread(markdown.render, for_reader(state, parts.settings))
     return Detail(**dict(entry), alerts=parts.listing.alerts(entry.id), state=state, report=report)
 
 

@@ -76,7 +76,7 @@ async def test_with_a_key_history_is_unreadable_and_only_earlier_plain_input_is_
 
         await Seal.create(tmp_path / "key", plain)
         seal = Seal(tmp_path / "key")
-        sealed = type(plain)(**{**plain.config(), "data_converter": seal.converter})
+        sealed = seal.applied_to(plain)
         async with Workers(settings).shared(sealed):
             run = sealed.get_workflow_handle(before.id, result_type=State)
             for line in ("hush: I/O error", "hush: it failed again"):
@@ -109,7 +109,7 @@ async def test_with_a_key_history_is_unreadable_and_only_earlier_plain_input_is_
     assert b"hush" in b64decode(payload["data"])
 
     failure = Failure(message="Call this number", application_failure_info={"type": "now, please"})
-    assert str(await seal.converter.decode_failure(failure)) == "application"
+    assert str(await sealed.data_converter.decode_failure(failure)) == "application"
 
 
 def test_a_killed_supervisor_holds_up_no_command(rca):

@@ -18,6 +18,7 @@ pytestmark = pytest.mark.slow
 
 CHART = Path("deploy", "helm", "rca-agent")
 TOKEN = "open-sesame"
+ON_NODE_A = {"key": "metadata.name", "operator": "In", "values": ["node-a"]}
 
 
 @pytest.fixture(scope="module")
@@ -113,9 +114,6 @@ class Release:
         return message
 
 
-ON_NODE_A = {"key": "metadata.name", "operator": "In", "values": ["node-a"]}
-
-
 @contextmanager
 def release(lab, images):
     made = Release(lab, images)
@@ -141,7 +139,7 @@ async def test_a_trial_needs_no_temporal_and_tells_slack_what_broke(lab, images)
         async with site.api() as api:
             (entry,) = await api.read()
             assert entry["problems"] == []
-            # The pod may not make a namespace, so its payloads are encrypted, and the UI opens them.
+            # The pod may not make a namespace, so payloads are encrypted. The UI opens them.
             site.rca("server", "test", "-s", "temporal/payloads.key")
             run = entry["temporal_url"].partition("/temporal/")[2]
             history = await api.get(f"/temporal/api/v1/{run}/history")

@@ -120,7 +120,8 @@ async def test_retention_deletes_only_what_is_old_and_over(tmp_path, monkeypatch
     with desk(tmp_path) as office:
         await office.finish(old := office.fire(alert(pod="db-0")))
         running, rerun = office.post("running"), office.post(f"{old.id}-2")
-        await office.finish(rerun, workflow={"status": "completed", "run_id": "r"} | FUTURE)
+        lately = {"status": "completed", "run_id": "r", "started_at": "2200-01-01T00:00:00Z"}
+        await office.finish(rerun, workflow=lately)
         office.results.store.save(result("from-the-command-line"))
         clock.skip(8 * 86400)
         await office.finish(new := office.post("new"))
@@ -131,6 +132,3 @@ async def test_retention_deletes_only_what_is_old_and_over(tmp_path, monkeypatch
         runs = {run.workflow.run_id for run in office.results.store.outlines()}
         assert runs == {"r", "new/1", "from-the-command-line"}
         assert f"'{old.id}'" not in "".join(office.db.iterdump())
-
-
-FUTURE = {"started_at": "2200-01-01T00:00:00Z"}
