@@ -29,7 +29,7 @@ COMMANDS = {
     "show": "print the result of an investigation",
     "changes": "list what changed in a namespace, on a node or in the cluster",
     "ask": "ask a question about a result, such as why a cause was not chosen",
-    "add-evidence": "give a running investigation something that only a person can fetch",
+    "add-evidence": "give an investigation something that only a person can fetch",
     "ui": "open Temporal's UI on the runs",
     "doctor": "check Temporal, the sources, the index and the model",
     "snapshot": "save what a live investigation would read",
