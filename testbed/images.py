@@ -36,6 +36,10 @@ class Images:
         self._build(source, "released")
         return self._push("released")
 
+    def remove(self):
+        """They take 2 GB, and pytest keeps the folders of its last few runs."""
+        self._buildah("rmi", "--all", "--force")
+
     def _make_base(self):
         """Debian's Python stands in for the official image, so no registry is needed."""
         container = self._buildah("from", "scratch")

@@ -24,7 +24,8 @@ ON_NODE_A = {"key": "metadata.name", "operator": "In", "values": ["node-a"]}
 @pytest.fixture(scope="module")
 def images(lab, tmp_path_factory):
     built = Images(lab, tmp_path_factory.mktemp("images"))
-    return {"current": built.current(), "released": built.released()}
+    yield {"current": built.current(), "released": built.released()}
+    built.remove()
 
 
 class Release:
