@@ -8,14 +8,15 @@ from typing import TypeVar
 
 from pydantic import ValidationError
 
+from rca.catalog.errors import Complaint, ErrorKind, Program
 from rca.catalog.metric_names import NameRule
 from rca.catalog.modes import FailureMode
-from rca.catalog.signals import Entry, Signal
+from rca.catalog.signals import Entry, Name, Pattern, Signal
 from rca.catalog.terms import terms
 from rca.catalog.thresholds import Threshold
 from rca.errors import InputError
 from rca.parsing import read_data
-from rca.state import Model
+from rca.state import Evidence, Level, Model
 
 SHIPPED = Path(__file__).parent / "data"
 
@@ -31,6 +32,12 @@ class CatalogFile(Entry, Groups):
     failure_modes: list[FailureMode] = []
     thresholds: list[Threshold] = []
     metric_names: list[NameRule] = []
+    error_kinds: list[ErrorKind] = []
+    programs: list[Program] = []
+    complaints: list[Complaint] = []
+    trouble: list[Pattern] = []
+    symptoms: list[Name] = []
+    cosmetic_changes: list[Pattern] = []
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +46,32 @@ class Catalog:
     modes: dict[str, FailureMode]
     thresholds: dict[str, float]
     metric_names: list[NameRule]  # the first that matches counts, so a site's come first
+    error_kinds: dict[str, ErrorKind]
+    programs: dict[str, Program]
+    complaints: dict[str, Complaint]
+    trouble: list[str]  # words that make a line with no level an error
+    symptoms: set[str]  # signals that any fault may give, so they say nothing of why
+    cosmetic_changes: list[str]
+
+    def kind_of(self, item: Evidence) -> ErrorKind | None:
+        return self.error_kinds.get(item.facts.get("error_kind", ""))
+
+    def severity(self, item: Evidence) -> Level:
+        if item.severity:
+            return item.severity
+        if item.signal in self.signals:
+            return self.signals[item.signal].severity
+        # Among thousands of series some always move, unless a person picked this one out.
+        return "LOW" if item.type == "metric" and not item.given else "MEDIUM"
+
+    def is_symptom(self, item: Evidence) -> bool:
+        """Almost any fault could give it."""
+        signal = self.signals.get(item.signal)
+        return item.signal in self.symptoms or bool(signal and signal.user_facing)
+
+    def alarming(self, item: Evidence) -> bool:
+        """It is by itself a sign that something is wrong, and not merely unusual."""
+        return item.abnormal and self.severity(item) != "LOW"
 
     def without(self, mode_ids: Iterable[str]) -> "Catalog":
         dropped = set(mode_ids)
@@ -56,6 +89,12 @@ def load_catalog(*site_paths: Path) -> Catalog:
         modes={mode.id: mode for file in files.values() for mode in file.failure_modes},
         thresholds={one.id: one.value for file in files.values() for one in file.thresholds},
         metric_names=[rule for file in reversed(files.values()) for rule in file.metric_names],
+        error_kinds={kind.id: kind for file in files.values() for kind in file.error_kinds},
+        programs={one.id: one for file in files.values() for one in file.programs},
+        complaints={one.id: one for file in files.values() for one in file.complaints},
+        trouble=[words for file in files.values() for words in file.trouble],
+        symptoms={signal for file in files.values() for signal in file.symptoms},
+        cosmetic_changes=[p for file in files.values() for p in file.cosmetic_changes],
     )
     declared = {one.id for file in files.values() for one in file.thresholds if one.rule}
     for path, file in files.items():

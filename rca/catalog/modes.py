@@ -38,6 +38,7 @@ class FailureMode(Entry):
     explains: list[Clause] = []  # further effects; a cause found only from these ranks below it
     rivals: list[Name] = []  # look-alikes, weighed whenever this one is
     at_most: Level = "HIGH"  # lower for a mode that says what broke but not why
+    symptom: bool = False  # it says only that the entity is failing, so it names a suspect
     confirmed_by: Clause | None = None  # without it, confidence is at most MEDIUM
     takes_offline: bool = False  # the entity's drives no longer count towards a quorum
     chain: list[Step] = []  # the steps after the cause itself

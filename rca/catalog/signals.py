@@ -82,6 +82,7 @@ class Signal(Entry):
     lag: float = 0  # seconds by which it may trail the fault
     unit: str = ""
     user_facing: bool = False  # it measures what the service's users feel
+    quotes_error: bool = False  # its event's message is an error, which a cause's sentence quotes
     on_demand: bool = False  # live, only a probe fetches it
     how: str = ""  # the command with which a person fetches it
     metrics: list[Reading] = []

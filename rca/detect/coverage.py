@@ -3,11 +3,13 @@
 from collections import Counter
 from datetime import UTC, datetime
 
+from rca.catalog import Catalog
 from rca.detect.given import unjudged
 from rca.detect.logs.reducer import LogReducer
 from rca.kube.graph import Graph
 from rca.state import Coverage, Evidence, Window
 from rca.state.raw import Raw, Scope
+from rca.state.topology import kind_of
 from rca.units import counted
 
 NEAR_ENOUGH = 300  # seconds by which data may end before the incident and still speak of it
@@ -45,9 +47,31 @@ def coverage_of(
     return raw.coverage.merged(seen)
 
 
+def hold_to_complaint(
+    coverage: Coverage, items: list[Evidence], graph: Graph, catalog: Catalog
+) -> None:
+    """Ready pods do not answer an alert about latency. Only a reading of the latency does."""
+    own = {key for target in graph.target for key in (*graph.own(target), *graph.parts(target))}
+    own |= {host for key in own for host in graph.hosts(key)}
+    own |= {
+        part
+        for key in own
+        if kind_of(key) == "node"
+        for part in graph.parts(key)
+        if kind_of(part) == "drive"
+    }
+    judged = (item for item in items if item.standing == "normal" or item.abnormal)
+    read = {item.signal for item in judged if not own or item.subject in own}
+    for complaint in filter(None, map(catalog.complaints.get, graph.complaints)):
+        missing = f"{complaint.title}, which the alert is about: nothing that was read measures it"
+        if read.isdisjoint(complaint.signals):
+            coverage.on_target = False
+            coverage.not_checked = list(dict.fromkeys([missing, *coverage.not_checked]))
+
+
 def _lone_values(items: list[Evidence]) -> int:
     """Given metrics with no past, no peer and no limit in the catalog."""
-    given = [item for item in items if item.type == "metric" and not item.origin]
+    given = [item for item in items if item.type == "metric" and item.given]
     counts = Counter(item.name for item in given)
     return sum(counts[item.name] == 1 and item.standing == "context" for item in given)
 
@@ -57,7 +81,7 @@ def _without_silent(items: list[Evidence], now: float) -> list[Evidence]:
     ends = {
         place: item.timestamp.timestamp()
         for place, item in enumerate(items)
-        if item.series and item.origin and item.standing == "normal" and item.timestamp
+        if item.series and not item.given and item.standing == "normal" and item.timestamp
     }
     since = min(now, max(ends.values(), default=now)) - FELL_SILENT
     return [item for place, item in enumerate(items) if ends.get(place, now) >= since]
@@ -70,9 +94,10 @@ def _measured(scope: Scope, items: list[Evidence], graph: Graph) -> bool:
     name = target.pod or target.drive or target.node or target.service or target.namespace
     if not name:
         return bool(judged)
-    if entity := graph.find(name, namespace=target.namespace):
-        near = graph.own(entity.key) | {*graph.parts(entity.key), *graph.workloads(entity.key)}
-        near |= graph.hosts(entity.key) if entity.kind == "pod" else set()
+    named = graph.find(name, namespace=target.namespace)
+    for key in graph.target or ([named.key] if named else []):
+        near = graph.own(key) | {*graph.parts(key), *graph.workloads(key)}
+        near |= graph.hosts(key) if kind_of(key) == "pod" else set()
         if any(item.subject in near for item in judged):
             return True
     # With no API objects, a service is known by the names of its metrics.

@@ -2,18 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import get_args
 
 from rca.catalog import Catalog
 from rca.kube.graph import Graph
-from rca.state import CLUSTER, Evidence, Standing
+from rca.state import CLUSTER, Evidence, Level, Standing
+from rca.state.topology import kind_of
 from rca.units import counted
 
 MOST_GIVEN = 300
 MOST_OF_ONE_SIGNAL = 24
 MOST_MINOR = 12  # of one signal that is not by itself a sign of trouble
+MOST_OF_ONE_WRITER = 5  # errors
 MOST: dict[Standing, int] = {"abnormal": 150, "normal": 50, "stale": 12, "context": 30}
+MOST_ELSEWHERE = 20
+MOST_CHANGES = 40
 MOST_ENTITIES = 600
-_SEVERITY = {"HIGH": 0, "MEDIUM": 1, "LOW": 2}
+SPARE = 250  # further items that one source keeps, as it cannot know what the others found
+_LEVELS = get_args(Level)
 
 
 def healthy_totals(items: list[Evidence], catalog: Catalog) -> Iterator[Evidence]:
@@ -26,9 +32,8 @@ def healthy_totals(items: list[Evidence], catalog: Catalog) -> Iterator[Evidence
     for signal, found in normal.items():
         if signal and CLUSTER.key not in found:
             first = found[min(found)]
-            kind = first.subject.partition("/")[0]
             other = "other " if any(wrong == signal for wrong, _ in abnormal) else ""
-            where = counted(len(found), other + kind)
+            where = counted(len(found), other + kind_of(first.subject))
             yield Evidence(
                 type=first.type,
                 source=first.source,
@@ -45,75 +50,96 @@ def healthy_totals(items: list[Evidence], catalog: Catalog) -> Iterator[Evidence
 
 
 def select(
-    items: list[Evidence], graph: Graph, catalog: Catalog, spare_normal: int = 0
+    items: list[Evidence], graph: Graph, catalog: Catalog, spare: int = 0
 ) -> tuple[list[Evidence], list[str]]:
     """The items to keep, and what was cut.
 
-    A healthy reading is kept where it may rule out a rival: near something abnormal. One source
-    cannot know what the others found, so it keeps `spare_normal` more.
+    A healthy reading is kept where it may rule out a rival: on the target, or near trouble.
     """
     suspects = _suspects(items, graph, catalog)
 
     def importance(item: Evidence) -> tuple[object, ...]:
-        by_place = -suspects[item.subject]
-        severity = _severity(item, catalog)
+        by_place, severity = -suspects[item.subject], _LEVELS.index(catalog.severity(item))
+        if item.change:
+            return bool(item.apart), 0, -(item.timestamp.timestamp() if item.timestamp else 0)
         rank = (by_place, severity) if item.standing == "normal" else (severity, by_place)
-        return not item.signal, *rank, item.signal, item.subject, item.observer, item.name
+        known = bool(item.signal or item.facts.get("error_kind"))
+        names = item.signal, item.subject, item.observer, item.name
+        return bool(item.apart), 1, not item.last_words, *rank, not known, -item.count, *names
 
     kept, taken, cut = [], Counter[object](), Counter[str]()
     for item in sorted(items, key=importance):
         total = item.standing == "normal" and item.subject == CLUSTER.key
-        if item.id or total or item.signal == "erasure_set":
+        limits = {} if item.id or total else _limits(item, suspects, graph, catalog, spare)
+        if all(taken[counter] < most for counter, most in limits.items()):
             kept.append(item)
-            continue
-        room = MOST[item.standing]
-        if item.standing == "normal":
-            room = spare_normal + (room if suspects[item.subject] else 0)
-        most = MOST_OF_ONE_SIGNAL if _severity(item, catalog) < 2 or not item.signal else MOST_MINOR
-        crowded = taken[item.standing, item.signal] >= most + spare_normal // 8
-        if taken[item.standing] < room and not crowded:
-            kept.append(item)
-            taken.update((item.standing, (item.standing, item.signal)))
-        elif item.abnormal:
-            cut[item.signal or "unfamiliar errors and metrics"] += 1
+            taken.update(limits.keys())
+        elif not item.apart and catalog.alarming(item):
+            cut[item.signal or "errors and unfamiliar metrics"] += 1
     return kept, [
         f"{counted(n, 'more abnormal item')} of {what}" for what, n in sorted(cut.items())
     ]
 
 
+def _limits(
+    item: Evidence, suspects: Counter[str], graph: Graph, catalog: Catalog, spare: int
+) -> dict[object, int]:
+    """The counters that an item adds to, each with the count at which it is full."""
+    if item.change:
+        return {"changes": spare + (0 if item.apart else MOST_CHANGES)}
+    if item.apart == "place" and not spare:
+        room = MOST_ELSEWHERE if catalog.alarming(item) else 0
+        return {"elsewhere": room, ("elsewhere", graph.owner(item.subject)): 2}
+    if item.signal == "erasure_set":
+        return {}
+    room = MOST[item.standing] if item.standing != "normal" or suspects[item.subject] else 0
+    limits: dict[object, int] = {
+        item.standing: room + spare // (1 if item.standing == "normal" else 4)
+    }
+    if item.error and item.type == "log" and item.severity:
+        limits[item.standing, graph.owner(item.writer)] = MOST_OF_ONE_WRITER + bool(spare) * 3
+    if item.signal or item.type == "metric":
+        minor = catalog.severity(item) == "LOW"
+        limits[item.standing, item.signal] = (
+            MOST_MINOR if minor else MOST_OF_ONE_SIGNAL
+        ) + spare // 8
+    return limits
+
+
 def _suspects(items: list[Evidence], graph: Graph, catalog: Catalog) -> Counter[str]:
-    """How near each entity is to something abnormal."""
+    """How near each entity is to the target, or to something abnormal."""
     suspects = Counter[str]()
+    for key in graph.target:
+        suspects.update({*graph.own(key), *graph.parts(key)})
     for item in items:
-        if item.abnormal and item.signal and (weight := 2 - _severity(item, catalog)):
-            suspects.update(dict.fromkeys({item.subject, *graph.own(item.subject)}, weight * 2))
-            suspects.update(dict.fromkeys(graph.holders(item.subject), weight))
-            if item.subject.startswith("drive/"):  # its neighbours share a controller with it
-                beside = (key for host in graph.hosts(item.subject) for key in graph.parts(host))
-                suspects.update(key for key in beside if key.startswith("drive/"))
-    for item in items:
-        if item.abnormal and item.signal and item.subject.startswith(("workload/", "pod/")):
+        if item.apart == "place" or not catalog.alarming(item):
+            continue
+        weight = 2 - _LEVELS.index(catalog.severity(item))
+        suspects.update(dict.fromkeys({item.subject, *graph.own(item.subject)}, weight * 2))
+        suspects.update(dict.fromkeys(graph.holders(item.subject), weight))
+        if kind_of(item.subject) == "drive":  # its neighbours share a controller with it
+            beside = (key for host in graph.hosts(item.subject) for key in graph.parts(host))
+            suspects.update(key for key in beside if kind_of(key) == "drive")
+        elif kind_of(item.subject) in ("workload", "pod"):
             # What a workload complains of may be a fault of something that it calls.
-            workloads = graph.workloads(item.subject)
-            suspects.update({callee for key in workloads for callee in graph.targets(key, "calls")})
+            suspects.update({*graph.targets(graph.owner(item.subject), "calls")})
+            suspects.update(graph.hosts(item.subject))
     return suspects
 
 
-def relevant_entities(items: list[Evidence], graph: Graph) -> list[str]:
+def relevant_entities(items: list[Evidence], graph: Graph, path: dict[str, str]) -> list[str]:
     """What the evidence is about, then its neighbours and callers, as far as there is room."""
-    keys = dict.fromkeys(key for item in items for key in (item.subject, item.observer))
+    keys = dict.fromkeys(graph.target)
+    for item in items:
+        affected = item.change.affects[:MOST_MINOR] if item.change else ()
+        keys |= dict.fromkeys((item.subject, item.observer, item.accuses, *affected))
     keys |= dict.fromkeys(holder for key in keys for holder in graph.holders(key))
-    suspects = sorted({item.subject for item in items if item.abnormal}, key=_narrow_first)
+    keys |= dict.fromkeys(list(path)[: MOST_ENTITIES // 2])
+    troubled = {item.subject for item in items if item.abnormal and item.apart != "place"}
+    troubled |= {item.accuses for item in items if item.accuses} | graph.target.keys()
+    suspects = sorted(troubled, key=lambda key: (kind_of(key) in ("node", "namespace"), key))
     for reach in (graph.own, graph.callers, graph.neighbours, graph.served):
         for suspect in suspects:
             if len(keys) < MOST_ENTITIES:
                 keys |= dict.fromkeys(sorted(reach(suspect))[: MOST_ENTITIES - len(keys)])
     return list(keys)
-
-
-def _narrow_first(key: str) -> tuple[bool, str]:
-    return key.startswith(("node/", "namespace/")), key
-
-
-def _severity(item: Evidence, catalog: Catalog) -> int:
-    return _SEVERITY[catalog.signals[item.signal].severity if item.signal else "LOW"]

@@ -19,6 +19,11 @@ _ADDRESS = re.compile(
 HOLDS_ADDRESS = re.compile(r"(?i)(addr(ess)?|host(name)?|ur[il]|endpoint|server|upstream)(e?s)?$")
 # Where it listens, what it calls itself and what it must not proxy are not things that it calls.
 _NOT_A_CALL = re.compile(r"(?i)listen|bind|advertise|no_proxy|allowed|origin|image|^host(name)?$")
+_MENTION = re.compile(
+    r"(?:://(?:[^/@\s]{1,200}@)?|(?i:host|server|addr|address|broker)[\"']?\s?[:= ]\s?[\"']?|-h )"
+    r"([a-z][\w.-]{0,252})|(?<![\w./-])([a-z][\w.-]{0,252}):\d{2,5}\b"
+)
+_LONGEST_FILE = 50_000  # characters that are searched
 _DEFAULT_PORTS = {"http://": "80", "https://": "443"}
 
 
@@ -96,6 +101,19 @@ def configured(cluster: Cluster, workload: Workload) -> list[tuple[str, Address]
         found = (addresses(settings(cluster, workload.namespace, c)) for c in workload.containers)
         _CONFIGURED[workload] = sorted({pair for pairs in found for pair in pairs})
     return _CONFIGURED[workload]
+
+
+def mentioned_hosts(cluster: Cluster, workload: Workload) -> Iterator[str]:
+    """What may be hosts, in its command lines and in the files that it mounts from ConfigMaps."""
+    for container in workload.containers:
+        configs = mounted_configs(cluster, workload, container)
+        files = (text for config in configs for text in config.table("data").values())
+        for text in (
+            " ".join(container.spec.texts("command") + container.spec.texts("args")),
+            *files,
+        ):
+            for found in _MENTION.finditer(text[:_LONGEST_FILE]):
+                yield (found[1] or found[2]).lower()
 
 
 def locate(cluster: Cluster, namespace: str, host: str) -> tuple[str, str] | None:

@@ -39,6 +39,11 @@ class Cluster:
             self._indexes[plural] = self._index(plural, Resource)
         return self._indexes[plural]
 
+    @property
+    def kinds(self) -> set[str]:
+        """The plural of each kind that was collected."""
+        return set(self._objects)
+
     def collected(self, plural: str, namespace: str = "") -> bool:
         """All objects of the kind in that namespace were read."""
         listed = self._objects.get(plural, {}).get(namespace)

@@ -1,6 +1,6 @@
 """What a check on API objects reports."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from rca.state import Entity, Standing
@@ -16,3 +16,8 @@ class Finding:
     time: datetime | None = None  # when it began
     standing: Standing = "abnormal"
     facts: dict[str, str] = field(default_factory=dict)
+    felt_by: Entity | None = None  # another entity whose trouble it also is
+    ended: datetime | None = None
+
+    def until(self, ended: datetime | None) -> "Finding":
+        return replace(self, ended=ended)

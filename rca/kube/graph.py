@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from rca.state import Edge, Entity, Topology
+from rca.state.topology import kind_of
 
 
 class Graph:
@@ -11,6 +12,8 @@ class Graph:
         self.entities: dict[str, Entity] = {}
         self.aliases: dict[str, str] = {}
         self.edges: dict[Edge, None] = {}
+        self.target: dict[str, None] = {}
+        self.complaints: dict[str, None] = {}
         self._named: defaultdict[str, list[str]] = defaultdict(list)
         self._parts: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._holders: defaultdict[str, dict[str, None]] = defaultdict(dict)
@@ -22,6 +25,8 @@ class Graph:
             for edge in topology.edges:
                 self.link(edge)
             self.aliases |= topology.aliases
+            self.target |= dict.fromkeys(topology.target)
+            self.complaints |= dict.fromkeys(topology.complaints)
 
     def add(self, entity: Entity, *aliases: str) -> Entity:
         """Add the entity and what holds it. Adding it again fills in the fields it lacked."""
@@ -86,6 +91,11 @@ class Graph:
         volumes = (t for t in mounted if t.startswith("volume/"))
         return {key, *parts, *self.sources(key, "selects"), *volumes}
 
+    def owner(self, key: str) -> str:
+        """The workload of a pod; any other entity is its own owner."""
+        holders = self._holders.get(key, ())
+        return next((holder for holder in holders if kind_of(holder) == "workload"), key)
+
     def hosts(self, key: str) -> set[str]:
         """The nodes that it is on. A node is its own host."""
         places = {place for own in self.own(key) for place in (own, *self.holders(own))}
@@ -127,4 +137,6 @@ class Graph:
             entities=[self.entities[key] for key in sorted(keys)],
             edges=sorted(e for e in self.edges if e.source in keys and e.target in keys),
             aliases={name: key for name, key in sorted(self.aliases.items()) if key in keys},
+            target=sorted(keys & self.target.keys()),
+            complaints=sorted(self.complaints),
         )

@@ -1,11 +1,11 @@
 """The entities that the objects describe, and how they depend on each other."""
 
 from rca.kube import directpv
-from rca.kube.addresses import configured, resolve
+from rca.kube.addresses import configured, mentioned_hosts, resolve
 from rca.kube.cluster import Cluster
 from rca.kube.databases import hidden_clients
 from rca.kube.graph import Graph
-from rca.kube.resources import Pod, Service
+from rca.kube.resources import Pod, Service, Workload
 from rca.kube.selectors import meant_for
 from rca.state import Edge, Entity
 from rca.state.raw import Objects
@@ -16,8 +16,10 @@ def add_topology(objects: Objects, graph: Graph) -> None:
     for node in cluster.all("nodes").values():
         addresses = (address.text("address") for address in node.each("status.addresses"))
         graph.add(Entity(kind="node", name=node.name), *filter(None, addresses))
+    for namespace in cluster.all("namespaces").values():
+        graph.add(Entity(kind="namespace", name=namespace.name))
     for workload in cluster.workloads.values():
-        graph.add(workload.entity)
+        graph.add(_described(workload))
     for pod in cluster.pods.values():
         _add_pod(pod, graph)
     # A broken Service still belongs to the workload that it was meant for.
@@ -28,13 +30,22 @@ def add_topology(objects: Objects, graph: Graph) -> None:
         for workload in backends:
             graph.link(Edge(service.entity.key, "selects", workload.entity.key))
     for caller in cluster.workloads.values():
-        for _, address in configured(cluster, caller):
-            if called := resolve(cluster, caller.namespace, address.host):
+        hosts = [address.host for _, address in configured(cluster, caller)]
+        for host in dict.fromkeys([*hosts, *mentioned_hosts(cluster, caller)]):
+            if called := resolve(cluster, caller.namespace, host):
                 for callee in behind[called]:
                     graph.link(Edge(caller.entity.key, "calls", callee.entity.key))
     for client, database in hidden_clients(cluster):
         graph.link(Edge(client.entity.key, "calls", database.entity.key))
     directpv.add_drives(cluster, graph)
+
+
+def _described(workload: Workload) -> Entity:
+    main = [container.spec for container in workload.containers if not container.init][:1]
+    image = "".join(spec.text("image") for spec in main).rpartition("/")[2]
+    ports = {port.number("containerPort") for spec in main for port in spec.each("ports")}
+    facts = {"image": image.partition("@")[0].partition(":")[0], "ports": sorted(ports)}
+    return workload.entity.model_copy(update=facts)
 
 
 def _add_pod(pod: Pod, graph: Graph) -> None:

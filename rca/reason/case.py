@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from rca.catalog import Catalog
 from rca.catalog.terms import Term, terms
+from rca.detect.path.trouble import Trouble
 from rca.kube.graph import Graph
 from rca.state import CLUSTER, Entity, Evidence, Topology
+from rca.state.llm import LOOKED_UP
 
 
 def _distinct(items: list[Evidence]) -> int:
@@ -17,23 +20,57 @@ def _distinct(items: list[Evidence]) -> int:
 
 
 class Case:
+    """Rules see only the evidence that can be reached from the target."""
+
     def __init__(self, catalog: Catalog, evidence: Sequence[Evidence], *topology: Topology) -> None:
         self.catalog = catalog
         self.graph = Graph(*topology)
         self.evidence = {item.id: item for item in evidence}
-        self.abnormal = [item for item in evidence if item.abnormal]
+        self._path = {key: before for part in topology for key, before in part.path.items()}
+        self._near = [
+            item
+            for item in evidence
+            if (item.apart != "place" or item.standing == "normal")
+            and not item.origin.startswith(LOOKED_UP)
+        ]
+        self.abnormal = [item for item in self._near if item.abnormal]
+        self.changes = [item for item in self._near if item.change]
         self._by_signal: defaultdict[str, list[Evidence]] = defaultdict(list)
-        for item in evidence:
+        for item in self._near:
             self._by_signal[item.signal].append(item)
         self._scopes: dict[tuple[str, str], set[str]] = {}
+
+    @cached_property
+    def trouble(self) -> Trouble:
+        return Trouble(self._near, self.graph, self.catalog)
+
+    def path_to(self, key: str) -> list[str]:
+        """The keys from the target to an entity; none if it is off the path."""
+        if not self._path:
+            return [key]
+        graph = self.graph
+        places = (key, graph.owner(key), *sorted(graph.workloads(key) if "/" in key else ()))
+        step = next(
+            (
+                place
+                for place in places[: 2 if key.startswith("node/") else None]
+                if place in self._path
+            ),
+            "",
+        )
+        path = [key] if step and step != key else []
+        while step:
+            path.append(step)
+            step = self._path.get(step, "")
+        return path[::-1]
 
     def items(self, ids: Iterable[str]) -> list[Evidence]:
         return [self.evidence[id_] for id_ in ids if id_ in self.evidence]
 
     def names(self, items: Iterable[Evidence]) -> list[str]:
         """What the items are about. A given item's `entity` may name only its writer."""
-        subjects = (item.subject.split("/", 2) for item in items if item.subject != CLUSTER.key)
-        return sorted({f"{n} on {at}" if kind == "drive" else n for kind, at, n in subjects})
+        subjects = (self.graph.entities.get(i.subject) for i in items if i.subject != CLUSTER.key)
+        return sorted({e.label if e.kind == "drive" else e.name for e in subjects if e})
 
     def showing(self, signal: str) -> list[Evidence]:
         """Every reading of a signal, healthy or not, on any entity."""
@@ -48,14 +85,19 @@ class Case:
             own = self._scope("self", entity.key)
             return [item for item in items if item.subject not in own]
         within = self._scope(term.scope, entity.key)
-        return [item for item in items if item.subject in within]
+        return [
+            item
+            for item in items
+            if item.subject in within
+            or (item.change and not within.isdisjoint(item.change.affects))
+        ]
 
     def matching(self, clause: str, entity: Entity) -> list[Evidence]:
         """The evidence that makes a clause hold for an entity; none if it does not hold."""
         found: dict[str, Evidence] = {}
         for term in terms(clause):
             readings = self.readings(term, entity)
-            hits = [item for item in readings if item.abnormal]
+            hits = [item for item in readings if item.abnormal or item.change]
             if term.normal:
                 hits = [] if hits else [item for item in readings if item.standing == "normal"]
             if _distinct(hits) >= term.at_least:
@@ -77,9 +119,8 @@ class Case:
             case "near":
                 return graph.neighbours(key)
             case "parts":
-                return {*graph.parts(key), *graph.sources(key, "mounts"), *graph.workloads(key)} - {
-                    key
-                }
+                held = {*graph.parts(key), *graph.sources(key, "mounts"), *graph.workloads(key)}
+                return held - {key}
             case "callers":
                 workloads = graph.callers(key)
             case _:

@@ -9,6 +9,7 @@ from rca.reason.wording import facts_of, fill
 from rca.state import Author, CausalStep, Evidence, Hypothesis, Layer, MatrixRow, fresh_ids
 
 MOST_CITED = 4
+MOST_STEPS = 5
 
 
 class _Link(NamedTuple):
@@ -42,8 +43,11 @@ def _links(
     case: Case, cause: Hypothesis, hypotheses: list[Hypothesis], rows: dict[str, MatrixRow]
 ) -> Iterator[_Link]:
     required = case.items(rows[cause.id].required)
-    yield _Link(cause.layer, cause.description, required, cause.author)
+    yield _Link(cause.layer, cause.description, required + case.items(cause.led_by), cause.author)
     mode = case.catalog.modes.get(cause.cause)
+    if not mode and cause.author == "catalog":
+        yield from _along_the_path(case, cause, rows[cause.id], required)
+        return
     if not mode:
         for effect in (h for h in hypotheses if h.effect_of == cause.id):
             yield from _links(case, effect, [], rows)
@@ -52,3 +56,23 @@ def _links(
         if shown := case.matching(step.shown_by, cause.entity):
             text = fill(step.text, facts_of(cause.entity, shown + required))
             yield _Link(step.layer, text, shown, "catalog")
+
+
+def _along_the_path(
+    case: Case, cause: Hypothesis, row: MatrixRow, told: list[Evidence]
+) -> Iterator[_Link]:
+    """What each entity shows, from the culprit back to the target."""
+    effects = [i for i in case.items(row.explained) if i not in told and case.catalog.alarming(i)]
+    owners = [case.graph.owner(key) for key in reversed(cause.path)]
+    owners += (case.graph.owner(item.writer) for item in effects)
+    for owner in list(dict.fromkeys(owners))[:MOST_STEPS]:
+        own = [item for item in effects if case.graph.owner(item.writer) == owner]
+        own.sort(key=lambda item: (bool(item.error), case.catalog.severity(item) != "HIGH"))
+        if own:
+            first = own[0]
+            said = (
+                f"{first.entity} logs “{first.error}”."
+                if first.type == "log" and first.error
+                else first.summary
+            )
+            yield _Link("service", said, own, "catalog")

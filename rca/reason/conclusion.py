@@ -1,19 +1,27 @@
 """Node 18: the verdict, and the sentences that state it."""
 
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
 from rca.reason.ranking import causes_among
+from rca.reason.sentence import LONGEST
 from rca.reason.wording import listed
 from rca.state import (
     CLUSTER,
     CausalStep,
+    Change,
     Confidence,
     Coverage,
     Hypothesis,
     Impact,
+    ImpactItem,
     Rca,
     State,
     Symptom,
+    Topology,
     Verdict,
 )
+from rca.text.lines import clipped
 
 
 def verdict_of(
@@ -34,6 +42,8 @@ def conclude(
     chain: list[CausalStep],
     impact: Impact,
     confidence: Confidence,
+    topology: Topology = Topology(),  # noqa: B008
+    changes: Sequence[Change] = (),
 ) -> Rca:
     verdict = verdict_of(coverage, symptoms, hypotheses)
     causes = causes_among(hypotheses)
@@ -47,12 +57,16 @@ def conclude(
         confidence=confidence.level,
         missing_evidence=confidence.missing,
         ruled_out=[h.id for h in hypotheses if h.status == "CONTRADICTED"],
+        recovered_at=recovery(symptoms),
+        also_seen=[ImpactItem(**dict(sighting)) for sighting in topology.elsewhere],
     )
     if verdict == "identified":
         best, *others = causes
         effects = [s.cause.rstrip(".") + "." for s in chain if s.hypothesis_id == best.id][1:]
         also = [f"A separate fault: {other.description}" for other in others]
         rca.root_cause, rca.summary = best.description, " ".join(effects + also) or best.description
+        if rca.recovered_at:
+            rca.root_cause = _in_the_past(best.description, rca.recovered_at, changes)
     elif verdict == "no_fault_found":
         rca.root_cause = "No fault was found in the data that was read."
         rca.summary = "The target was measured at the time of the incident, and read as healthy."
@@ -61,6 +75,19 @@ def conclude(
         if suspect := _suspect(hypotheses):
             rca.evidence = suspect.supporting_evidence
     return rca
+
+
+def recovery(symptoms: list[Symptom]) -> datetime | None:
+    """When the last symptom ended, if the data shows that all of them have."""
+    ends = [s.ended_at for s in symptoms if s.severity != "LOW" and s.author == "catalog"]
+    return max(filter(None, ends)) if ends and all(ends) else None
+
+
+def _in_the_past(cause: str, recovered_at: datetime, changes: Sequence[Change]) -> str:
+    fix = next((change.summary for change in changes if change.role == "ended"), "")
+    when = f"{recovered_at.astimezone(UTC):%H:%M:%S} UTC"
+    over = f"It ended at {when}, after {clipped(fix, 120)}." if fix else f"It ended at {when}."
+    return f"{over} Until then: {clipped(cause, LONGEST - len(over))}"
 
 
 def unfinished(state: State) -> Rca:
@@ -89,7 +116,10 @@ def _undecided(
         said.append(f"Evidence is missing from {listed([gap.name for gap in coverage.gaps])}.")
     if not seen and not coverage.on_target:
         said.append("Nothing that was read measures the target at the time of the incident.")
+        said += [f"Not checked: {line}." for line in coverage.not_checked[:1]]
     suspect = _suspect(hypotheses)
     named = suspect and suspect.entity != CLUSTER and suspect.entity
     where = f"; the most suspect is {named.kind} {named.label}" if named else ""
+    if suspect and suspect.status == "PARTIALLY_SUPPORTED" and suspect.initial_confidence != "LOW":
+        said.insert(0, suspect.description)
     return f"The cause is not known{where}.", " ".join(said)

@@ -71,7 +71,17 @@ def _doubts(
     row = rows[best.id]
     doubts: list[tuple[Level, str]] = []
     mode = catalog.modes.get(best.cause)
-    if not mode:
+    kind = catalog.error_kinds.get(best.cause)
+    if not mode and best.author == "catalog":
+        if not kind and not best.led_by:
+            doubts.append(
+                ("MEDIUM", "It rests on an error of a kind that the catalog does not know.")
+            )
+        elif not kind or kind.locus == "call" or not kind.says_why or kind.generic:
+            doubts.append(("MEDIUM", "The error shows what failed, but does not prove why."))
+        elif not best.led_by:
+            doubts.append(("MEDIUM", "No change was found that says why the error began."))
+    elif not mode:
         doubts.append(
             ("MEDIUM", f"The {best.author} proposed it; rules only checked its citations.")
         )

@@ -16,7 +16,8 @@ SHORTLY_BEFORE = timedelta(minutes=3)
 IN_TIME = "Evidence that it changed when the symptoms began, since it is older than they are"
 IN_PLACE = "Evidence that the affected service depends on it"
 NOT_LATER = "Evidence that it had begun by the time of the incident, since it was first seen later"
-LOOSE = (IN_TIME, IN_PLACE, NOT_LATER)
+UNLINKED = "Evidence that the trouble of the target comes from there"
+LOOSE = (IN_TIME, IN_PLACE, NOT_LATER, UNLINKED)
 
 
 def missing_tie(
@@ -27,8 +28,13 @@ def missing_tie(
     effects = [item for item in followed if item.abnormal and item.signal]
     if any(all(item.apart == "time" for item in items) for items in required):
         return NOT_LATER
-    if effects and all(item.apart == "place" for item in effects):
-        return IN_PLACE
+    if required and (
+        all(item.apart == "unlinked" for item in required[0])
+        or _is_off_path(case, entity, required)
+    ):
+        return UNLINKED
+    if required and all(item.ended for item in required[0]) and _goes_on(case, required[0]):
+        return IN_TIME
     # An object's times say when it was created or noticed, and its checks follow the graph.
     if not required or any(item.type == "event" for items in required for item in items):
         return ""
@@ -39,8 +45,27 @@ def missing_tie(
     # With no effect to show, it is held against all else that is wrong.
     if all(item.id in own for item in effects) and _had_ended(required, case.abnormal):
         return IN_TIME
+    if case.graph.target and entity.kind != "drive":  # the walk has already tied it to the target
+        return ""
     alone = all(item.subject == entity.key for item in effects) and _holds_no_objects(case, entity)
     return IN_PLACE if alone or _is_apart(case, entity, felt, effects) else ""
+
+
+def _is_off_path(case: Case, entity: Entity, required: list[list[Evidence]]) -> bool:
+    """A caller's error about the target is a symptom of the target. Its own faults are not."""
+    given = any(item.given for items in required for item in items)
+    return entity.kind in ("workload", "pod") and not given and not case.path_to(entity.key)
+
+
+def _goes_on(case: Case, ended: list[Evidence]) -> bool:
+    """Trouble began after these items had ended, and is not over."""
+    end = max(filter(None, (item.last_seen for item in ended)), default=None)
+    slack = timedelta(seconds=case.catalog.thresholds["clock_error"])
+    return any(
+        end and item.timestamp and item.timestamp > end + slack and not item.from_start
+        for item in case.abnormal
+        if item.error and not item.ended and not item.apart and case.catalog.alarming(item)
+    )
 
 
 def _had_ended(required: list[list[Evidence]], effects: list[Evidence]) -> bool:
@@ -66,7 +91,7 @@ def _was_already_so(item: Evidence, when: datetime) -> bool:
     if item.timestamp or not item.series or not item.series.trace:
         return False
     # A person may well copy a series from the moment at which it went wrong.
-    margin = SHORTLY_BEFORE if item.origin else LONG_BEFORE
+    margin = LONG_BEFORE if item.given else SHORTLY_BEFORE
     return item.series.trace[0][0] < (when - margin).timestamp()
 
 
@@ -74,7 +99,7 @@ def _is_apart(case: Case, entity: Entity, felt: list[Evidence], effects: list[Ev
     """Only where the places of the victims are known: an unknown topology proves nothing."""
     graph = case.graph
     # A name that a person gave, such as `minio`, says nothing of where it runs.
-    victims = {item.subject for item in felt if item.origin and item.origin not in case.evidence}
+    victims = {item.subject for item in felt if not item.given}
     if entity == CLUSTER or not victims or not all(map(graph.hosts, victims)):
         return False
     own = graph.own(entity.key)

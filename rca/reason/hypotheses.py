@@ -1,16 +1,22 @@
-"""Node 09: each failure mode that the evidence raises, on each entity, and its look-alikes."""
+"""Node 09: the failure modes and the errors that the evidence raises, and their look-alikes."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from rca.catalog import FailureMode
 from rca.catalog.terms import terms
+from rca.reason import quoted
 from rca.reason.case import Case
+from rca.reason.changes import ending, leading_to
+from rca.reason.effects import effects_of, says_why
+from rca.reason.sentence import sentence
 from rca.reason.wording import facts_of, fill
-from rca.state import CLUSTER, OTHER, Entity, Hypothesis, fresh_ids
+from rca.state import CLUSTER, OTHER, Entity, Evidence, Hypothesis, fresh_ids
 
 MOST_OF_ONE_MODE = 6
 MOST = 40
+MOST_QUOTED = 16
+UNDONE = "undone_change"  # the failure mode that rests on the fix, where the fault left no record
 CONTENDERS = 2  # the hypotheses whose rivals are weighed
 
 
@@ -20,12 +26,15 @@ def generate_hypotheses(
     """A hypothesis from an earlier round keeps its id."""
     raised = sorted(_raised(case), key=lambda pair: _promise(case, *pair))[:MOST]
     rivals = [rival for pair in raised[:CONTENDERS] for rival in _rivals(case, *pair)]
-    fresh = [_hypothesis(case, mode, entity) for mode, entity in raised + rivals]
+    fresh = [_of_mode(case, mode, entity) for mode, entity in raised + rivals]
+    errors = sorted(quoted.from_errors(case), key=lambda h: -len(h.cited_for))[:MOST_QUOTED]
+    fresh += (_completed(case, hypothesis) for hypothesis in errors)
     found = {_identity(hypothesis): hypothesis for hypothesis in existing}
     for hypothesis in fresh:
         earlier = found.get(_identity(hypothesis))
         found[_identity(hypothesis)] = hypothesis
         hypothesis.id = earlier.id if earlier else ""
+        hypothesis.path = case.path_to(hypothesis.entity.key)
     for hypothesis in proposed:
         same = found.setdefault(_identity(hypothesis), hypothesis)
         same.documents = list(dict.fromkeys(same.documents + hypothesis.documents))
@@ -35,17 +44,23 @@ def generate_hypotheses(
 
 
 def _identity(hypothesis: Hypothesis) -> tuple[str, ...]:
-    unlisted = (hypothesis.author, hypothesis.description) if hypothesis.cause == OTHER else ()
+    proposal = hypothesis.cause == OTHER and hypothesis.author != "catalog"
+    unlisted = (hypothesis.author, hypothesis.description) if proposal else ()
     return hypothesis.cause, hypothesis.entity.key, *unlisted
 
 
 def _raised(case: Case) -> Iterator[tuple[FailureMode, Entity]]:
     """A mode is raised wherever the first thing that it requires holds."""
-    showing = {item.signal for item in case.abnormal}
+    showing = {item.signal for item in (*case.abnormal, *case.changes)}
     for mode in case.catalog.modes.values():
         if any(term.signal in showing for term in terms(mode.requires[0])):
-            entities = case.graph.of_kind(mode.entity)
-            pairs = [(mode, e) for e in entities if case.matching(mode.requires[0], e)]
+            pairs = [
+                (mode, entity)
+                for entity in case.graph.of_kind(mode.entity)
+                if (first := case.matching(mode.requires[0], entity))
+                # Most changes break nothing, so one raises a hypothesis only where something broke.
+                and (not first[0].change or all(case.matching(c, entity) for c in mode.requires))
+            ]
             yield from sorted(pairs, key=lambda pair: _promise(case, *pair))[:MOST_OF_ONE_MODE]
 
 
@@ -54,7 +69,8 @@ def _promise(case: Case, mode: FailureMode, entity: Entity) -> tuple[object, ...
         return sum(bool(case.matching(clause, entity)) for clause in clauses)
 
     unmet = len(mode.requires) - held(mode.requires)
-    return held(mode.contradicts) > 0, unmet, mode.at_most != "HIGH", -held(mode.supports)
+    apart = all(item.apart for item in case.matching(mode.requires[0], entity))
+    return apart, held(mode.contradicts) > 0, unmet, mode.at_most != "HIGH", -held(mode.supports)
 
 
 def _rivals(case: Case, mode: FailureMode, entity: Entity) -> Iterator[tuple[FailureMode, Entity]]:
@@ -66,32 +82,80 @@ def _rivals(case: Case, mode: FailureMode, entity: Entity) -> Iterator[tuple[Fai
             yield rival, place
 
 
-def _hypothesis(case: Case, mode: FailureMode, entity: Entity) -> Hypothesis:
-    required = [case.matching(clause, entity) for clause in mode.requires]
-    supporting = [case.matching(clause, entity) for clause in mode.supports]
-    facts = facts_of(entity, (item for items in required + supporting for item in items))
-    # The statement asserts what the evidence showed, and needs its facts.
+def _of_mode(case: Case, mode: FailureMode, entity: Entity) -> Hypothesis:
+    by_clause = [case.matching(clause, entity) for clause in mode.requires]
     named = f"{mode.title}." if entity == CLUSTER else f"{mode.title}: {entity.label}."
-    stated = fill(mode.statement, facts) if all(required) else named
-    return Hypothesis(
-        description=stated,
-        layer=mode.layer,
-        cause=mode.id,
-        entity=entity,
-        initial_confidence="MEDIUM" if all(required) else "LOW",
+    hypothesis = Hypothesis(description=named, layer=mode.layer, cause=mode.id, entity=entity)
+    if not all(by_clause):  # its statement would assert what the evidence has not shown
+        return hypothesis
+    required = [item for items in by_clause for item in items if not item.change]
+    supporting = [
+        i for clause in mode.supports for i in case.matching(clause, entity) if not i.change
+    ]
+    errors = _errors(case, entity, required, supporting)
+    kind = next(filter(None, map(case.catalog.kind_of, errors)), None)
+    led_by = (
+        [] if mode.symptom else leading_to(case, entity, required, kind, mode.at_most == "HIGH")
     )
+    changes = [item for item in by_clause[0] if item.change]
+    if mode.id == UNDONE:
+        ends = [item.last_seen for item in required if item.ended and item.last_seen]
+        fix = ending(case, hypothesis, max(ends)) if len(ends) == len(required) else []
+        led_by, told = [], [item for item in fix if item in changes]
+        hypothesis.cited_for = [item.id for item in told]
+    else:
+        told = led_by = [item for item in led_by if item in changes or not changes]
+    if changes and not told:
+        return hypothesis
+    facts = facts_of(entity, [*told, *required, *supporting])
+    if changes:
+        facts["change"] = " and ".join(item.facts["change"] for item in told)
+    hypothesis.description = sentence(fill(mode.statement, facts), errors, led_by, case)
+    hypothesis.led_by = [item.id for item in led_by]
+    hypothesis.initial_confidence = "MEDIUM"
+    return hypothesis
+
+
+def _errors(
+    case: Case, entity: Entity, required: list[Evidence], supporting: list[Evidence]
+) -> list[Evidence]:
+    """The error to quote with a failure mode, so that a general rule hides no specific line."""
+    cited = [item for item in required if item.error]
+    cited += [item for item in supporting if item.error and item.type == "event"]
+    own = case.trouble.errors_of(case.graph.owner(entity.key))
+    # A mode that says why needs no error but its own, unless another says why as well.
+    vague = all(case.catalog.is_symptom(i) or i.type == "metric" for i in required)
+    own = [item for item in own if says_why(case, item) or (vague and entity.kind == "workload")]
+    return sorted(cited or own, key=lambda item: quoted.telling(case, item), reverse=True)[:1]
+
+
+def _completed(case: Case, hypothesis: Hypothesis) -> Hypothesis:
+    errors = case.items(hypothesis.cited_for)
+    relayed = [
+        item
+        for item in effects_of(case, hypothesis.entity, errors)
+        if item.error
+        and item.accuses
+        and (kind := case.catalog.kind_of(item))
+        and kind.says_why
+        and kind.id != "connection_refused"
+    ]
+    changes = case.items(hypothesis.led_by)
+    hypothesis.description = sentence(hypothesis.description, errors[:1] + relayed, changes, case)
+    return hypothesis
 
 
 def _most_suspect(case: Case) -> Iterator[Hypothesis]:
-    """With no known mode in sight, at least say where to look."""
+    """With no known mode and no error in sight, at least say where to look."""
     suspects = Counter(
         item.subject
         for item in case.abnormal
-        if item.subject in case.graph.entities
-        and (not item.signal or case.catalog.signals[item.signal].severity != "LOW")
-        and (item.signal or item.type != "metric" or not item.origin)
+        if item.subject in case.graph.entities and case.catalog.alarming(item)
     )
-    for key, _ in suspects.most_common(1):
+    # The deepest of those in trouble is the likeliest to be the cause of the others'.
+    for key in sorted(suspects, key=lambda key: (-len(case.path_to(key)), -suspects[key]))[:1]:
         entity = case.graph.entities[key]
         description = f"Something that the catalog does not describe is wrong with {entity.label}."
-        yield Hypothesis(description=description, layer="service", entity=entity)
+        yield Hypothesis(
+            description=description, layer="service", entity=entity, path=case.path_to(key)
+        )

@@ -5,15 +5,14 @@ from datetime import timedelta
 
 from rca.catalog import FailureMode
 from rca.catalog.terms import terms
-from rca.reason import proposed
+from rca.reason import proposed, quoted
 from rca.reason.case import Case
 from rca.reason.citations import names
 from rca.reason.correlation import are_machines, missing_tie
-from rca.reason.observations import alarming
+from rca.reason.effects import effects_of, says_why
 from rca.reason.wording import facts_of, fill_command
 from rca.state import CLUSTER, Entity, Evidence, Hypothesis, MatrixRow, Probe
 
-CLOCK_SLACK = timedelta(seconds=30)
 MOST_OF_ONE_CLAUSE = 4  # supporting items cited; the rest are among those it explains
 
 
@@ -24,6 +23,14 @@ def build_matrix(case: Case, hypotheses: list[Hypothesis]) -> list[MatrixRow]:
 def _row(case: Case, hypothesis: Hypothesis) -> MatrixRow:
     if mode := case.catalog.modes.get(hypothesis.cause):
         return _weigh(case, hypothesis, mode)
+    if quoted.is_quoted(case, hypothesis):
+        row = quoted.row_for(case, hypothesis)
+        required = case.items(row.required)
+        row.unconfirmed = missing_tie(
+            case, hypothesis.entity, [required], case.items(row.explained)
+        )
+        row.explained = row.required if row.unconfirmed else row.explained
+        return row
     if hypothesis.author != "catalog":
         return proposed.row_for(case, hypothesis)
     own = _ids(case.matching("*", hypothesis.entity))
@@ -37,12 +44,14 @@ def _row(case: Case, hypothesis: Hypothesis) -> MatrixRow:
 
 
 def _weigh(case: Case, hypothesis: Hypothesis, mode: FailureMode) -> MatrixRow:
-    entity = hypothesis.entity
+    entity, cited = hypothesis.entity, {*hypothesis.led_by, *hypothesis.cited_for}
 
     def matching(clauses: Iterable[str], most: int | None = None) -> list[Evidence]:
-        return [item for clause in clauses for item in case.matching(clause, entity)[:most]]
+        """A change counts only if it led to the fault."""
+        found = (item for clause in clauses for item in case.matching(clause, entity)[:most])
+        return [item for item in found if not item.change or item.id in cited]
 
-    by_clause = [case.matching(clause, entity) for clause in mode.requires]
+    by_clause = [matching([clause]) for clause in mode.requires]
     required = [item for items in by_clause for item in items]
     unmet = [clause for clause, items in zip(mode.requires, by_clause, strict=True) if not items]
     open_supports = [clause for clause in mode.supports if not case.matching(clause, entity)]
@@ -60,16 +69,22 @@ def _weigh(case: Case, hypothesis: Hypothesis, mode: FailureMode) -> MatrixRow:
     unconfirmed = "" if unmet else missing_tie(case, entity, by_clause, followed)
     if unconfirmed:  # it may well be a fault, but it has no claim to the symptoms
         followed = required + [item for item in followed if item.apart]
-    elif mode.confirmed_by and not case.matching(mode.confirmed_by, entity):
-        unconfirmed = _wanted(case, mode.confirmed_by, entity)
+    elif not unmet:
+        followed += effects_of(case, entity, required)
+        if mode.confirmed_by and not case.matching(mode.confirmed_by, entity):
+            unconfirmed = _wanted(case, mode.confirmed_by, entity)
+    if mode.symptom:
+        critical.append(f"The reason why {entity.label} fails")
     wanted = [*critical, unconfirmed, *(_wanted(case, probe.signal, entity) for probe in extra)]
     nearby = _unfamiliar_nearby(case, entity, followed)
-    before = _earlier(nearby, than=required)
+    before = _earlier(case, nearby, than=required)
     return MatrixRow(
         hypothesis_id=hypothesis.id,
-        precursors=_ids(_earlier(_trouble_there(case, entity), than=required)),
+        precursors=_ids(_earlier(case, _trouble_there(case, entity), than=required)),
         required=_ids(required),
-        supporting=_ids(required + matching(mode.supports, MOST_OF_ONE_CLAUSE)),
+        supporting=_ids(
+            required + matching(mode.supports, MOST_OF_ONE_CLAUSE) + case.items(hypothesis.led_by)
+        ),
         contradicting=_ids(against),
         critical_missing=critical,
         unconfirmed=unconfirmed,
@@ -120,6 +135,7 @@ def _unfamiliar_nearby(case: Case, entity: Entity, followed: list[Evidence]) -> 
         item
         for item in case.abnormal
         if not item.signal
+        and not (item.accuses or says_why(case, item))
         and (
             not affected.isdisjoint((item.subject, *graph.holders(item.subject)))
             or any(names(item.raw, one) for one in named)
@@ -131,16 +147,17 @@ def _trouble_there(case: Case, entity: Entity) -> list[Evidence]:
     """Unfamiliar errors on it or its host. If that is unknown, on any that a person picked out."""
     hosts = case.graph.hosts(entity.key)
     around = case.graph.own(entity.key) | hosts
-    trouble = [item for item in case.abnormal if not item.signal and alarming(case, item)]
-    picked = {item.id for item in trouble if not item.origin and item.subject.startswith("node/")}
+    trouble = [item for item in case.abnormal if not item.signal and case.catalog.alarming(item)]
+    picked = {item.id for item in trouble if item.given and item.subject.startswith("node/")}
     if picked and are_machines(case, hosts):
         picked = set()
     return [item for item in trouble if item.subject in around or item.id in picked]
 
 
-def _earlier(items: list[Evidence], than: list[Evidence]) -> list[Evidence]:
+def _earlier(case: Case, items: list[Evidence], than: list[Evidence]) -> list[Evidence]:
     began = [i.timestamp - timedelta(seconds=i.lag) for i in than if i.abnormal and i.timestamp]
-    return [i for i in items if began and i.timestamp and i.timestamp < min(began) - CLOCK_SLACK]
+    slack = timedelta(seconds=case.catalog.thresholds["clock_error"])
+    return [i for i in items if began and i.timestamp and i.timestamp < min(began) - slack]
 
 
 def _ids(items: Iterable[Evidence]) -> list[str]:

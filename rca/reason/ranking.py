@@ -1,50 +1,69 @@
-"""Order hypotheses: causes before their effects, then by what they explain, onset and depth."""
+"""Order hypotheses: causes before their effects, then the most specific, then the fullest."""
 
+from enum import IntEnum, auto
 from math import inf
 from typing import get_args
 
+from rca.catalog.terms import terms
 from rca.reason.case import Case
 from rca.reason.correlation import LOOSE
-from rca.reason.refinement import may_lie_behind, outranks
-from rca.state import OTHER, Hypothesis, Layer, MatrixRow, Status
+from rca.reason.refinement import may_lie_behind, outranks, says_why
+from rca.state import Hypothesis, Layer, MatrixRow, Status
 
 Rows = dict[str, MatrixRow]
 
-CLOCK_SLACK = 120  # seconds by which an effect may seem to precede its cause
+_CHANGES = {"rolled_out", "config_edited", "changed", "scaled_down"}
+
+
+class Vagueness(IntEnum):
+    """We say the most specific thing that is true."""
+
+    MODE_SAYS_WHY = auto()
+    ERROR_SAYS_WHY = auto()
+    ERROR_SAYS_ROUGHLY = auto()
+    MODE_SAYS_WHAT = auto()
+    FAILED_CALL = auto()
+    UNKNOWN_ERROR = auto()
+    CHANGE = auto()
+    SYMPTOM = auto()
 
 
 def rank(case: Case, hypotheses: list[Hypothesis], rows: Rows) -> list[Hypothesis]:
     ordered = sorted(hypotheses, key=lambda h: _strength(case, h, rows[h.id]))
     supported = [h for h in ordered if h.status == "SUPPORTED"]
-    known = [h for h in supported if h.cause != OTHER]
-    causes = _mark_effects(case, known, rows)
-    for proposal in (h for h in supported if h.cause == OTHER):
+    causes = _mark_effects(case, [h for h in supported if not is_proposal(h)], rows)
+    for proposal in filter(is_proposal, supported):
         row = rows[proposal.id]
         behind = [
             cause
             for cause in causes
-            if cause.cause != OTHER and may_lie_behind(case, proposal, row, rows[cause.id])
+            if not is_proposal(cause) and may_lie_behind(case, proposal, row, rows[cause.id])
         ]
-        if causes and causes[0] not in behind:
+        if causes and causes[0] not in behind and proposal.author != "model":
             proposal.reason = f"A rival: the evidence fits it, but {causes[0].id} is better shown."
         elif causes and not outranks(case, proposal, row, causes[0], rows[causes[0].id]):
             proposal.reason = f"It may lie behind {causes[0].id}, but the rules cannot verify that."
             proposal.behind = causes[0].id
         else:
             # Another finding that says why is a fault of its own, whatever the proposal claims.
-            modes = case.catalog.modes
-            steps = behind[:1] + [c for c in behind[1:] if modes[c.cause].at_most != "HIGH"]
+            steps = behind[:1] + [cause for cause in behind[1:] if not says_why(case, cause)]
             for cause in steps:
                 _follows(cause, proposal)
+                proposal.led_by = proposal.led_by or cause.led_by
             causes = [proposal, *(cause for cause in causes if cause not in steps)]
     first = {cause.id for cause in causes}
     return causes + [h for h in ordered if h.id not in first]
 
 
+def is_proposal(hypothesis: Hypothesis) -> bool:
+    """A runbook or the model put it forward, and the catalog has nothing of the kind."""
+    return hypothesis.author != "catalog" and hypothesis.cause == "other"
+
+
 def causes_among(ranked: list[Hypothesis]) -> list[Hypothesis]:
     """The faults found: more than one when none explains the others."""
     supported = [h for h in ranked if h.status == "SUPPORTED" and not h.effect_of]
-    return supported[:1] + [h for h in supported[1:] if h.cause != OTHER]
+    return supported[:1] + [h for h in supported[1:] if not is_proposal(h)]
 
 
 def covers(cause: MatrixRow, effect: MatrixRow) -> bool:
@@ -53,13 +72,40 @@ def covers(cause: MatrixRow, effect: MatrixRow) -> bool:
     return bool(rests_on) and rests_on <= set(cause.explained)
 
 
+def vagueness(case: Case, hypothesis: Hypothesis) -> Vagueness:
+    catalog = case.catalog
+    if mode := catalog.modes.get(hypothesis.cause):
+        first = {term.signal for term in terms(mode.requires[0])}
+        if first <= catalog.symptoms:
+            return Vagueness.SYMPTOM if mode.at_most != "HIGH" else Vagueness.MODE_SAYS_WHAT
+        if mode.at_most == "HIGH":
+            return Vagueness.MODE_SAYS_WHY
+        if first <= _CHANGES and not hypothesis.led_by:
+            return Vagueness.SYMPTOM
+        return Vagueness.CHANGE if first <= _CHANGES else Vagueness.MODE_SAYS_WHAT
+    kind = catalog.error_kinds.get(hypothesis.cause)
+    if kind and kind.says_why:
+        if kind.locus == "call":
+            return Vagueness.FAILED_CALL
+        return Vagueness.ERROR_SAYS_ROUGHLY if kind.generic else Vagueness.ERROR_SAYS_WHY
+    return Vagueness.CHANGE if kind else Vagueness.UNKNOWN_ERROR
+
+
 def _mark_effects(case: Case, supported: list[Hypothesis], rows: Rows) -> list[Hypothesis]:
     def leads_to(cause: Hypothesis, effect: Hypothesis) -> bool:
-        return (
-            cause is not effect
-            and covers(rows[cause.id], rows[effect.id])
-            and not _too_early(case, rows[effect.id], rows[cause.id])
-        )
+        if cause is effect or _too_early(case, rows[effect.id], rows[cause.id]):
+            return False
+        if case.graph.owner(cause.entity.key) == case.graph.owner(effect.entity.key):
+            # Of two accounts of one entity, the vaguer never lies behind the more specific.
+            gap = vagueness(case, effect) - vagueness(case, cause)
+            if gap < 0 or (gap > 0 and effect.cause not in case.catalog.modes):
+                return gap > 0
+        elif (
+            vagueness(case, cause) == Vagueness.SYMPTOM
+            and vagueness(case, effect) < Vagueness.FAILED_CALL
+        ):
+            return False
+        return covers(rows[cause.id], rows[effect.id])
 
     roots = [
         h for h in supported if not any(leads_to(c, h) and not leads_to(h, c) for c in supported)
@@ -81,16 +127,20 @@ def _follows(effect: Hypothesis, cause: Hypothesis) -> None:
 
 
 def _too_early(case: Case, effect: MatrixRow, cause: MatrixRow) -> bool:
-    """An object's times say when it was created or noticed, so only measurements can show this."""
-    began = [case.evidence[id_] for id_ in cause.required]
-    if not all(item.type == "metric" and item.timestamp for item in began):
+    """No cause begins after its effect.
+
+    An object's times say when it was created or noticed, and an error as old as its log may be
+    older still, so only series and new errors can show that something began later.
+    """
+    began = [item for item in case.items(cause.required) if item.abnormal]
+    if not began or not all(i.timestamp and i.type != "event" and not i.from_start for i in began):
         return False
     seen = [
         item.timestamp.timestamp()
         for item in case.items(effect.required)
-        if item.timestamp and item.type == "metric" and item.abnormal
+        if item.timestamp and item.type != "event" and item.abnormal
     ]
-    return max(seen, default=inf) < onset(case, cause) - CLOCK_SLACK
+    return max(seen, default=inf) < onset(case, cause) - 4 * case.catalog.thresholds["clock_error"]
 
 
 def onset(case: Case, row: MatrixRow) -> float:
@@ -99,12 +149,24 @@ def onset(case: Case, row: MatrixRow) -> float:
     return min((i.timestamp.timestamp() - i.lag for i in items if i.timestamp), default=inf)
 
 
+def _ignores_the_errors(case: Case, row: MatrixRow) -> bool:
+    """Programs on the path say what is wrong, and it accounts for none of what they say."""
+    said = {
+        i.id
+        for i in case.abnormal
+        if i.severity in ("HIGH", "MEDIUM") and not i.apart and case.catalog.kind_of(i)
+    }
+    return bool(said) and said.isdisjoint([*row.supporting, *row.explained])
+
+
 def _strength(case: Case, hypothesis: Hypothesis, row: MatrixRow) -> tuple[object, ...]:
-    mode = case.catalog.modes.get(hypothesis.cause)
+    suspect = hypothesis.status != "SUPPORTED"
     return (
         get_args(Status).index(hypothesis.status),
         row.unconfirmed in LOOSE,
-        not mode or mode.at_most != "HIGH",
+        _ignores_the_errors(case, row),
+        0 if suspect else vagueness(case, hypothesis),
+        -len(hypothesis.path) if suspect else 0,
         -hypothesis.support_score,
         -len(row.explained),
         onset(case, row),

@@ -1,70 +1,58 @@
 """Node 04: what is wrong, as observations that cite evidence and name no cause."""
 
-import re
 from collections import defaultdict
+from typing import get_args
 
 from rca.reason.case import Case
 from rca.reason.wording import listed
 from rca.state import Evidence, Level, Symptom, fresh_ids
-from rca.text.lines import clipped
 
 MOST_UNFAMILIAR = 12
-REPEATED = 3  # times, after which an unfamiliar error is not a one-off
-_STAMP = re.compile(r"^\d{4}[-/][-/\d:.,TZ+ ]{15,32} +")
-_WARNING = re.compile(r".{0,60}?\b(WARN|WARNING|warn|warning|Warning)\b|W\d{4} ")
-_ORDER = ("HIGH", "MEDIUM", "LOW")
+_ORDER = get_args(Level)
 
 
 def find_symptoms(case: Case) -> list[Symptom]:
     by_signal: defaultdict[str, list[Evidence]] = defaultdict(list)
     for item in case.abnormal:
-        by_signal[item.signal].append(item)
-    unfamiliar = sorted(
-        by_signal.pop("", []), key=lambda item: _ORDER.index(unfamiliar_severity(item))
-    )
+        if item.apart != "unlinked":
+            by_signal[item.signal].append(item)
+    unfamiliar = [_unfamiliar(case, item) for item in by_signal.pop("", [])]
     symptoms = [_known(case, signal, items) for signal, items in by_signal.items()]
-    symptoms += map(_unfamiliar, unfamiliar[:MOST_UNFAMILIAR])
-    symptoms.sort(key=lambda symptom: _ORDER.index(symptom.severity))
+    symptoms += sorted(unfamiliar, key=_gravest_first)[:MOST_UNFAMILIAR]
+    symptoms.sort(key=_gravest_first)
     for symptom, id_ in zip(symptoms, fresh_ids("SYM"), strict=False):
         symptom.id = id_
     return symptoms
 
 
+def _gravest_first(symptom: Symptom) -> int:
+    return _ORDER.index(symptom.severity)
+
+
 def _known(case: Case, signal_id: str, items: list[Evidence]) -> Symptom:
     signal = case.catalog.signals[signal_id]
     where = listed(case.names(items))
+    description = f"{signal.title}: {where}" if where else signal.title
+    return _symptom(case, signal.category, description, items)
+
+
+def _unfamiliar(case: Case, item: Evidence) -> Symptom:
+    said = f"{item.entity}: {item.error}" if item.type == "log" and item.error else item.summary
+    return _symptom(case, "error" if item.error else "unfamiliar", said, [item])
+
+
+def _symptom(case: Case, category: str, description: str, items: list[Evidence]) -> Symptom:
+    grave = [item for item in items if case.catalog.alarming(item)] or items
+    over = all(item.ended for item in grave)
     return Symptom(
         id="",
-        category=signal.category,
-        description=f"{signal.title}: {where}" if where else signal.title,
-        severity=signal.severity,
+        category=category,
+        description=description,
+        severity=min(map(case.catalog.severity, items), key=_ORDER.index),
         evidence_ids=[item.id for item in items],
-    )
-
-
-def _unfamiliar(item: Evidence) -> Symptom:
-    said = (
-        f"{item.entity}: {clipped(_STAMP.sub('', item.raw), 200)}"
-        if item.type == "log" and item.raw
-        else item.summary
-    )
-    return Symptom(
-        id="",
-        category="unfamiliar",
-        description=said,
-        severity=unfamiliar_severity(item),
-        evidence_ids=[item.id],
+        ended_at=max(filter(None, (i.last_seen for i in grave)), default=None) if over else None,
     )
 
 
 def unfamiliar_severity(item: Evidence) -> Level:
-    """Among thousands of series some always move, and any busy service logs a stray error."""
-    if not item.origin:  # a person picked it out
-        return "MEDIUM"
-    if item.type == "metric" or (item.type == "log" and _is_stray(item)):
-        return "LOW"
-    return "MEDIUM"
-
-
-def _is_stray(line: Evidence) -> bool:
-    return line.count < REPEATED or bool(_WARNING.match(line.raw))
+    return item.severity or ("LOW" if item.type == "metric" and not item.given else "MEDIUM")

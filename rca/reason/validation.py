@@ -1,12 +1,12 @@
 """Node 13: a status and a score for each hypothesis, by rule."""
 
 from rca.catalog import FailureMode
-from rca.reason import proposed
+from rca.reason import proposed, quoted
 from rca.reason.case import Case
-from rca.reason.correlation import LOOSE
-from rca.reason.ranking import rank
+from rca.reason.correlation import LOOSE, UNLINKED
+from rca.reason.ranking import is_proposal, rank
 from rca.reason.wording import listed
-from rca.state import OTHER, Hypothesis, MatrixRow, Passage, Status, Symptom
+from rca.state import Hypothesis, MatrixRow, Passage, Status, Symptom
 
 # The score of a catalog hypothesis is the weighted sum of three shares.
 REQUIRED, CORROBORATED, EXPLAINED = 0.6, 0.2, 0.2
@@ -32,7 +32,7 @@ def _doubt_bystanders(
     judged: list[Hypothesis], rows: dict[str, MatrixRow], symptoms: list[Symptom]
 ) -> None:
     """A fault with no tie to the incident is not its cause for want of a better one."""
-    found = [h for h in judged if h.status == "SUPPORTED" and h.cause != OTHER]
+    found = [h for h in judged if h.status == "SUPPORTED" and not is_proposal(h)]
     explained = {id_ for hypothesis in found for id_ in hypothesis.explains}
     left = [
         s.id
@@ -55,13 +55,20 @@ def _judged(
     accounted = {*row.supporting, *row.explained}
     explained = [s for s in symptoms if not accounted.isdisjoint(s.evidence_ids)]
     status: Status
+    share = _weight(explained) / (_weight(symptoms) or 1)
     if mode := case.catalog.modes.get(hypothesis.cause):
-        share = _weight(explained) / (_weight(symptoms) or 1)
         status, score, reason = _by_catalog(case, mode, row, share)
+    elif quoted.is_quoted(case, hypothesis):
+        status, score, reason = quoted.judge(row, share)
     elif hypothesis.author == "catalog":
         status, score, reason = "WEAK", 0.1, "It shows the most symptoms, but no known pattern."
     else:
         status, score, reason = proposed.judge(case, hypothesis, row)
+    if status == "SUPPORTED" and row.unconfirmed == UNLINKED:
+        status, reason = (
+            "PARTIALLY_SUPPORTED",
+            "It is a fault, but no trouble leads to it from the target.",
+        )
     found = [passage.id for passage in passages if passage.hypothesis_id == hypothesis.id]
     return hypothesis.model_copy(
         update={
@@ -86,7 +93,7 @@ def _weight(symptoms: list[Symptom]) -> float:
 def _by_catalog(
     case: Case, mode: FailureMode, row: MatrixRow, explained: float
 ) -> tuple[Status, float, str]:
-    met = 1 - len(row.critical_missing) / len(mode.requires)
+    met = 1 - (len(row.critical_missing) - mode.symptom) / len(mode.requires)
     signals = {item.signal for item in case.items(row.supporting)}
     corroborated = min(max(len(signals) - 1, 0) / ENOUGH_CORROBORATION, 1)
     score = REQUIRED * met + CORROBORATED * corroborated + EXPLAINED * explained
@@ -101,5 +108,5 @@ def _by_catalog(
         )
     wanting = f"Not seen: {row.critical_missing[0]}."
     if met:
-        return "PARTIALLY_SUPPORTED", score * met, wanting
+        return "PARTIALLY_SUPPORTED", score * min(met, 0.7), wanting
     return ("WEAK", score / 2, wanting) if row.supporting else ("UNKNOWN", 0, wanting)

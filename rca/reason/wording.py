@@ -18,7 +18,7 @@ def facts_of(entity: Entity, evidence: Iterable[Evidence]) -> dict[str, str]:
     for item in evidence:
         facts = item.facts | facts
         peers.update(filter(None, [item.facts.get("peers")]))
-    own = {field: value for field, value in entity if value}
+    own = {field: value for field, value in entity if value and isinstance(value, str)}
     own |= {"entity": entity.label, entity.kind: entity.name}
     return facts | own | {"peers": listed(sorted(peers)) or "its peers"}
 

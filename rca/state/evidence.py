@@ -12,6 +12,10 @@ from rca.state.traces import TracePair
 # or has always been so. context: not judged. Only abnormal evidence can support a cause.
 Standing = Literal["abnormal", "normal", "stale", "context"]
 
+# Why abnormal evidence may have nothing to do with the incident. place: the target does not depend
+# on it. unlinked: the target does, but no trouble leads there. time: it began long afterwards.
+Apart = Literal["", "place", "unlinked", "time"]
+
 Point = tuple[float, float]  # Unix seconds, value
 
 
@@ -44,12 +48,15 @@ class Evidence(Model):
     observer: str = ""  # key of the entity that reported it, where that is another one
     signal: str = ""  # the catalog signal that it shows, if any
     standing: Standing = "context"
-    apart: Literal["", "place", "time"] = (
-        ""  # in an unrelated namespace, or long after the incident
-    )
+    severity: Level | None = None  # of an error; other evidence has that of its signal
+    apart: Apart = ""
     lag: float = 0  # it began up to this many seconds before `timestamp`
     last_seen: AwareDatetime | None = None
+    ended: bool = False  # the data goes on after `last_seen`, and it is over
     count: int = 1
+    accuses: str = ""  # key of the entity that an error names, or that answered with it
+    from_start: bool = False  # an error that is as old as its log, so it may always have been there
+    last_words: bool = False  # the error with which a container's log ends
     facts: dict[str, str] = {}  # values for the `{placeholders}` in a failure mode's text
     series: SeriesSummary | None = None
     traces: TracePair | None = None  # set on what spans show
@@ -58,6 +65,16 @@ class Evidence(Model):
     @property
     def abnormal(self) -> bool:
         return self.standing == "abnormal"
+
+    @property
+    def writer(self) -> str:
+        """The key of the entity that reported it."""
+        return self.observer or self.subject
+
+    @property
+    def error(self) -> str:
+        """The error that it holds, in its writer's own words."""
+        return self.facts.get("error", "")
 
 
 class EvidenceLists(Model):

@@ -22,6 +22,7 @@ class Symptom(Model):
     severity: Level  # LOW: unusual, but not by itself a sign that anything is wrong
     evidence_ids: list[str]
     author: Author = "catalog"
+    ended_at: AwareDatetime | None = None  # if the data shows that it is over
 
 
 class TimelineEntry(Model):

@@ -125,6 +125,11 @@ signals:
     entity: node
     severity: HIGH
     logs: ['(?i)(updating node status|update lease|ensure (node )?lease).*use of closed network connection']
+  - id: inotify_exhausted
+    title: A process cannot watch more files
+    category: resources
+    entity: workload
+    logs: ['(?i)(fsnotify|inotify).{0,60}too many open files']
   - id: open_files_exhausted
     title: A process cannot open more files
     category: os
@@ -272,6 +277,7 @@ failure_modes:
     entity: workload
     statement: "{entity} has reached its limit on open files, so it cannot open files or accept connections."
     requires: [open_files_exhausted]
+    contradicts: [inotify_exhausted]
     explains: [$storage_fallout, '* | * @callers']
     chain:
       - {layer: service, text: "Requests to it fail.", shown_by: $callers_suffer}

@@ -274,6 +274,21 @@ failure_modes:
       Every erasure set loses that server's drives. Objects stay available while each set keeps its
       quorum, and those written meanwhile need healing.
 
+  - id: minio_scaled_down
+    title: MinIO scaled down
+    layer: configuration
+    entity: workload
+    product: MinIO
+    statement: "{entity} has lost servers that its erasure sets and their quorum need, because {change}."
+    requires: [scaled_down, servers_offline @any | drives_offline @any | $quorum_lost]
+    supports: [$quorum_lost]
+    explains: [$storage_fallout, servers_offline @any | peer_refused @any | peer_unreachable @any | minio_unscraped @any | drive_unreported @any]
+    actions:
+      - {type: verification, text: "Compare its replicas with the servers that its arguments name.", command: "kubectl -n {namespace} get statefulset {name} -o yaml"}
+      - {type: mitigation, text: "Scale it back. A pool keeps the size that it was made with; to shrink a deployment, decommission a whole pool."}
+    meaning: Every server of a pool holds a part of each object, so a replica that is removed is a set of drives that is offline.
+    impact: Writes stop once an erasure set has fewer drives than its write quorum, and reads once it has fewer than its read quorum.
+
   - id: minio_quorum_lost
     title: Erasure set without quorum
     layer: storage

@@ -169,6 +169,7 @@ signals:
 
 groups:
   network_fallout: >-
+    latency_origin @any | node_latency_origin @any |
     $storage_fallout | servers_offline @any | peer_unreachable @any | peers_lost @any
     | tcp_retransmits @any | tcp_connects_unanswered @any | retransmits_high @any | tcp_traffic_collapsed @any
     | cilium_nodes_unreachable @any | traffic_low @any
@@ -239,7 +240,7 @@ failure_modes:
     requires:
       - host_unscraped | peer_unreachable
     supports: [peer_unreachable, servers_offline @any, cilium_nodes_unreachable @any]
-    contradicts: [normal host_unscraped, peers_lost]
+    contradicts: [normal host_unscraped, peers_lost, normal node_not_ready]
     explains: [$network_fallout, minio_unscraped, node_not_ready | node_silent]
     rivals: [network_partition, minio_process_down]
     takes_offline: true

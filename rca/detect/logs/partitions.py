@@ -18,8 +18,8 @@ def blame_the_isolated(items: list[Evidence], names: Names, catalog: Catalog) ->
         for item in items
         if item.abnormal and item.observer and item.signal and catalog.signals[item.signal].mirror
     ]
-    pairs = {frozenset((item.subject, writer.key)) for item, writer in links}
-    lost = Counter(end for pair in pairs for end in pair)
+    claims = {(writer.key, item.subject) for item, writer in links if writer.key != item.subject}
+    lost = Counter(end for pair in {frozenset(claim) for claim in claims} for end in pair)
     accused = Counter(item.subject for item, _ in links)
 
     def guilt(key: str) -> tuple[int, int, str]:
@@ -27,11 +27,12 @@ def blame_the_isolated(items: list[Evidence], names: Names, catalog: Catalog) ->
 
     for item, writer in links:
         peer = entities[item.subject]
-        if guilt(writer.key) > guilt(peer.key):
+        # A server that was stopped or moved cannot be reached either, but it accuses no one back.
+        mutual = (peer.key, writer.key) in claims and writer != peer
+        if mutual and guilt(writer.key) > guilt(peer.key):
             mirror = catalog.signals[catalog.signals[item.signal].mirror]
             item.summary = f"{mirror.title}: {item.summary.partition(': ')[2]}"
             item.name = f"{mirror.id} ({peer.name})"
             item.signal, item.subject, item.entity = mirror.id, writer.key, writer.label
-            item.facts = item.facts | {"peers": peer.name}
-        else:
-            item.facts = item.facts | {"peers": writer.name}
+            writer = peer
+        item.facts = item.facts | {"peers": writer.name} | ({"link": "cut"} if mutual else {})

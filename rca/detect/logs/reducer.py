@@ -1,41 +1,29 @@
-"""Log lines to evidence: one item for each signal or template, writer and subject."""
+"""Log lines to evidence: one item for each thing that a workload keeps saying."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from math import inf
 
 from rca.catalog import Catalog, Signal
-from rca.catalog.patterns import Facts, Hit, Patterns
+from rca.catalog.patterns import Facts, Hit, Matches, Patterns
+from rca.detect.errors import ErrorReader
+from rca.detect.logs.activity import Activity
+from rca.detect.logs.episodes import SLOT
+from rca.detect.logs.groups import Group
 from rca.detect.metrics.series import moment
 from rca.detect.naming import Names, host_name
-from rca.detect.relevance import mark_late
+from rca.detect.path import mark_late
 from rca.state import CLUSTER, Entity, Evidence, Standing
 from rca.state.raw import LogLine, LogStream
-from rca.text.lines import is_fatal, is_routine, message_of, template_of, time_in
+from rca.text.lines import LONGEST, Line, LogLevel, parse_line, template_of
+from rca.text.stack_traces import continues, opens_trace, statements
 from rca.units import counted
 
-MOST_GROUPS = 5000  # of each sort, so that the size of a log does not set the memory
-MOST_MOMENTS = 256
-SAMPLE = 400  # characters
-WARM_UP = 60  # seconds after a log begins in which errors are those of any start-up
+MOST_GROUPS = 5000  # so that the size of a log does not set the memory
+MOST_OF_ONE_WRITER = 200
+MOST_LINES = 200  # of one stack trace
 SETTLE = 5  # seconds after a general all-clear in which stragglers still arrive
-UNFAMILIAR_LASTS = 600
-
-
-@dataclass
-class _Group:
-    signal: Signal | None
-    writer: Entity
-    subject: Entity
-    stream: LogStream
-    name: str
-    sample: str
-    facts: Facts
-    count: int = 0
-    last_line: int = 0
-    moments: dict[float, float] = field(default_factory=dict)  # the first time in each 10 s
-    last: float | None = None
+FAREWELL = 4  # lines that a program may write between its fatal error and its exit
 
 
 def subject_of(names: Names, signal: Signal, facts: Facts, writer: Entity) -> Entity:
@@ -54,118 +42,237 @@ def subject_of(names: Names, signal: Signal, facts: Facts, writer: Entity) -> En
     return names.lift(writer, signal.entity)
 
 
+@dataclass
+class _Entry:
+    """A line that may be an error, with the lines that go on with it."""
+
+    head: LogLine
+    line: Line
+    found: Matches
+    rest: list[str] = field(default_factory=list)
+    latest: str = ""
+
+
+@dataclass
+class _Log:
+    """One container's log, as far as it has been read."""
+
+    writer: Entity
+    activity: Activity
+    entry: _Entry | None = None
+    # The errors near its end so far, each with how many other lines had been read before it.
+    closing: list[tuple[int, Group]] = field(default_factory=list)
+    entries: int = 0
+
+
 class LogReducer:
     def __init__(self, names: Names, catalog: Catalog) -> None:
         self.lines = 0
         self.dropped = 0
+        self.latest: float | None = None
         self._names = names
+        self._catalog = catalog
+        self._errors = ErrorReader(names.graph, catalog)
         # Logs repeat themselves, and each call of RE2 hands the GIL to another thread.
-        self._hits = lru_cache(1024)(Patterns(catalog).line)
-        self._writers: dict[LogStream, Entity] = {}
-        self._began: dict[LogStream, float] = {}
-        self._ended: dict[LogStream, float] = {}
-        self._known: dict[tuple[str, ...], _Group] = {}
-        self._unfamiliar: dict[tuple[str, ...], _Group] = {}
+        self._match = lru_cache(1024)(Patterns(catalog).line)
+        self._logs: dict[LogStream, _Log] = {}
+        self._activities: dict[str, Activity] = {}
+        self._groups: dict[tuple[str, ...], Group] = {}
+        self._kinds_of_line: dict[str, int] = {}
         # (signal, writer, subject or "" for any) to the line number and time that cleared it
         self._cleared: dict[tuple[str, str, str], tuple[int, float | None]] = {}
 
-    @property
-    def latest(self) -> float | None:
-        return max(self._ended.values(), default=None)
-
-    def add(self, line: LogLine, writer: Entity | None = None) -> None:
+    def add(self, line: LogLine) -> None:
         self.lines += line.repeats
-        if line.time is not None:
-            if line.time < self._began.get(line.stream, line.time + 1):
-                self._began[line.stream] = line.time
-            if (end := line.until or line.time) > self._ended.get(line.stream, -inf):
-                self._ended[line.stream] = end
-        if writer or line.stream not in self._writers:
-            self._writers[line.stream] = writer or self._names.of_stream(line.stream)
-        message = message_of(line.text)
-        for hit in self._hits(message):
-            self._record(line, message, hit)
-
-    def _record(self, line: LogLine, message: str, hit: Hit) -> None:
-        writer, signal = self._writers[line.stream], hit.signal
-        time = line.time if line.time is not None else time_in(line.text)
-        if not signal:
-            if is_routine(message):
-                return
-            groups, subject, name = self._unfamiliar, writer, template_of(message)
-        else:
-            # A line that clears everything is about no one drive, and must not invent one.
-            general = hit.role == "clears" and not hit.facts
-            subject = writer if general else subject_of(self._names, signal, hit.facts, writer)
-            groups, name = self._known, signal.id
-            if hit.role == "clears":
-                cleared = (name, writer.key, subject.key if hit.facts else "")
-                if time is None or time >= (self._cleared.get(cleared, (0, 0))[1] or 0):
-                    self._cleared[cleared] = (self.lines, line.until or time)
-                return
-        key = (name, writer.key, subject.key, line.stream.origin if not line.stream.pod else "")
-        if key not in groups:
-            if len(groups) >= MOST_GROUPS:
-                self.dropped += 1
-                return
-            groups[key] = _Group(signal, writer, subject, line.stream, name, message, hit.facts)
-        group = groups[key]
-        group.count += line.repeats
-        group.last_line = self.lines
-        if time is None or time >= (group.last or 0):
-            group.sample, group.facts = message, hit.facts
+        log = self._logs.get(line.stream) or self._open(line.stream)
+        activity, time, text = log.activity, line.time, line.text
         if time is not None:
-            group.last = max(group.last or 0, line.until or time)
-            if len(group.moments) < MOST_MOMENTS:
-                group.moments.setdefault(time // 10, time)
+            end = line.until or time
+            if activity.began is None or time < activity.began:
+                activity.began = time
+            if activity.ended is None or end > activity.ended:
+                activity.ended, self.latest = end, max(self.latest or end, end)
+        if log.entry:
+            if self._extends(log.entry, line):
+                return
+            self._close(log)
+        found = self._match(text[:LONGEST])
+        plain = found.plain
+        log.entries += not found.debug
+        if plain and not found.may_be_request:
+            if not found.debug:
+                activity.work[None if time is None else int(time // SLOT)] += line.repeats
+            return
+        parsed = parse_line(text)
+        if parsed.request:
+            activity.served(parsed.request, time, line.repeats)
+        if not plain:
+            log.entry = _Entry(line, parsed, found, latest=text)
+
+    def _open(self, stream: LogStream) -> _Log:
+        graph, writer = self._names.graph, self._names.of_stream(stream)
+        owner = graph.entities[graph.owner(writer.key)]
+        activity = self._activities.setdefault(owner.key, Activity(owner, stream.origin))
+        return self._logs.setdefault(stream, _Log(writer, activity))
+
+    def _extends(self, entry: _Entry, line: LogLine) -> bool:
+        if line.time and entry.head.time and line.time - entry.head.time > 1:
+            return False
+        if opens_trace(line.text) and not continues(entry.latest, line.text):
+            if entry.rest or entry.line.level < LogLevel.WARNING:
+                return False
+        elif not continues(entry.latest, line.text):
+            return False
+        entry.latest = line.text if line.text.strip() else entry.latest
+        if len(entry.rest) >= MOST_LINES:  # the cause comes last
+            del entry.rest[MOST_LINES // 2]
+        entry.rest.append(line.text[:LONGEST])
+        return True
+
+    def _close(self, log: _Log) -> None:
+        entry, log.entry = log.entry, None
+        if not entry:
+            return
+        head, line = entry.head, entry.line
+        text = "\n".join([line.message, *entry.rest])
+        said = statements(text)
+        # A line of JSON is matched again once its quotes and line breaks are unescaped.
+        more = said if head.text.startswith("{") else said[1:]
+        found = [entry.found, *map(self._match, more[:20])]
+        for hit in (hit for one in found for hit in one.clears):
+            self._clear(hit, log.writer, head)
+        level = _level(line, found)
+        hits = {hit.signal.id: hit for one in found for hit in one.shows}
+        if log.writer.kind == "node":  # the kubelet's failed calls are not an application's
+            hits = {
+                id_: hit
+                for id_, hit in hits.items()
+                if hit.signal.entity != "workload" or hit.signal.severity != "LOW"
+            }
+        if level < LogLevel.WARNING and not hits:
+            if not line.request and line.level != LogLevel.DEBUG:
+                slot = None if head.time is None else int(head.time // SLOT)
+                log.activity.work[slot] += head.repeats
+            return
+        template = template_of(said[0]) + (template_of(said[-1]) if len(said) > 1 else "")
+        for one in hits.values() or [None]:
+            if group := self._group(log, entry, one, text, template, level):
+                group.saw(head.time, head.until, head.repeats, self.lines)
+                group.writers[log.writer.key] = log.writer
+                group.fails_requests |= bool(line.request and line.request.status >= 500)
+                if level >= LogLevel.ERROR:
+                    log.closing = [*log.closing[-2 * FAREWELL :], (log.entries, group)]
+
+    def _clear(self, hit: Hit, writer: Entity, line: LogLine) -> None:
+        # A line that clears everything is about no one drive, and must not invent one.
+        about = subject_of(self._names, hit.signal, hit.facts, writer).key if hit.facts else ""
+        key = hit.signal.id, writer.key, about
+        if line.time is None or line.time >= (self._cleared.get(key, (0, 0))[1] or 0):
+            self._cleared[key] = self.lines, line.until or line.time
+
+    def _group(
+        self, log: _Log, entry: _Entry, hit: Hit | None, text: str, template: str, level: LogLevel
+    ) -> Group | None:
+        writer, owner = log.writer, log.activity.entity.key
+        subject = subject_of(self._names, hit.signal, hit.facts, writer) if hit else writer
+        if hit and not _about_a_workload(hit.signal):
+            key: tuple[str, ...] = hit.signal.id, writer.key, subject.key
+        else:
+            key = (hit.signal.id if hit else ""), owner, subject.key if hit else "", template
+        if key in self._groups:
+            return self._groups[key]
+        kinds = self._kinds_of_line[owner] = self._kinds_of_line.get(owner, 0) + 1
+        if len(self._groups) >= MOST_GROUPS * (2 if hit else 1) or (
+            kinds > MOST_OF_ONE_WRITER and not hit and level < LogLevel.FATAL
+        ):
+            self.dropped += 1
+            return None
+        structured = entry.head.text.startswith("{")
+        self._groups[key] = Group(
+            signal=hit.signal if hit else None,
+            name=hit.signal.id if hit else template[:120],
+            writer=writer,
+            subject=subject,
+            activity=log.activity,
+            origin=entry.head.stream.origin,
+            level=level,
+            sample=text if structured else "\n".join([entry.head.text[:LONGEST], *entry.rest]),
+            facts=hit.facts if hit else {},
+            error=self._errors.read(text, writer, entry.line.fields),
+        )
+        return self._groups[key]
 
     def evidence(self, now: float) -> Iterator[Evidence]:
-        for group in (*self._known.values(), *self._unfamiliar.values()):
-            standing, onset = self._judge(group, now)
-            title = group.signal.title if group.signal else "Unfamiliar error"
-            about = (
-                "" if group.subject in (group.writer, CLUSTER) else f" about {group.subject.label}"
-            )
-            own = group.subject.key in self._names.graph.holders(group.writer.key)
-            said = f"{group.writer.label} logged {counted(group.count, 'line')}"
-            item = Evidence(
-                type="log",
-                timestamp=moment(onset),
-                last_seen=moment(group.last),
-                entity=group.subject.label,
-                subject=group.subject.key,
-                observer="" if group.subject == group.writer else group.writer.key,
-                name=group.name,
-                raw=group.sample,
-                origin=group.stream.origin,
-                summary=f"{title}: {said}{'' if own else about}.",
-                signal=group.signal.id if group.signal else "",
-                standing=standing,
-                lag=group.signal.lag if group.signal else 0,
-                count=group.count,
-                facts=group.facts,
-            )
-            yield mark_late(item, max(now, self._began.get(group.stream, inf)))
+        for log in self._logs.values():
+            self._close(log)
+            for position, group in log.closing:
+                group.last_words |= log.entries - position <= FAREWELL
+        end = self.latest or now
+        for group in self._groups.values():
+            # A log that begins late cannot show that its errors did not begin earlier.
+            watched_since = max(now, group.activity.began or now)
+            yield mark_late(self._evidence(group, now, end), watched_since, self._catalog)
+        for activity in self._activities.values():
+            yield from activity.evidence(self._catalog, now, end)
 
-    def _judge_unfamiliar(self, group: _Group, first: float) -> Standing:
-        """An error that was always there is noise, unless it is fatal and still comes."""
-        began, ended = self._began[group.stream], self._ended[group.stream]
-        last, fatal = group.last or first, is_fatal(group.sample)
-        if (last if fatal else first) > began + WARM_UP or (fatal and last == ended):
-            return "abnormal"
-        # A container in a crash loop logs nothing but its start-up.
-        return "context" if ended <= began + WARM_UP else "stale"
+    def _evidence(self, group: Group, now: float, end: float) -> Evidence:
+        catalog, signal, error = self._catalog, group.signal, group.error
+        writer = group.activity.entity if len(group.writers) > 1 else group.writer
+        subject = group.subject if signal else writer
+        about = subject in (writer, CLUSTER) or subject.key in self._names.graph.holders(writer.key)
+        said = f"{writer.label} logged {counted(group.count, 'line')}"
+        said += "" if about else f" about {subject.label}"
+        title = signal.title if signal else error.kind.title if error and error.kind else "Error"
+        item = Evidence(
+            type="log",
+            last_seen=moment(group.last),
+            entity=subject.label,
+            subject=subject.key,
+            observer="" if subject == writer else writer.key,
+            name=group.name,
+            raw=group.sample,
+            origin=group.origin,
+            summary=f"{title}: {said}.",
+            signal=signal.id if signal else "",
+            lag=signal.lag if signal else 0,
+            count=group.count,
+            facts=(error.facts if error else {}) | group.facts | self._some_pods(group),
+            accuses=error.accused.key if error and error.accused else "",
+            from_start=group.from_start(catalog),
+            last_words=group.last_words,
+        )
+        item.standing, onset = self._since_cleared(group, now)
+        item.timestamp = moment(onset)
+        if error and error.kind and error.kind.locus == "nowhere":
+            item.standing, item.last_words = "context", False
+        elif not signal or _about_a_workload(signal):
+            item.severity = group.severity(catalog)
+            if episode := group.episode(catalog):
+                item.ended = episode.is_over(end, catalog)
+                if not episode.is_current(item.ended, now, catalog):
+                    # It is no symptom now, but a failure mode may still rest on a signal's line.
+                    item.severity = "LOW"
+                    start_up = (
+                        episode.from_start and group.count >= catalog.thresholds["recurring_error"]
+                    )
+                    item.standing = item.standing if signal and not start_up else "stale"
+        elif group.last is None:  # with no time, it may be days old
+            item.severity = "LOW"
+        return item
 
-    def _judge(self, group: _Group, now: float) -> tuple[Standing, float | None]:
-        first = min(group.moments.values(), default=None)
-        lasts = group.signal.lasts if group.signal else UNFAMILIAR_LASTS
-        if group.last is not None and group.last < now - lasts:
-            return "stale", first
+    def _some_pods(self, group: Group) -> Facts:
+        """Names the pods that wrote it, where other replicas did not."""
+        if not 1 < len(group.writers) < len(self._names.graph.parts(group.activity.entity.key)):
+            return {}
+        return {"pods": ", ".join(sorted(pod.name for pod in group.writers.values())[:4])}
+
+    def _since_cleared(self, group: Group, now: float) -> tuple[Standing, float | None]:
+        """Whether a signal's lines still count, and when they began to after any all-clear."""
+        first = onset = group.first
         if not group.signal:
-            if first is None or group.stream not in self._began:
-                return "context", first
-            return self._judge_unfamiliar(group, first), first
-        onset = first
+            return "abnormal", first
+        if group.last is not None and group.last < now - group.signal.lasts:
+            return "stale", first
         for subject in ("", group.subject.key):
             if cleared := self._cleared.get((group.name, group.writer.key, subject)):
                 line, time = cleared
@@ -178,3 +285,23 @@ class LogReducer:
                     later = (t for t in group.moments.values() if t > time)
                     onset = max(onset, min(later, default=group.last))
         return "abnormal", onset
+
+
+def _about_a_workload(signal: Signal) -> bool:
+    """An application repeats its errors. The kernel or MinIO may report a lost drive just once."""
+    return signal.entity in ("workload", "pod")
+
+
+def _level(line: Line, found: list[Matches]) -> LogLevel:
+    """The level that it deserves. Some programs state none, and some report faults at info."""
+    kinds = [k for one in found for k, _ in one.kinds if k.says_why or k.locus == "call"]
+    if line.level == LogLevel.UNSTATED:
+        served = line.request and line.request.status < 500
+        failed = not served and (
+            any(one.trouble for one in found) or any(k.locus != "nowhere" for k in kinds)
+        )
+        return LogLevel.ERROR if failed else LogLevel.INFO
+    if line.level == LogLevel.INFO and not (line.request and line.request.status < 400):
+        telling = any(not kind.generic and kind.locus != "nowhere" for kind in kinds)
+        return LogLevel.WARNING if telling else LogLevel.INFO
+    return line.level

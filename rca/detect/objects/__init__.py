@@ -1,15 +1,12 @@
-"""Kubernetes API objects, turned into a topology and findings."""
+"""Kubernetes API objects, turned into findings."""
 
 from collections.abc import Callable, Iterable
-from datetime import datetime
 
-from rca.catalog import Catalog
 from rca.detect.objects import (
     admission,
-    bystanders,
-    changes,
     claims,
     components,
+    conditions,
     containers,
     directpv,
     dns,
@@ -17,6 +14,7 @@ from rca.detect.objects import (
     gateways,
     images,
     nodes,
+    past,
     pods,
     policies,
     probes,
@@ -30,8 +28,6 @@ from rca.detect.objects import (
 )
 from rca.detect.objects.inspection import Inspection
 from rca.kube.finding import Finding
-from rca.kube.graph import Graph
-from rca.state.raw import Objects
 
 CHECKS: tuple[Callable[[Inspection], Iterable[Finding]], ...] = (
     nodes.check,
@@ -46,7 +42,6 @@ CHECKS: tuple[Callable[[Inspection], Iterable[Finding]], ...] = (
     probes.check,
     pods.check,
     workloads.check,
-    changes.check,
     services.check,
     environment.check,
     spelling.check,
@@ -54,17 +49,11 @@ CHECKS: tuple[Callable[[Inspection], Iterable[Finding]], ...] = (
     dns.check,
     policies.check,
     directpv.check,
+    conditions.check,
+    past.check,
 )
 
 
-def check_objects(
-    objects: Objects, graph: Graph, now: datetime, catalog: Catalog, namespace: str = ""
-) -> list[Finding]:
-    """What the objects show at `now`, as it bears on `namespace` if one is given.
-
-    `add_topology` has been called on `graph`.
-    """
-    cluster = Inspection(objects, graph, now, catalog)
+def check_objects(cluster: Inspection) -> list[Finding]:
     found = [finding for check in CHECKS for finding in check(cluster)]
-    found = [*found, *warnings.remaining(cluster, found)]
-    return list(bystanders.set_aside(cluster, found, namespace))
+    return [*found, *warnings.remaining(cluster, found)]

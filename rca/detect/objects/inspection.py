@@ -1,6 +1,7 @@
 """A cluster at one moment: its objects, their events, and how long ago things happened."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import datetime
 
 from rca.catalog import Catalog
@@ -46,6 +47,13 @@ class Inspection(Cluster):
             key=lambda event: (self.age(event.last), event.reason, event.message),
         )
 
+    def events_of_departed_pods(self, reason: str) -> Iterator[tuple[str, str, Event]]:
+        """Each with the namespace and name of a pod that is no longer listed."""
+        for (kind, namespace, name), found in sorted(self._events.items()):
+            if kind == "pod" and (namespace, name) not in self.pods:
+                events = (Event.read(e) for e in found if e.text("reason") == reason)
+                yield from ((namespace, name, event) for event in events)
+
     def signals(self, reason: str, message: str) -> dict[str, dict[str, str]]:
         """The signals that the catalog declares for an event's text, each with its facts."""
         return {signal.id: facts for signal, facts in self._patterns.event(reason, message)}
@@ -56,7 +64,7 @@ class Inspection(Cluster):
         return title[0].lower() + title[1:]
 
     def age(self, time: datetime | None) -> float:
-        """Seconds since then. An unknown time is neither new nor long past."""
+        """Seconds since then. With no time we cannot tell new from old, so count it as neither."""
         return (self.now - time).total_seconds() if time else CURRENT
 
     def failing(self, container: Container) -> bool:

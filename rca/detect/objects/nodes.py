@@ -1,6 +1,9 @@
 """Node conditions."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from ipaddress import ip_address, ip_network
+from itertools import product
 
 from rca.detect.objects.inspection import Inspection
 from rca.kube.finding import Finding
@@ -15,6 +18,7 @@ _PRESSURES = {
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:
+    yield from _overlaps(cluster)
     for node in cluster.all("nodes").values():
         yield from _readiness(cluster, node)
         for kind, signal in _PRESSURES.items():
@@ -55,3 +59,23 @@ def _readiness(cluster: Inspection, node: Resource) -> Iterator[Finding]:
         elif "runtime_unreachable" in cluster.signals(ready.text("reason"), message):
             summary = f"The kubelet on {node.name} cannot reach the container runtime"
             yield node.finding("runtime_unreachable", here, summary, raw=message, time=since)
+
+
+def _overlaps(cluster: Inspection) -> Iterator[Finding]:
+    """Only of nodes that are not Ready: some clouds give pods addresses from the hosts' network."""
+    nodes = cluster.all("nodes").values()
+    for node in (n for n in nodes if n.condition("Ready").text("status") != "True"):
+        addresses = (a.text("address") for a in node.each("status.addresses"))
+        for address, holder in product(addresses, nodes):
+            block = holder.text("spec.podCIDR")
+            with suppress(ValueError):  # a host name, or no range
+                if ip_address(address) in ip_network(block):
+                    summary = f"{node.name} has {address}, in the pod range of {holder.name}"
+                    facts = {"ip": address, "range": block, "holder": holder.name}
+                    yield Finding(
+                        "pod_range_overlaps",
+                        entity(node.name),
+                        summary,
+                        origin=node.origin,
+                        facts=facts,
+                    )

@@ -29,7 +29,9 @@ def remaining(cluster: Inspection, found: list[Finding]) -> Iterator[Finding]:
         for event in cluster.events(resource):
             if not event.warning or event.reason in _JUDGED | _HARMLESS:
                 continue
-            if (resource.origin, event.message) in cited or cluster.age(event.last) > CURRENT:
+            # What keeps a pod from starting may be reported only once, at its first try.
+            old = cluster.age(event.last) > CURRENT and not (unwell and event.reason in _SETUP)
+            if (resource.origin, event.message) in cited or old:
                 continue
             if not (unwell or _recurring(cluster, event)) or _overcome(resource, event):
                 continue
@@ -92,6 +94,14 @@ def _finding(
             entity = nodes.entity(resource.node)
     what = cluster.title(signal) if signal else f"{event.reason}: {clipped(event.message, 200)}"
     summary = f"{resource.kind.title()} {resource.name}: {what}"
+    felt_by = resource.entity if isinstance(resource, Pod) and entity.kind == "node" else None
     return Finding(
-        signal, entity, summary, event.message, resource.origin, event.first, facts=facts
+        signal,
+        entity,
+        summary,
+        event.message,
+        resource.origin,
+        event.first,
+        facts=facts,
+        felt_by=felt_by,
     )

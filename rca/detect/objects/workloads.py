@@ -1,7 +1,9 @@
 """Controllers that do not have the pods they want, and what scales and protects them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from rca.detect.objects import nodes
 from rca.detect.objects.inspection import GRACE, RECENT, Inspection
 from rca.kube.fields import selects
 from rca.kube.finding import Finding
@@ -133,7 +135,7 @@ def _budget(cluster: Inspection, budget: Resource) -> Iterator[Finding]:
             continue
         for pod in cluster.pods_on[node.name]:
             if pod.namespace == budget.namespace and selects(budget["spec.selector"], pod.labels):
-                yield budget.finding(
+                finding = budget.finding(
                     "eviction_blocked",
                     pod.workload.entity,
                     f"Budget {budget.name} allows no disruption, and its pod {pod.name} is on "
@@ -141,4 +143,5 @@ def _budget(cluster: Inspection, budget: Resource) -> Iterator[Finding]:
                     budget=budget.name,
                     closed_node=node.name,
                 )
+                yield replace(finding, felt_by=nodes.entity(node.name))
                 return

@@ -1,6 +1,6 @@
 # Objects that the API server refuses to create.
 signals:
-  - {id: pod_creation_refused, title: A controller cannot create its pods, category: admission, entity: workload, events: [{reason: FailedCreate}]}
+  - {id: pod_creation_refused, title: A controller cannot create its pods, category: admission, entity: workload, quotes_error: true, events: [{reason: FailedCreate}]}
   - {id: service_account_missing, title: A pod's ServiceAccount does not exist, category: admission, entity: workload, severity: HIGH, events: [{reason: FailedCreate, message: 'serviceaccount "(?P<account>[^"]+)" not found'}]}
   # "limited" lists only what was exceeded; "must specify" lists what the pod gave no figure for.
   - {id: cpu_quota_hit, title: A CPU quota refuses a pod, category: admission, entity: namespace, severity: HIGH, events: [{message: '(exceeded|failed) quota: (?P<quota>[\w.-]+).*(limited:|must specify) .*\bcpu\b'}]}
@@ -11,10 +11,11 @@ signals:
   - {id: service_quota_full, title: A quota on Services is used up, category: admission, entity: namespace, severity: LOW}
   - {id: storage_quota_full, title: A storage quota has no room for a volume, category: admission, entity: namespace, severity: LOW}
   - {id: storage_quota_set, title: A quota limits storage, category: admission, entity: namespace, severity: LOW}
-  - {id: webhook_call_failed, title: An admission webhook cannot be called, category: admission, entity: workload, severity: HIGH, events: [{message: 'failed calling webhook "(?P<webhook>[^"]+)"'}]}
+  - {id: webhook_call_failed, title: An admission webhook cannot be called, category: admission, entity: workload, quotes_error: true, severity: HIGH, events: [{message: 'failed calling webhook "(?P<webhook>[^"]+)"'}]}
   - {id: webhook_backend_down, title: A required admission webhook has no ready pod, category: admission, entity: workload, severity: HIGH}
   - id: admission_denied
     title: An admission policy refuses a pod
+    quotes_error: true
     category: admission
     entity: workload
     severity: HIGH

@@ -1,12 +1,13 @@
 # Containers that crash or cannot start.
 signals:
-  - {id: container_crashing, title: A container keeps exiting, category: kubernetes, entity: pod, severity: HIGH, events: [{reason: CrashLoopBackOff}, {reason: BackOff, message: restarting failed container}]}
-  - {id: init_container_failing, title: An init container keeps failing, category: kubernetes, entity: pod, severity: HIGH, events: [{reason: 'Init:(CrashLoopBackOff|Error)'}]}
-  - {id: container_cannot_start, title: The runtime cannot start a container, category: kubernetes, entity: pod, severity: HIGH, events: [{message: 'exec: .*(executable file not found|no such file or directory)|container has runAsNonRoot and image'}]}
+  - {id: container_crashing, title: A container keeps exiting, category: kubernetes, entity: pod, quotes_error: true, severity: HIGH, events: [{reason: CrashLoopBackOff}, {reason: BackOff, message: restarting failed container}]}
+  - {id: init_container_failing, title: An init container keeps failing, category: kubernetes, entity: pod, quotes_error: true, severity: HIGH, events: [{reason: 'Init:(CrashLoopBackOff|Error)'}]}
+  - {id: container_cannot_start, title: The runtime cannot start a container, category: kubernetes, entity: pod, quotes_error: true, severity: HIGH, events: [{message: 'exec: .*(executable file not found|no such file or directory)|container has runAsNonRoot and image'}]}
   - {id: container_oom_killed, title: A container was killed at its memory limit, category: resources, entity: pod, severity: HIGH, events: [{reason: OOMKilled}, {message: 'container init was OOM-killed|\bOOMKilled\b'}]}
   - {id: container_oom_killed_unlimited, title: A container with no memory limit was OOM-killed, category: resources, entity: pod, severity: HIGH}
   - id: secret_missing
     title: A pod needs a Secret or key that is not there
+    quotes_error: true
     category: configuration
     entity: pod
     severity: HIGH
@@ -15,6 +16,7 @@ signals:
       - {reason: *config_errors, message: 'couldn.t find key \S+ in Secret \S+/(?P<source>\S+)'}
   - id: configmap_missing
     title: A pod needs a ConfigMap or key that is not there
+    quotes_error: true
     category: configuration
     entity: pod
     severity: HIGH
@@ -123,6 +125,7 @@ failure_modes:
 
   - id: init_container_crash
     title: Failing init container
+    symptom: true
     layer: application
     entity: workload
     product: Kubernetes
@@ -157,6 +160,7 @@ failure_modes:
 
   - id: crash_loop
     title: Crash loop
+    symptom: true
     layer: application
     entity: workload
     product: Kubernetes

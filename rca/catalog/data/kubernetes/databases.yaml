@@ -47,7 +47,7 @@ failure_modes:
     title: Wrong database credentials
     layer: configuration
     entity: workload
-    statement: "{entity} logs in to its database with a wrong user name or password."
+    statement: "{entity} fails authentication at its database, which does not accept the user name or password that it has."
     requires: [database_login_refused, $client_fails]
     supports: [normal database_down @callees]
     # A server logs the failed logins of all its clients.
@@ -85,7 +85,7 @@ failure_modes:
     layer: configuration
     entity: workload
     at_most: MEDIUM
-    statement: "{entity} cannot connect to its database, which is up; the port in its settings is most likely wrong."
+    statement: "{entity} cannot connect to its database, though the database has ready pods."
     requires:
       - database_connect_failed
       - $client_fails

@@ -1,6 +1,6 @@
 # Images that cannot be pulled. The patterns are containerd's, CRI-O's and Docker's words.
 signals:
-  - {id: image_pull_failing, title: An image cannot be pulled, category: kubernetes, entity: pod, severity: HIGH, events: [{reason: ErrImagePull|ImagePullBackOff}, {message: 'Failed to pull image|Back-off pulling image|ErrImagePull|ImagePullBackOff'}]}
+  - {id: image_pull_failing, title: An image cannot be pulled, category: kubernetes, entity: pod, quotes_error: true, severity: HIGH, events: [{reason: ErrImagePull|ImagePullBackOff}, {message: 'Failed to pull image|Back-off pulling image|ErrImagePull|ImagePullBackOff'}]}
   - id: image_not_found
     title: The registry has no image of that name and tag
     category: configuration

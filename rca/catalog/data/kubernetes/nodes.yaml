@@ -1,6 +1,9 @@
 # Nodes, and the Kubernetes programs that run on them.
 signals:
-  - {id: node_not_ready, title: A node is not Ready, healthy: The node is Ready, category: kubernetes, entity: node, severity: HIGH, lag: 50, lasts: 1800, events: [{reason: NodeNotReady}]}
+  - {id: node_rebooted, title: A node has rebooted, category: kubernetes, entity: node, severity: HIGH, events: [{reason: Rebooted}]}
+  - {id: pod_interrupted, title: A pod went down with its node, category: kubernetes, entity: pod}
+  - {id: pod_range_overlaps, title: A node's address lies in a pod range, category: network, entity: node, severity: LOW}
+  - {id: node_not_ready, title: A node is not Ready, healthy: The node is Ready, category: kubernetes, entity: node, quotes_error: true, severity: HIGH, lag: 50, lasts: 1800, events: [{reason: NodeNotReady}]}
   - {id: node_silent, title: A node's kubelet has stopped reporting, category: kubernetes, entity: node, severity: HIGH, events: [{message: Kubelet stopped posting node status}]}
   - id: kubelet_stopped
     title: The kubelet service is not active
@@ -26,7 +29,7 @@ signals:
     category: kubernetes
     entity: node
     severity: HIGH
-    metrics: [{metric: node_systemd_unit_state, match: {name: kube-proxy\.service, state: active}}]
+    metrics: [{metric: node_systemd_unit_state, match: {name: kube-proxy\.service, state: active}}, {metric: up, match: {job: ".*kube-proxy.*"}}]
     test: {below: 0}
   - id: scheduler_stopped
     title: kube-scheduler is not running
@@ -42,16 +45,16 @@ signals:
     category: kubernetes
     entity: node
     severity: HIGH
-    logs: [&runtime_down 'container runtime is down|dial unix \S*(containerd|crio|cri-dockerd)\.sock: connect']
+    logs: [&runtime_down 'container runtime is down|rpc error: .*dial unix \S*(containerd|crio|cri-dockerd)\.sock: connect']
     events: [{message: *runtime_down}]
-  - {id: sandbox_failed, title: A pod's sandbox cannot be created, category: kubernetes, entity: workload, events: [{reason: FailedCreatePodSandBox|NetworkNotReady}]}
+  - {id: sandbox_failed, title: A pod's sandbox cannot be created, category: kubernetes, entity: workload, quotes_error: true, events: [{reason: FailedCreatePodSandBox|NetworkNotReady}]}
   - {id: node_memory_pressure, title: A node is short of memory, category: resources, entity: node, severity: HIGH, events: [{reason: NodeHasInsufficientMemory}, {reason: EvictionThresholdMet, message: reclaim memory}]}
   - {id: node_disk_pressure, title: A node is short of disk space, category: resources, entity: node, severity: HIGH, events: [{reason: NodeHasDiskPressure|FreeDiskSpaceFailed}, {reason: EvictionThresholdMet, message: 'reclaim (ephemeral-storage|inodes)'}]}
   - {id: node_pid_pressure, title: A node is short of process ids, category: resources, entity: node, severity: HIGH, events: [{reason: NodeHasInsufficientPID}]}
   - {id: pod_evicted, title: A pod was evicted, category: kubernetes, entity: pod, events: [{reason: Evicted}]}
   - {id: evicted_for_memory, title: A pod was evicted to free a node's memory, category: resources, entity: pod, events: [{reason: Evicted, message: 'low on resource: memory|\[MemoryPressure\]'}]}
   - {id: evicted_for_disk, title: A pod was evicted to free a node's disk, category: resources, entity: pod, events: [{reason: Evicted, message: 'low on resource: (ephemeral-storage|inodes)|\[DiskPressure\]'}]}
-  - {id: evicted_over_limit, title: A pod was evicted for passing its own storage limit, category: resources, entity: pod, severity: HIGH, events: [{reason: Evicted, message: 'exceeds the (total )?limit|exceeded its local ephemeral storage limit'}]}
+  - {id: evicted_over_limit, title: A pod was evicted for passing its own storage limit, category: resources, entity: pod, quotes_error: true, severity: HIGH, events: [{reason: Evicted, message: 'exceeds the (total )?limit|exceeded its local ephemeral storage limit'}]}
   - {id: cilium_agent_down, title: A node's Cilium agent is not running, category: network, entity: node, severity: HIGH}
   - {id: directpv_drive_lost, title: DirectPV reports a drive as lost, category: storage, entity: drive, severity: HIGH, events: [{reason: DeviceNotFoundError}]}
   - {id: directpv_drive_error, title: DirectPV reports a drive in error, category: storage, entity: drive, severity: HIGH, events: [{reason: DriveHasIOError|DriveHasMountError|DriveHasMultipleMatches}]}
@@ -97,9 +100,9 @@ failure_modes:
     entity: node
     product: Kubernetes
     statement: The container runtime on {name} is not running.
-    requires: [runtime_stopped | runtime_unreachable]
+    requires: [runtime_stopped | runtime_unreachable, runtime_stopped | node_not_ready | sandbox_failed @parts]
     supports: [node_not_ready, sandbox_failed @parts]
-    contradicts: [normal runtime_stopped]
+    contradicts: [normal runtime_stopped ]
     # The kubelet exits at its start if it finds no runtime.
     explains: [$node_fallout, kubelet_stopped | node_silent]
     rivals: [kubelet_down]
@@ -150,13 +153,44 @@ failure_modes:
     meaning: A pod that the scheduler rejects gets a FailedScheduling event. One with no node and no event was never looked at.
     impact: Running pods go on, but none can be replaced or added.
 
+  - id: node_reboot
+    title: Node rebooted
+    layer: os
+    entity: node
+    product: Kubernetes
+    statement: Node {name} rebooted, which stopped every pod on it.
+    requires: [node_rebooted]
+    supports: [pod_interrupted @parts]
+    explains: [$node_fallout, "* @parts"]
+    actions:
+      - {type: verification, text: "Read the node's events and conditions.", command: "kubectl describe node {name}"}
+      - {type: verification, text: "On {name}, read how its previous boot ended.", command: "journalctl --boot=-1 --lines=100"}
+      - {type: mitigation, text: "If it was not planned, cordon the node until you know why it went down."}
+    meaning: The kubelet found a new boot id. Nothing in Kubernetes says why the machine went down.
+    impact: Its pods and drives are gone until it is back, and then start from cold.
+
+  - id: pod_range_overlap
+    title: Pod range overlaps the hosts' network
+    layer: network
+    entity: node
+    product: Kubernetes
+    statement: The address of node {name} ({ip}) lies in the pod CIDR {range} of node {holder}, so the two ranges overlap and replies to it are routed to pods.
+    requires: [pod_range_overlaps, node_not_ready | node_silent | host_unscraped]
+    explains: [$node_fallout]
+    actions:
+      - {type: verification, text: "Compare each node's address with the pod ranges.", command: "kubectl get nodes -o custom-columns=NAME:.metadata.name,ADDRESS:.status.addresses[0].address,RANGE:.spec.podCIDR"}
+      - {type: mitigation, text: "Give the node an address outside the pod ranges, or move the pods to a range of their own."}
+    meaning: The node that holds a pod range routes all of it to its own pods, including a host that has an address there.
+    impact: The two nodes cannot talk. If one runs the API server, the other becomes NotReady.
+
   - id: node_unresponsive
     title: Node not Ready
+    symptom: true
     layer: kubernetes
     entity: node
     product: Kubernetes
     at_most: MEDIUM
-    statement: "Node {name} is not Ready: its kubelet is down, unwell or cut off from the API server."
+    statement: Node {name} is not Ready.
     requires: [node_not_ready | node_silent]
     supports: [pod_not_ready @parts]
     explains: [$node_fallout]

@@ -137,6 +137,7 @@ failure_modes:
 
   - id: failing_health_check
     title: Failing health check
+    symptom: true
     layer: application
     entity: workload
     product: Kubernetes

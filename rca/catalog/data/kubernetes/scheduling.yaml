@@ -1,6 +1,6 @@
 # Pods that have no node.
 signals:
-  - {id: pod_unscheduled, title: A pod has no node, category: kubernetes, entity: pod, events: [{reason: FailedScheduling}]}
+  - {id: pod_unscheduled, title: A pod has no node, category: kubernetes, entity: pod, quotes_error: true, events: [{reason: FailedScheduling}]}
   # A message lists each node's first objection. It tells a cause only if no node got further.
   - {id: node_labels_unmatched, title: No schedulable node has the labels that a pod needs, category: scheduling, entity: pod, events: [{reason: FailedScheduling, message: 'available: (\d+ node\(s\) (were unschedulable|had untolerated taint \{node-role[^}]*\}), )*\d+ node\(s\) didn.t match Pod.s node affinity/selector(, \d+ node\(s\) (were unschedulable|had untolerated taint \{node-role[^}]*\}))*\.'}]}
   - {id: node_selector_unmatched, title: No node has the labels that a pod selects, category: scheduling, entity: pod, severity: HIGH}

@@ -1,15 +1,15 @@
 # Claims that are not bound, and volumes that cannot be attached, mounted or used.
 signals:
   - {id: claim_missing, title: A pod's volume claim does not exist, category: storage, entity: pod, severity: HIGH, events: [{reason: FailedScheduling, message: 'persistentvolumeclaim "(?P<claim>[^"]+)" not found'}]}
-  - {id: claim_unbound, title: A volume claim is not bound, category: storage, entity: pod, events: [{reason: FailedBinding|ProvisioningFailed}]}
+  - {id: claim_unbound, title: A volume claim is not bound, category: storage, entity: pod, quotes_error: true, events: [{reason: FailedBinding|ProvisioningFailed}]}
   - {id: claim_class_unmatched, title: Nothing serves a claim's storage class, category: storage, entity: pod, severity: HIGH, events: [{reason: ProvisioningFailed, message: 'storageclass\S* "[^"]+" not found'}, {reason: VolumeMismatch, message: storageClassName does not match}]}
   - {id: claim_too_large, title: A claim asks for more than any free volume holds, category: storage, entity: pod, severity: HIGH, events: [{reason: ProvisioningFailed|VolumeMismatch, message: 'no drive found for requested size|requested PV is too small'}]}
   - {id: claim_access_mode_unmatched, title: A claim asks for an access mode that is not offered, category: storage, entity: pod, severity: HIGH, events: [{reason: ProvisioningFailed|VolumeMismatch, message: '(?i)access ?modes?\b|MULTI_NODE_\w+|volume capabilit(y|ies) (is |are )?not supported'}]}
   - {id: claim_selector_unmatched, title: A claim's selector matches no volume, category: storage, entity: pod, severity: HIGH, events: [{reason: ProvisioningFailed, message: '(?i)selector is not supported'}]}
   - {id: claim_volume_taken, title: The volume that suits a claim belongs to another, category: storage, entity: pod, severity: HIGH, events: [{reason: FailedBinding, message: already bound to a different claim}]}
-  - {id: attach_failed, title: A volume cannot be attached to its pod's node, category: storage, entity: pod, severity: HIGH, events: [{reason: FailedAttachVolume}]}
-  - {id: attached_elsewhere, title: A volume is still attached to another node, category: storage, entity: pod, severity: HIGH, events: [{message: Multi-Attach error}]}
-  - {id: mount_failed, title: A pod's volume is not mounted, category: storage, entity: pod, severity: HIGH, events: [{reason: FailedMount}]}
+  - {id: attach_failed, title: A volume cannot be attached to its pod's node, category: storage, entity: pod, quotes_error: true, severity: HIGH, events: [{reason: FailedAttachVolume}]}
+  - {id: attached_elsewhere, title: A volume is still attached to another node, category: storage, entity: pod, quotes_error: true, severity: HIGH, events: [{message: Multi-Attach error}]}
+  - {id: mount_failed, title: A pod's volume is not mounted, category: storage, entity: pod, quotes_error: true, severity: HIGH, events: [{reason: FailedMount}]}
   - {id: mount_denied, title: Mounting a volume is not permitted, category: storage, entity: pod, severity: HIGH, events: [{reason: FailedMount, message: '(?i)permission denied|access denied by server|operation not permitted'}]}
   - id: ownership_change_slow
     title: The kubelet is changing the owner of every file on a volume

@@ -4,20 +4,24 @@ signals:
   - {id: replicas_unavailable, title: A workload has fewer ready pods than it wants, healthy: All pods are ready, category: kubernetes, entity: workload}
   - {id: rollout_stalled, title: A rollout has passed its deadline, category: kubernetes, entity: workload, events: [{reason: ProgressDeadlineExceeded}]}
   - {id: rolled_out, title: A new revision was rolled out, category: change, entity: workload, severity: LOW}
+  - {id: scaled_down, title: A workload was scaled down, category: change, entity: workload, severity: LOW}
   - {id: config_edited, title: A ConfigMap in use was edited, category: change, entity: workload, severity: LOW}
   - {id: scaled_to_zero, title: A workload that is needed has no replicas, category: kubernetes, entity: workload, severity: HIGH}
   - {id: parked_at_zero, title: A workload is scaled to zero, category: kubernetes, entity: workload, severity: LOW}
   - {id: job_failed, title: A Job has failed, category: kubernetes, entity: workload, events: [{reason: BackoffLimitExceeded}, {reason: DeadlineExceeded, message: '^Job '}]}
   - {id: autoscaler_at_limit, title: An autoscaler is at its maximum, category: resources, entity: workload, severity: LOW}
-  - {id: autoscaler_blind, title: An autoscaler cannot read its metrics, category: resources, entity: workload, severity: LOW, events: [{reason: 'FailedGet\w+Metric|FailedComputeMetricsReplicas'}]}
+  - {id: autoscaler_blind, title: An autoscaler cannot read its metrics, category: resources, entity: workload, quotes_error: true, severity: LOW, events: [{reason: 'FailedGet\w+Metric|FailedComputeMetricsReplicas'}]}
   - id: eviction_blocked
     title: A disruption budget forbids evicting a pod
     category: kubernetes
     entity: workload
-    logs: [&budget 'Cannot evict pod as it would violate the pod.s disruption budget']
+    logs:
+      - 'evicting pods?/"(?P<service>[^"]+)".*Cannot evict pod as it would violate the pod.s disruption budget'
+      - &budget 'Cannot evict pod as it would violate the pod.s disruption budget'
     events: [{message: *budget}]
 
 groups:
+  workload_harmed: $workload_unwell | errors_high | success_low | latency_high | job_failed | service_unreachable
   workload_down: pod_not_ready | replicas_unavailable
   workload_unwell: container_crashing | init_container_failing | $workload_down | rollout_stalled
   requests_fail: service_unreachable | errors_high | errors_high @callers | success_low | success_low @callers
@@ -63,8 +67,8 @@ failure_modes:
     entity: workload
     product: Kubernetes
     at_most: MEDIUM
-    statement: "{entity} has been failing since its latest rollout, which changed {change}."
-    requires: [rolled_out, $workload_unwell | errors_high]
+    statement: "{entity} has been failing since {change}."
+    requires: [rolled_out, $workload_harmed]
     supports: [rollout_stalled]
     explains: [$workload_symptoms]
     chain:
@@ -83,8 +87,8 @@ failure_modes:
     entity: workload
     product: Kubernetes
     at_most: MEDIUM
-    statement: "{entity} has been failing since its ConfigMap {source} was edited."
-    requires: [config_edited, $workload_unwell | errors_high]
+    statement: "{entity} has been failing since {change}."
+    requires: [config_edited, $workload_harmed]
     explains: [$workload_symptoms]
     chain: [*unwell, *requests]
     actions:
@@ -94,8 +98,41 @@ failure_modes:
     meaning: A ConfigMap keeps no history. Mounted files change within a minute, and variables at the next restart.
     impact: Every pod takes up the bad setting, with no rollout to stop it.
 
+  - id: bad_change
+    title: Bad change to another object
+    layer: configuration
+    entity: workload
+    product: Kubernetes
+    at_most: MEDIUM
+    statement: "{entity} has been failing since {change}."
+    requires: [changed | scaled_down, $workload_harmed]
+    explains: [$workload_symptoms]
+    chain: [*unwell, *requests]
+    actions:
+      - {type: verification, text: "See what happened in its namespace, in order.", command: "kubectl -n {namespace} events"}
+      - {type: mitigation, text: "Take the change back."}
+    meaning: A Service, policy, binding or scale that it depends on changed just before the trouble, and nothing more precise accounts for it.
+    impact: It lasts until the change is taken back.
+
+  - id: undone_change
+    title: Fault that a change put right
+    layer: configuration
+    entity: workload
+    product: Kubernetes
+    at_most: MEDIUM
+    statement: "{entity} failed until {change}, so what that replaced was at fault."
+    requires: [config_edited | rolled_out | changed, $workload_harmed]
+    explains: [$workload_symptoms]
+    chain: [*unwell, *requests]
+    actions:
+      - {type: verification, text: "See what happened in its namespace, in order.", command: "kubectl -n {namespace} events"}
+      - {type: mitigation, text: "Find the earlier value in version control, and keep it from being applied again."}
+    meaning: An object records only its latest write, so the fix hides the edit that it took back.
+    impact: None now. It returns if the earlier value is applied again.
+
   - id: failed_job
     title: Failed Job
+    symptom: true
     layer: application
     entity: workload
     product: Kubernetes
@@ -146,6 +183,7 @@ failure_modes:
 
   - id: workload_unavailable
     title: Workload not ready
+    symptom: true
     layer: kubernetes
     entity: workload
     product: Kubernetes

@@ -1,0 +1,20 @@
+# Errors that cost the users of their writer nothing. They never count as a symptom or a cause.
+error_kinds:
+  - id: telemetry_lost
+    title: Telemetry is not delivered
+    locus: nowhere
+    patterns:
+      - '(?i)(export|send|push|flush|report|upload|emit)\w*.{0,25}\b(spans?|traces|metrics|telemetry|usage|statsd?)\b|\b(spans?|traces?|metrics|telemetry|statsd)\b.{0,12}(export|push|flush|upload)|otlp|otel-?coll|opentelemetry|/v1/traces|zipkin|jaeger|datadog|sentry|update check|check\w* for updates'
+
+  - id: client_left
+    title: A client went away
+    locus: nowhere
+    patterns:
+      - '(?i)Aborted connection \d+|TLS handshake error from \S+ (EOF|read tcp)|could not receive data from client|incomplete startup packet|client (\S+ )?(prematurely )?(closed|disconnected)|Socket error on client|context canceled$|ClientAbortException|client unexpectedly closed|Connection closed during SSL handshake|favicon\.ico|robots\.txt'
+
+  - id: advisory
+    title: Advice, or a routine retry
+    locus: nowhere
+    generic: true
+    patterns:
+      - '(?i)deprecat|(using|falling back to|fallback to) (the )?defaults?\b|the object has been modified; please apply|too old resource version|watch (of \S+ )?(ended|closed)|Nameserver limits|overcommit|No files matching import glob|client-side throttling|\b(0|no|zero|without) (errors?|failures?|failed)\b|\b(errors?|failures?|failed)[=:] ?(0|<nil>|null|none|false)\b'

@@ -1,0 +1,184 @@
+"""Read an error as an engineer would: what kind it is, its telling words, and whom it names."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rca.catalog import Catalog
+from rca.catalog.errors import ErrorKind
+from rca.catalog.patterns import Facts, Patterns, precedence
+from rca.kube.graph import Graph
+from rca.state import Edge, Entity
+from rca.text.lines import clipped
+from rca.text.stack_traces import innermost, statements
+
+QUOTE = 200  # characters
+_LEAD_IN = 70  # characters kept before the words that gave an error its kind
+
+_HOST = r"(?P<host>\[[0-9a-f:]+\]|[A-Za-z0-9][\w.-]*)"
+# The far end of a call, in order of how surely each form names it.
+_LOOKED_UP = (
+    "lookup|ENOTFOUND|EAI_AGAIN|UnknownHostException:|resolve(?: host:?)?|host name"
+    "|getaddrinfo for|server host|in upstream"
+)
+_NOT_A_CLIENT = "(?<!from )(?<!client )(?<!client: )(?<!client=)(?<!remote=)(?<!addr=)"
+_ADDRESSES = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"(?:{_LOOKED_UP}) ['\"]?{_HOST}(?<![.:])",
+        rf"re-connecting to \w+://{_HOST}(?::(?P<port>\d+))?",
+        rf"host=['\"]?{_HOST}['\"]?,? port=(?P<port>\d+)",
+        rf"\w://(?:[^/@\s]+@)?{_HOST}(?::(?P<port>\d+))?",
+        rf"(?:->|dial (?:tcp|udp)\d? ){_HOST}:(?P<port>\d+)",
+        rf"(?:server (?:at|on)|host) ['\"]{_HOST}(?::(?P<port>\d+))?['\"]",
+        rf"(?<![\w./:-]){_NOT_A_CLIENT}/?{_HOST}(?:/[\d.]+)?(?::| port |', )"
+        r"(?P<port>\d{2,5})\b(?![.:-]\d|->)",
+    )
+)
+_SOURCE_FILE = re.compile(r"\.(go|py|js|ts|java|rb|php|rs|c|cc|cpp|cs|conf|cfg|ya?ml)$|^\d+$")
+_LOOPBACK = re.compile(r"localhost|127\.[\d.]+|\[?::1\]?|0\.0\.0\.0")
+_WORD = re.compile(r"[a-z0-9][a-z0-9-]*")
+_CLIENT_DETAILS = re.compile(r", client: .*?(?=, upstream: |$)|, host: \".*")  # nginx adds these
+
+
+class Error(NamedTuple):
+    kind: ErrorKind | None
+    text: str  # the line of it that says most
+    address: str = ""
+    accused: Entity | None = None
+
+    @property
+    def facts(self) -> Facts:
+        found = {
+            "error": self.text,
+            "error_kind": self.kind and self.kind.id,
+            "address": self.address,
+        }
+        return {name: value for name, value in found.items() if value}
+
+
+class ErrorReader:
+    def __init__(self, graph: Graph, catalog: Catalog) -> None:
+        self._graph = graph
+        self._catalog = catalog
+        self._patterns = Patterns(catalog)
+
+    def read(self, text: str, writer: Entity, fields: str = "") -> Error:
+        """`fields` are the other fields of a structured line. An accused entity joins the graph."""
+        said = statements(_CLIENT_DETAILS.sub("", text))
+        whole = " ".join([*said, fields])
+        kind, telling = self._classify(said, fields)
+        if kind and kind.locus == "nowhere":
+            return Error(kind, telling)
+        if kind and kind.locus == "own":
+            # A server's own trouble, such as a full disk, may come back through its protocol.
+            relayed = kind.shared and self._by_program(whole, "", writer)
+            return self._accusing(Error(kind, telling, "", relayed or None), writer)
+        address, accused = self._address(f"{telling} {whole}", writer)
+        if not accused and (not address or address.partition(":")[0].replace(".", "").isdigit()):
+            accused = (
+                None if _LOOPBACK.match(address) else self._unnamed(whole, address, writer, kind)
+            )
+        return self._accusing(Error(kind, telling, address, accused), writer)
+
+    def read_own(self, text: str) -> Error:
+        """The kubelet's or a controller's error about an entity. It names no callee of that one."""
+        kind, telling = self._classify(statements(text), "")
+        return Error(kind if kind and kind.locus == "own" else None, telling)
+
+    def _accusing(self, error: Error, writer: Entity) -> Error:
+        if error.accused:
+            ends = (self._graph.owner(entity.key) for entity in (writer, error.accused))
+            caller, callee = ends
+            if error.kind and caller.startswith("workload/") and callee.startswith("workload/"):
+                self._graph.link(Edge(caller, "calls", callee))
+        return error
+
+    def _classify(self, said: list[str], fields: str) -> tuple[ErrorKind | None, str]:
+        """Of equally telling lines, the last: an exception's cause comes after it."""
+        kinds = [
+            (found[0], line) for line in reversed(said) if (found := self._patterns.kind(line))
+        ]
+        # "Request failed" says less than the exception after it, even one of no known kind.
+        kinds = [(k, line) for k, line in kinds if k.says_why or k.locus == "call" or not said[1:]]
+        if kinds:
+            return max(kinds, key=lambda pair: precedence(pair[0]))
+        if fields and (found := self._patterns.kind(f"{said[0]} {fields}")):
+            return found[0], f"{said[0]} {fields}"
+        return None, innermost(said)
+
+    def _address(self, text: str, writer: Entity) -> tuple[str, Entity | None]:
+        """The address that it names, and what has that address, unless that is the writer."""
+        first = ""
+        for host, port in _addresses(text):
+            address = f"{host}:{port}" if port else host
+            found = self._at(host, writer)
+            if found and found != writer:
+                return address, found
+            first = first or ("" if found else address)
+            if first and not first[0].isdigit():
+                break  # a name that is not ours: what follows it is its resolver or its address
+        return first, None
+
+    def _at(self, host: str, writer: Entity) -> Entity | None:
+        graph = self._graph
+        found = (
+            graph.find(host, "service", "workload", "pod", namespace=writer.namespace)
+            or graph.entities.get(graph.aliases.get(host, ""))
+            or graph.find(host, "node")
+        )
+        if found and found.kind == "node" and ".svc" in host:
+            return None  # a pod that is gone, whose name its metrics still give to its node
+        if found and found.kind == "service" and (behind := graph.targets(found.key, "selects")):
+            return graph.entities[behind[0]]
+        return found
+
+    def _unnamed(
+        self, text: str, address: str, writer: Entity, kind: ErrorKind | None
+    ) -> Entity | None:
+        """With no address that we know: by the protocol, by a callee's name, or the only callee."""
+        graph = self._graph
+        owner = graph.entities[graph.owner(writer.key)]
+        if found := self._by_program(text, address, writer):
+            return found
+        callees = [graph.entities[key] for key in graph.targets(owner.key, "calls")]
+        words = set(_WORD.findall(text.lower()))
+        if len(named := [callee for callee in callees if callee.name in words]) == 1:
+            return named[0]
+        # A server that writes "authentication failed" speaks of its clients, not of a callee.
+        alone = kind and len(callees) == 1 and not owner.program and not address
+        return callees[0] if alone else None
+
+    def _by_program(self, text: str, address: str, writer: Entity) -> Entity | None:
+        graph, port = self._graph, address.rpartition(":")[2]
+        listening = (p for p in self._catalog.programs.values() if port in map(str, p.ports))
+        program = self._patterns.program(text) or next(listening, None)
+        owner = graph.entities[graph.owner(writer.key)]
+        if not program or owner.program == program.id:
+            return None
+        servers = [w for w in graph.of_kind("workload") if w.program == program.id]
+        called = set(graph.targets(owner.key, "calls"))
+        for near in (
+            [server for server in servers if server.key in called],
+            [server for server in servers if server.namespace == writer.namespace],
+            servers,
+        ):
+            if near:
+                return near[0] if len(near) == 1 else None
+        return None
+
+    def quote(self, text: str) -> str:
+        """An error cut to a length fit for a sentence, around the words that gave it its kind."""
+        text = " ".join(text.split())
+        found = self._patterns.kind(text) if len(text) > QUOTE else None
+        start = min(found[1] - _LEAD_IN, len(text) - QUOTE) if found else 0
+        if start > 0:
+            text = "…" + text[text.find(" ", start, start + _LEAD_IN) + 1 or start :]
+        return clipped(text, QUOTE)
+
+
+def _addresses(text: str) -> Iterator[tuple[str, str]]:
+    for pattern in _ADDRESSES:
+        for found in pattern.finditer(text):
+            if not _SOURCE_FILE.search(found["host"]):
+                yield found["host"].rstrip("."), found.groupdict().get("port") or ""

@@ -1,0 +1,77 @@
+"""Lines that say the same thing, and how much they matter."""
+
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from rca.catalog import Catalog, Signal
+from rca.catalog.patterns import Facts
+from rca.detect.errors import Error
+from rca.detect.logs.activity import Activity
+from rca.detect.logs.episodes import SLOT, Episode
+from rca.state import Entity, Level
+from rca.text.lines import LogLevel
+
+MOST_MOMENTS = 256
+
+
+@dataclass
+class Group:
+    signal: Signal | None
+    name: str
+    writer: Entity
+    subject: Entity
+    activity: Activity
+    origin: str
+    level: LogLevel
+    sample: str
+    facts: Facts
+    error: Error | None
+    count: int = 0
+    fails_requests: bool = False  # its lines carry a request's 5xx status
+    last_words: bool = False
+    writers: dict[str, Entity] = field(default_factory=dict)
+    last_line: int = 0
+    last: float | None = None
+    moments: dict[float, float] = field(default_factory=dict)  # the first time in each slot
+
+    def saw(self, time: float | None, until: float | None, repeats: int, line_number: int) -> None:
+        self.count += repeats
+        self.last_line = line_number
+        if time is not None:
+            self.last = max(self.last or 0, until or time)
+            if len(self.moments) < MOST_MOMENTS or time < (self.first or 0):
+                self.moments.setdefault(time // SLOT, time)
+
+    @property
+    def first(self) -> float | None:
+        return min(self.moments.values(), default=None)
+
+    def episode(self, catalog: Catalog) -> Episode | None:
+        if self.first is None or self.last is None:
+            return None
+        times = sorted(self.moments.values())
+        pauses = [later - earlier - SLOT for earlier, later in pairwise(times[-8:])]
+        usual = (self.last - self.first) / max(self.count - 1, 1)
+        return Episode(self.first, self.last, max([usual, *pauses]), self.from_start(catalog))
+
+    def from_start(self, catalog: Catalog) -> bool:
+        """Its writer was never seen working without it, for longer than it pauses anyway."""
+        start = self.activity.first_request or self.activity.began
+        if self.first is None or self.last is None or start is None:
+            return True
+        pause = (self.last - self.first) / max(self.count - 1, 1)
+        return self.first - start < max(catalog.thresholds["clean_past"], 3 * pause)
+
+    def severity(self, catalog: Catalog) -> Level:
+        """MEDIUM if it is by itself a sign of trouble. Any busy program logs a stray error."""
+        limits = catalog.thresholds
+        if self.count < limits["recurring_error"] or self.activity.entity.kind == "node":
+            return "LOW"
+        if self.fails_requests:
+            return "MEDIUM"
+        share = self.count / (self.count + self.activity.work_between(self.first, self.last))
+        if self.level < LogLevel.ERROR:
+            known = self.signal or (self.error and self.error.kind)
+            return "MEDIUM" if known and share >= limits["dominant_warning"] else "LOW"
+        needed = limits["dominant_error" if self.from_start(catalog) else "noticeable_error"]
+        return "MEDIUM" if share >= needed else "LOW"

@@ -1,0 +1,125 @@
+"""Which of a workload's errors belong to its trouble, now that objects and metrics are known too.
+
+A log alone cannot tell. The errors of a new pod are all as old as its log, and only its status says
+that its last lines were its last words.
+"""
+
+from datetime import timedelta
+
+from rca.catalog import Catalog
+from rca.detect.path.trouble import Trouble
+from rca.kube.graph import Graph
+from rca.state import Evidence
+from rca.state.topology import kind_of
+
+_EXITS = ("container_crashing", "init_container_failing", "job_failed")
+_KILLED = ("container_oom_killed", "container_oom_killed_unlimited")
+
+
+def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
+    trouble = Trouble(items, graph, catalog)
+    logged: dict[str, list[Evidence]] = {}
+    for item in items:
+        if item.type == "log" and item.error and item.severity and not item.given:
+            logged.setdefault(graph.owner(item.writer), []).append(item)
+    harms = {owner: [i for i in trouble.of(owner) if not _is_logged(i)] for owner in logged}
+    for node in [owner for owner in logged if kind_of(owner) == "node"]:
+        _in_journal(logged.pop(node), harms[node], catalog)
+    for owner, errors in logged.items():
+        _last_words(errors, harms[owner])
+        _against_harm(errors, harms[owner], catalog)
+        _beside_a_reason(errors, catalog)
+    accusers: dict[str, list[Evidence]] = {}
+    for item in items:
+        if item.accuses and catalog.alarming(item):
+            accusers.setdefault(graph.owner(item.accuses), []).append(item)
+    named = {graph.owner(key) for key in graph.target}
+    for owner, errors in logged.items():
+        if owner in accusers:
+            _against_harm(errors, accusers[owner], catalog)
+        elif not harms[owner]:
+            # Among the hundreds of workloads of a namespace or a cluster, some always complain.
+            asked = owner in named and kind_of(owner) == "workload"
+            calls_in = owner not in trouble.asked and any(
+                graph.owner(item.accuses) in trouble.asked for item in errors
+            )
+            _without_harm(errors, trouble.all_of(owner), asked or calls_in, catalog)
+
+
+def _is_logged(item: Evidence) -> bool:
+    return item.type == "log" and bool(item.error)
+
+
+def _in_journal(errors: list[Evidence], harm: list[Evidence], catalog: Catalog) -> None:
+    """A healthy kubelet logs errors all day, most of them about one pod or another."""
+    unready = any(item.signal == "node_not_ready" for item in harm)
+    for item in errors:
+        if item.abnormal and not item.signal:
+            recurs = item.count >= catalog.thresholds["recurring_error"] and not item.ended
+            if unready and recurs and catalog.kind_of(item):
+                item.severity = "MEDIUM"
+            else:
+                item.standing = "context"
+
+
+def _last_words(errors: list[Evidence], harm: list[Evidence]) -> None:
+    signals = {item.signal for item in harm}
+    if signals.isdisjoint(_EXITS) or not signals.isdisjoint(_KILLED):
+        return
+    for item in errors:
+        if item.last_words:
+            item.standing, item.severity, item.ended = "abnormal", "HIGH", False
+
+
+def _against_harm(errors: list[Evidence], harm: list[Evidence], catalog: Catalog) -> None:
+    """Errors that came with the harm explain it. Those that were there before it are noise."""
+    if not harm:
+        return
+    onset = min((item.timestamp for item in harm if item.timestamp), default=None)
+    slack = timedelta(seconds=catalog.thresholds["clock_error"])
+    goes_on = not all(item.ended for item in harm)
+
+    def fits(item: Evidence) -> bool:
+        recurs = item.count >= catalog.thresholds["recurring_error"]
+        if item.ended and goes_on:
+            return False
+        if not onset or not item.timestamp:
+            return recurs
+        if item.from_start:
+            return recurs and item.timestamp >= onset - slack
+        return item.timestamp >= onset - 4 * slack
+
+    current = [item for item in errors if item.abnormal]
+    strong = [i for i in current if i.severity == "HIGH" or (i.severity == "MEDIUM" and fits(i))]
+    accused = {item.accuses for item in strong} - {""}
+    for item in (item for item in current if item not in strong):
+        kind = catalog.kind_of(item)
+        # Beside a plain "request failed", a new line that says why is worth as much.
+        telling = kind and kind.says_why and not item.from_start
+        if fits(item) and (telling or (not strong and (kind or item.count > 1))):
+            item.severity = "MEDIUM"
+        elif strong and item.from_start and item.accuses not in accused:
+            item.standing = "stale"
+
+
+def _beside_a_reason(errors: list[Evidence], catalog: Catalog) -> None:
+    """A server that refuses requests for a stated reason also drops some of them halfway."""
+    kinds = [(item, catalog.kind_of(item)) for item in errors if catalog.alarming(item)]
+    refusing = {i.accuses for i, kind in kinds if kind and kind.says_why and kind.locus != "call"}
+    for item, kind in kinds:
+        if item.accuses and item.accuses in refusing and kind and not kind.says_why:
+            item.severity = "LOW"
+
+
+def _without_harm(
+    errors: list[Evidence], own: list[Evidence], asked: bool, catalog: Catalog
+) -> None:
+    """Errors count alone if they are new, or if nothing else measures the workload asked about."""
+    measured = any(item.signal == "errors_high" and item.standing == "normal" for item in own)
+    for item in errors:
+        if item.severity != "MEDIUM":
+            continue
+        kind = catalog.kind_of(item)
+        doubtful = not asked and (item.ended or not kind)
+        if doubtful or (item.from_start and (measured or not asked)):
+            item.severity = "LOW"

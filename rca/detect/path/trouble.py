@@ -1,0 +1,75 @@
+"""The evidence of trouble, by the workload, node or drive that it belongs to."""
+
+from collections import defaultdict
+
+from rca.catalog import Catalog
+from rca.kube.graph import Graph
+from rca.state import Evidence
+from rca.state.topology import kind_of
+
+LOOKUPS = ("name_not_found", "dns_unanswered")  # errors that never reached the host they name
+
+
+class Trouble:
+    def __init__(self, items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
+        self.graph = graph
+        self.catalog = catalog
+        self._running: defaultdict[str, list[str]] = defaultdict(list)
+        for workload in graph.of_kind("workload"):
+            self._running[workload.program].append(workload.key)
+        # The workloads, nodes and drives that the question is about.
+        self.asked = dict.fromkeys(map(graph.owner, graph.target))
+        for key in graph.target:
+            inner = {"namespace": "workload", "node": "drive"}.get(kind_of(key))
+            self.asked |= dict.fromkeys(p for p in graph.parts(key) if kind_of(p) == inner)
+        self._items: defaultdict[str, list[Evidence]] = defaultdict(list)
+        for item in items:
+            for owner in self.owners(item):
+                self._items[owner].append(item)
+
+    def owners(self, item: Evidence) -> list[str]:
+        """Whose trouble it is. A drive that MinIO lost is MinIO's, not that of all on its node."""
+        graph = self.graph
+        if item.change:
+            return [graph.owner(key) for key in item.change.affects]
+        kind = kind_of(item.subject)
+        if kind in ("service", "volume"):
+            return [item.subject, *sorted(graph.workloads(item.subject))]
+        owners = [graph.owner(item.observer)] if item.observer else []
+        if kind in ("node", "drive", "cluster") and not item.observer:
+            owners = list(self.running(_program_of(item)))
+        # A cut link between two hosts concerns everything that runs on them.
+        shared = kind in ("workload", "pod") or "link" in item.facts
+        if shared or not owners or item.subject in self.asked:
+            owners.insert(0, graph.owner(item.subject))
+        # That its callers cannot reach it is a symptom of the target, whatever its own log says.
+        error, accused = self.catalog.kind_of(item), graph.owner(item.accuses)
+        if accused in self.asked and error and error.locus == "call" and error.id not in LOOKUPS:
+            owners.append(accused)
+        return list(dict.fromkeys(owners))
+
+    def running(self, program: str) -> list[str]:
+        return self._running.get(program, [])
+
+    def all_of(self, owner: str) -> list[Evidence]:
+        return self._items.get(owner, [])
+
+    def of(self, owner: str) -> list[Evidence]:
+        """What is by itself a sign that it is in trouble."""
+        return [item for item in self.all_of(owner) if self.catalog.alarming(item)]
+
+    def errors_of(self, owner: str) -> list[Evidence]:
+        """The errors that it wrote itself."""
+        return [i for i in self.of(owner) if i.error and self.graph.owner(i.writer) == owner]
+
+    def serves_well(self, owner: str) -> bool:
+        """Its requests were measured, and nothing is wrong with it."""
+        measured = (i for i in self.all_of(owner) if i.signal == "errors_high")
+        return any(item.standing == "normal" for item in measured) and not self.of(owner)
+
+
+def _program_of(item: Evidence) -> str:
+    """A program's metrics and signals are named after it."""
+    if item.signal.startswith("erasure_set"):
+        return "minio"
+    return (item.signal if item.name == "up" else item.name).partition("_")[0] or "none"

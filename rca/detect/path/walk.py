@@ -1,0 +1,147 @@
+"""The walk from the target, along the edges that show trouble."""
+
+from collections import deque
+from collections.abc import Iterator
+
+from rca.detect.path.trouble import LOOKUPS, Trouble
+from rca.state import CLUSTER, Evidence
+from rca.state.evidence import Apart
+from rca.state.topology import kind_of
+
+_NEEDS_DNS = (*LOOKUPS, "lookup_failed", "resolver_silent")
+_OF_THE_MACHINE = ("hardware", "os", "storage", "network")
+_CONTROL_PLANE = ("etcd", "control_plane")
+
+
+class Walk:
+    """Steps go from one workload, node or drive to the next; pods go with their workload."""
+
+    def __init__(self, trouble: Trouble) -> None:
+        self._trouble = trouble
+        self._graph = graph = trouble.graph
+        self._roots = dict.fromkeys(trouble.asked, "")
+        # A question about a whole namespace is also one about the nodes that it runs on.
+        whole = [
+            key for key in trouble.asked if not graph.target.keys().isdisjoint(graph.holders(key))
+        ]
+        self._hosts = {
+            host for key in whole if kind_of(key) == "workload" for host in graph.hosts(key)
+        }
+        grave = (
+            i
+            for host in self._hosts
+            for i in trouble.of(host)
+            if not i.ended and trouble.catalog.severity(i) == "HIGH"
+        )
+        self._ailing = any(map(trouble.of, self._roots)) or any(grave)
+        self._accused: set[str] = set()
+        self._linked = self._spread(self._roots, linked_only=True) if self._ailing else self._roots
+        self.path = self._spread(self._linked, linked_only=False)
+
+    def place_of(self, item: Evidence) -> Apart:
+        owners = self._trouble.owners(item)
+        if item.change:
+            # Another client of a server may be what overloads it, or what changed its data.
+            near = [*owners, *(key for own in owners for key in self._graph.targets(own, "calls"))]
+            return "" if any(key in self.path for key in near) else "place"
+        if not item.abnormal:
+            return "" if item.given or any(key in self.path for key in owners) else "place"
+        if self._ailing and any(key in self._linked for key in owners):
+            return ""
+        if item.given:  # a person thought that it has to do with the incident
+            return ""
+        return "unlinked" if self._ailing and any(key in self.path for key in owners) else "place"
+
+    def _spread(self, start: dict[str, str], linked_only: bool) -> dict[str, str]:
+        path, pending = dict(start), deque(start)
+        while pending:
+            key = pending.popleft()
+            for following, linked in self._steps(key, path[key]):
+                if (linked or not linked_only) and following not in path:
+                    path[following] = key
+                    pending.append(following)
+        return path
+
+    def _on_machine(self, key: str) -> list[str]:
+        """A node's drives."""
+        parts = self._graph.parts(key) if kind_of(key) == "node" else []
+        return [part for part in parts if kind_of(part) == "drive"]
+
+    def _steps(self, key: str, before: str) -> Iterator[tuple[str, bool]]:
+        """What it depends on, and whether its trouble may come from there."""
+        if kind_of(key) == "workload":
+            yield from self._from_workload(key, before)
+        elif kind_of(key) == "node":
+            yield from self._from_node(key, before)
+        for item in self._trouble.of(key):
+            if self._graph.owner(item.writer) != key:
+                continue
+            for named in filter(None, (item.accuses, item.subject)):
+                if (owner := self._graph.owner(named)) != key and kind_of(owner) == "workload":
+                    kind = self._trouble.catalog.kind_of(item)
+                    if not kind or kind.locus == "call" or kind.layer == "storage":
+                        self._accused.add(owner)
+                    yield owner, True
+        yield CLUSTER.key, kind_of(key) == "node" and bool(self._trouble.of(key))
+
+    def _from_node(self, node: str, before: str) -> Iterator[tuple[str, bool]]:
+        graph = self._graph
+        stores = before in self._trouble.running("minio")
+        for drive in self._on_machine(node):
+            # A drive that another pod mounts is no concern of the rest of the node.
+            if stores or not graph.sources(drive, "mounts"):
+                yield drive, stores or bool(self._trouble.of(node))
+        unready = any(item.signal == "node_not_ready" for item in self._trouble.of(node))
+        for pod in graph.parts(node):
+            if graph.entities[graph.owner(pod)].program == "node_agent":
+                yield graph.owner(pod), unready
+
+    def _from_workload(self, workload: str, before: str) -> Iterator[tuple[str, bool]]:
+        graph, trouble = self._graph, self._trouble
+        if graph.entities[workload].program == "node_agent" and kind_of(before) == "node":
+            return  # it runs on every node, and only this one is on the path
+        own, errors = trouble.of(workload), trouble.errors_of(workload)
+        kinds = [kind for item in errors if (kind := trouble.catalog.kind_of(item))]
+        shows = {item.signal for item in own} | {kind.id for kind in kinds}
+        # An error that says what is wrong needs no explanation from elsewhere.
+        explained = any(k.says_why for k in kinds) and all(k.locus != "call" for k in kinds)
+        addressed = any(item.accuses or item.facts.get("address") for item in errors)
+        blamed = bool(own) or workload in self._accused
+        # Trouble that any fault could give, as opposed to an image that cannot be pulled.
+        vague = any(i.error or trouble.catalog.is_symptom(i) for i in own)
+        # Of a workload in between that has no logs or metrics, we cannot say that it is well.
+        suspect = vague or (not own and bool(before) and not trouble.serves_well(workload))
+
+        for callee in graph.targets(workload, "calls"):
+            yield callee, suspect and not explained and not addressed
+        of_machine = any(kind.locus == "own" and kind.layer in _OF_THE_MACHINE for kind in kinds)
+        beneath = blamed and (not explained or of_machine)
+        yield from (
+            (host, beneath or host in self._hosts) for host in sorted(graph.hosts(workload))
+        )
+        for pod in graph.parts(workload):
+            yield from ((mounted, blamed) for mounted in graph.targets(pod, "mounts"))
+        yield from ((namespace, blamed) for namespace in graph.holders(workload))
+
+        lookups = not shows.isdisjoint(_NEEDS_DNS)
+        unexplained = vague and not errors
+        for dns in trouble.running("cluster_dns"):
+            down = any(item.signal == "cluster_dns_down" for item in trouble.of(dns))
+            yield dns, lookups or (down and unexplained)
+        if "webhook_call_failed" in shows:
+            yield from ((key, True) for key in self._showing("webhook_backend_down"))
+        if "pod_unscheduled" in shows:
+            yield from ((node.key, True) for node in graph.of_kind("node"))
+        for program in _CONTROL_PLANE:
+            system = (k for k in trouble.running(program) if "-system/" in k or "openshift-" in k)
+            yield from ((key, False) for key in system)
+        if unexplained or (kinds and not explained and not addressed):
+            # Its addresses may be in a Secret, which is never read.
+            unknown = not graph.targets(workload, "calls") and bool(kinds or "errors_high" in shows)
+            for namespace in graph.holders(workload):
+                served = (key for key in graph.parts(namespace) if graph.sources(key, "selects"))
+                yield from ((key, unknown) for key in served if trouble.of(key))
+
+    def _showing(self, signal: str) -> list[str]:
+        workloads = (workload.key for workload in self._graph.of_kind("workload"))
+        return [key for key in workloads if any(i.signal == signal for i in self._trouble.of(key))]

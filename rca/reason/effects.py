@@ -1,0 +1,93 @@
+"""What follows from a fault of an entity, back along the path towards the target."""
+
+from collections import deque
+from datetime import datetime, timedelta
+
+from rca.reason.case import Case
+from rca.state import Entity, Evidence
+from rca.state.topology import kind_of
+
+
+def effects_of(case: Case, entity: Entity, shown_by: list[Evidence]) -> list[Evidence]:
+    """The symptoms of the entity itself, then those of each victim that passes the trouble on."""
+    graph, trouble = case.graph, case.trouble
+    culprit = graph.owner(entity.key)
+    began = onset(shown_by)
+    struck = dict.fromkeys(
+        [culprit, *(o for item in shown_by for o in trouble.owners(item) if item.abnormal)]
+    )
+    pending, found = deque(struck), {}
+    while pending:
+        owner = pending.popleft()
+        for item in trouble.all_of(owner):
+            if (
+                item.abnormal
+                and item.apart != "unlinked"
+                and _follows(case, item, struck, began, entity)
+            ):
+                found[item.id] = item
+        for victim in _victims(case, owner, struck, began, entity):
+            if victim not in struck:
+                struck[victim] = None
+                pending.append(victim)
+    return list(found.values())
+
+
+def onset(items: list[Evidence]) -> datetime | None:
+    """When the first of them began."""
+    return min((item.timestamp for item in items if item.abnormal and item.timestamp), default=None)
+
+
+def says_why(case: Case, item: Evidence) -> bool:
+    """An error that needs no explanation from further along the path."""
+    kind = case.catalog.kind_of(item)
+    return bool(kind and kind.says_why and kind.locus != "call")
+
+
+def _victims(
+    case: Case, owner: str, struck: dict[str, None], began: datetime | None, entity: Entity
+) -> list[str]:
+    graph, trouble = case.graph, case.trouble
+    accusers = [
+        graph.owner(item.writer)
+        for item in case.abnormal
+        if item.accuses
+        and graph.owner(item.accuses) == owner
+        and _follows(case, item, struck, began, entity)
+    ]
+    dependants = [*graph.sources(owner, "calls"), *case.path_to(owner)[-2:-1]]
+    if kind_of(owner) != "workload" and owner == graph.owner(entity.key):
+        dependants += sorted(graph.workloads(owner))
+    # One whose errors all point elsewhere has a fault of its own.
+    return accusers + [
+        key
+        for key in dependants
+        if not (errors := [e for e in trouble.errors_of(key) if e.accuses or says_why(case, e)])
+        or any(_follows(case, e, {**struck, key: None}, began, entity) for e in errors)
+    ]
+
+
+def _follows(
+    case: Case, item: Evidence, struck: dict[str, None], began: datetime | None, entity: Entity
+) -> bool:
+    catalog, graph = case.catalog, case.graph
+    signal = catalog.signals.get(item.signal)
+    if (item.signal in catalog.symptoms or item.signal == "latency_origin") and not says_why(
+        case, item
+    ):
+        return True
+    if signal and (signal.user_facing or signal.severity == "LOW") and not item.error:
+        return True
+    if not item.error or (item.type == "event" and item.signal):
+        return not item.signal and item.type == "metric"
+    beneath = entity.kind != "workload" and entity.kind != "pod"
+    if not says_why(case, item):
+        return not item.accuses or beneath or graph.owner(item.accuses) in struck
+    accused = graph.owner(item.accuses)
+    if accused == graph.owner(entity.key) or (
+        accused in struck and entity.kind in ("drive", "volume", "cluster")
+    ):
+        # A server's refusal is put down to its other trouble only if the two began together.
+        slack = timedelta(seconds=2 * catalog.thresholds["clock_error"])
+        return not began or not item.timestamp or abs(item.timestamp - began) <= slack
+    return False
