@@ -18,8 +18,10 @@ from rca.llm.review import review
 from rca.llm.symptoms import add_symptoms, carry_over
 from rca.reason.case import Case
 from rca.reason.chain import build_chain
-from rca.reason.conclusion import conclude
+from rca.reason.changes import judge_changes
+from rca.reason.conclusion import conclude, recovery
 from rca.reason.hypotheses import generate_hypotheses
+from rca.reason.ranking import causes_among
 from rca.reason.routing import MAX_ROUNDS
 from rca.reason.runbook_hypotheses import propose_from_documents
 from rca.reason.settled import by_rules_alone, upholding
@@ -121,7 +123,8 @@ class Agents:
     async def chain(self, given: nodes.ChainIn) -> nodes.ChainOut:
         case = Case(self._catalog, given.evidence, given.topology)
         steps = build_chain(case, given.hypotheses, given.evidence_matrix)
-        out = nodes.ChainOut(causal_chain=steps, llm=given.llm)
+        changes = judge_changes(case, causes_among(given.hypotheses), recovery(given.symptoms))
+        out = nodes.ChainOut(causal_chain=steps, changes=changes, llm=given.llm)
         if given.options.model:
             async with consulting(self._endpoint, nodes.CHAIN.label, given, out) as model:
                 out.causal_chain = await extend_chain(
@@ -138,6 +141,8 @@ class Agents:
             given.causal_chain,
             given.impact,
             given.confidence,
+            given.topology,
+            given.changes,
         )
         out = nodes.ReportOut(rca=rca, llm=given.llm)
         if given.options.model:

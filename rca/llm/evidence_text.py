@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rca.llm.text import clip
 from rca.state import Evidence, SeriesSummary
-from rca.text.lines import without_frames
+from rca.text.stack_traces import without_frames
 
 _TRACE_POINTS = 6
 # Detection has already shortened a line, with care for its cause. This limit is only a backstop.

@@ -50,7 +50,3 @@ def may_depend(case: Case, key: str, entity: Entity) -> bool:
 def admissible(case: Case, ids: list[str], entity: Entity) -> list[Evidence]:
     """The cited items that exist and concern the entity."""
     return [item for item in case.items(dict.fromkeys(ids)) if concerns(case, item, entity)]
-
-
-if not hasattr(Case, "path_to"):
-    Case.path_to = lambda self, key: [key]  # type: ignore[attr-defined]

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from rca.reason.case import Case
 from rca.reason.citations import itself
-from rca.reason.symptoms import unfamiliar_severity
 from rca.state import Entity, Evidence
 
 _UNLIKE = 5  # times, between all of one series and all of its peers
@@ -12,8 +11,7 @@ _UNLIKE = 5  # times, between all of one series and all of its peers
 
 def alarming(case: Case, item: Evidence) -> bool:
     """It is by itself a sign that something is wrong, and not merely unusual."""
-    signal = case.catalog.signals.get(item.signal)
-    return item.abnormal and (signal.severity if signal else unfamiliar_severity(item)) != "LOW"
+    return case.catalog.alarming(item)
 
 
 def unlike_peers(case: Case, reading: Evidence) -> bool:

@@ -2,6 +2,7 @@
 
 from rca.state import (
     CausalStep,
+    Change,
     Confidence,
     Coverage,
     Environment,
@@ -90,11 +91,13 @@ class ValidationOut(AgentOut):
 
 
 class ChainIn(AgentIn, EvidenceLists):
+    symptoms: list[Symptom] = []
     hypotheses: list[Hypothesis]
     evidence_matrix: list[MatrixRow]
 
 
 class ChainOut(AgentOut):
+    changes: list[Change] = []
     causal_chain: list[CausalStep]
 
 
@@ -107,6 +110,7 @@ class ReportIn(AgentIn):
     causal_chain: list[CausalStep]
     impact: Impact
     confidence: Confidence
+    changes: list[Change] = []
 
 
 class ReportOut(AgentOut):

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from rca.kube.graph import Graph
 from rca.state import Author, Entity, Evidence, Hypothesis, Model, State
-from rca.text.lines import without_frames
+from rca.text.stack_traces import without_frames
 
 MOST = 6  # statements of one sort
 _QUOTED = 300  # characters
