@@ -15,6 +15,8 @@ _MESSAGES = ("otel.status_description", "exception.message", "error.message", "m
 _ERROR_TYPES = ("exception.type", "error.type", "error.kind")
 _PEERS = ("peer.service", "server.address", "net.peer.name", "peer.hostname")
 
+OF_ANY_SPAN = frozenset((*_HTTP_STATUS, *_PEERS))  # all that is read of a span with no error
+
 
 def process_of(service: str, attributes: Attributes, origin: str) -> Process:
     return Process(
