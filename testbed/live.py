@@ -13,7 +13,6 @@ from rca.sources.files.reading import open_source
 from rca.state import State
 from rca.state.document import Document
 from rca.state.raw import Scope
-from rca.text.lines import time_in
 from testbed.prometheus import prometheus
 from testbed.temporal import unique
 from worker import Workers
@@ -78,7 +77,7 @@ def serving(folder, document, path, cluster, opensearch):
         # A shipper stamps every line; a snapshot need not have kept the stamps.
         then = document.incident.timestamp.timestamp()
         if lines := [
-            line._replace(time=line.time or time_in(line.text) or then) for line in raw.logs
+            line._replace(time=line.time or then) for line in raw.logs
         ]:
             index = unique()
             index_documents(opensearch, index, map(fluent_bit, lines))
