@@ -119,6 +119,7 @@ class Briefing:
             return "change"
         recent = item.last_seen and self.end and item.last_seen > self.end - _STILL
         standing = "ongoing" if item.standing == "stale" and recent else _STANDING[item.standing]
+        standing += ", now over" * item.ended
         return f"{standing}, off the path" if _is_apart(item) else standing
 
     def _ranked(self) -> list[Evidence]:

@@ -94,7 +94,9 @@ async def advise(
 
 
 def _place(cause: Hypothesis) -> str:
-    return ", ".join(f"{field} {value}" for field, value in cause.entity if value)
+    return ", ".join(
+        f"{field} {value}" for field, value in cause.entity if value and isinstance(value, str)
+    )
 
 
 def _is_faithful(case: Case, translation: str, text: str, cause: Hypothesis | None) -> bool:
