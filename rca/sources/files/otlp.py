@@ -1,7 +1,7 @@
 """Spans as OTLP JSON, one export request a line, as the Collector's file exporter writes them."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from io import TextIOWrapper
 from itertools import chain, groupby
 from operator import attrgetter
 from typing import IO, Any
@@ -9,12 +9,13 @@ from typing import IO, Any
 import orjson
 
 from rca.errors import InputError
-from rca.parsing import parse_dumped
-from rca.sources.spans import error_of, peer_of, process_of
+from rca.parsing import MAX_DUMPED_BYTES, parse_dumped
+from rca.sources.spans import KINDS, OF_ANY_SPAN, error_of, peer_of, process_of
 from rca.state.raw import Process, Span
 
-_KINDS = ("", "internal", "server", "client", "producer", "consumer")
-_KIND_OF = dict(enumerate(_KINDS)) | {f"SPAN_KIND_{kind.upper()}": kind for kind in _KINDS}
+MOST_SPANS = 1_000_000  # of one file
+
+_KIND_OF = dict(enumerate(KINDS)) | {f"SPAN_KIND_{kind.upper()}": kind for kind in KINDS}
 _ERROR = (2, "STATUS_CODE_ERROR")
 
 
@@ -22,18 +23,17 @@ def read_spans(content: IO[bytes], name: str, origin: str) -> tuple[list[Span], 
     """The spans, and what is missing from them."""
     spans: list[Span] = []
     processes: dict[bytes, Process] = {}
-    lines = TextIOWrapper(content, "utf-8-sig", "replace")
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(content, 1):
         if line.isspace():
             continue
         try:
-            request = orjson.loads(line)
+            request = orjson.loads(line.removeprefix(BOM_UTF8))
         except orjson.JSONDecodeError as error:
-            if spans and not line.endswith("\n"):  # copied while the exporter was writing
+            if spans and not line.endswith(b"\n"):  # copied while the exporter was writing
                 return spans, [f"the last line of {origin} is cut short"]
             if spans:
                 raise InputError(f"{name}: line {number}: not valid JSON: {error.msg}") from None
-            request = parse_dumped("".join(chain([line], lines)).encode(), name)  # indented
+            request = parse_dumped(line + content.read(MAX_DUMPED_BYTES), name)  # indented
         try:
             for batch in request["resourceSpans"] if request else ():
                 resource = batch.get("resource", {}).get("attributes", ())
@@ -45,6 +45,8 @@ def read_spans(content: IO[bytes], name: str, origin: str) -> tuple[list[Span], 
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
             wrong = f"{error.args[0]} is missing" if isinstance(error, KeyError) else error
             raise InputError(f"{name}: line {number}: not OTLP JSON spans: {wrong}") from None
+        if len(spans) > MOST_SPANS:
+            raise InputError(f"{name}: more than {MOST_SPANS:,} spans; export a sample of traces")
     return spans, []
 
 
@@ -52,12 +54,20 @@ def _spans(records: Iterable[dict[str, Any]], process: Process) -> Iterator[Span
     for record in records:
         kind, error, peer = _KIND_OF.get(record.get("kind", 0), ""), "", ""
         if "attributes" in record or "status" in record:
-            status, attributes = record.get("status", {}), _attributes(record.get("attributes", ()))
+            status, pairs = record.get("status", {}), record.get("attributes", ())
             if failed := status.get("code") in _ERROR:
-                for event in record.get("events", ()):
-                    attributes |= _attributes(event.get("attributes", ()))
-            error = error_of(failed, status.get("message", ""), attributes)
-            peer = peer_of(kind, attributes)
+                events = record.get("events", ())
+                attributes = _attributes(chain(pairs, *(e.get("attributes", ()) for e in events)))
+            else:
+                attributes = {
+                    pair["key"]: value
+                    for pair in pairs
+                    if pair["key"] in OF_ANY_SPAN
+                    for value in pair["value"].values()
+                }
+            if failed or attributes:
+                error = error_of(failed, status.get("message", ""), attributes)
+                peer = peer_of(kind, attributes)
         yield Span(
             record["traceId"].lower(),
             record["spanId"].lower(),
@@ -99,7 +109,7 @@ def _record(span: Span) -> dict[str, Any]:
         "spanId": span.id,
         "parentSpanId": span.parent_id,
         "name": span.name,
-        "kind": _KINDS.index(span.kind),
+        "kind": KINDS.index(span.kind),
         "startTimeUnixNano": str(round(span.start * 1e9)),
         "endTimeUnixNano": str(round(span.end * 1e9)),
         "attributes": _pairs({"peer.service": span.peer}),
