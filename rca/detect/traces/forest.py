@@ -8,10 +8,9 @@ from operator import attrgetter
 from rca.detect.naming import Names
 from rca.state import Edge, Entity
 from rca.state.raw import LogLine, Process, Span
-from rca.text.lines import LONGEST, message_of
+from rca.text.lines import LONGEST, LogLevel, parse_line
 
 _ID = re.compile(r"\b[0-9a-f]{16}(?:[0-9a-f]{16})?\b")
-_ERROR = re.compile(r"^.{0,60}?\b(ERROR|FATAL|SEVERE)\b|^(error|fatal) ")
 _QUEUED = ("producer", "consumer")
 by_start = attrgetter("span.start")
 
@@ -111,7 +110,7 @@ class Traces:
         node = next((trace[id_] for id_ in ids if id_ in trace), None) or self._serving(trace, line)
         if node:
             node.line = node.line or line.text
-            if not node.error_line and _ERROR.search(message_of(line.text)):
+            if not node.error_line and parse_line(line.text).level >= LogLevel.ERROR:
                 node.error_line = line.text
             start = node.span.start
             first, last = self.logging.get(node.workload, (start, start))
