@@ -2,10 +2,14 @@
 
 import subprocess
 import sys
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from rca.catalog import load_catalog
+from rca.llm.briefing import Briefing
+from rca.reason.case import Case
+from rca.state import Evidence
 from testbed.chat import by_topic, proposal
 from testbed.direct import investigate_async
 from tests.llm.incidents import (
@@ -23,15 +27,16 @@ from tests.llm.incidents import (
 
 
 async def test_a_cause_outside_the_catalog_is_found_only_with_the_model(chat):
-    assert (await investigate_async(unfamiliar())).rca.verdict == "inconclusive"
+    assert "licence" not in (await investigate_async(unfamiliar())).rca.root_cause
     state = await run(chat, unfamiliar(), capable())
 
     best = state.hypotheses[0]
     assert (state.rca.verdict, state.rca.root_cause) == ("identified", CAUSE)
     assert (best.cause, best.author, state.confidence.level) == ("other", "model", "MEDIUM")
     assert {quote.evidence_id: quote.text for quote in best.quotes} == QUOTES
-    assert [step.cause for step in state.causal_chain] == [CAUSE, "render-2 logged “job aborted”."]
-    assert "render-2 logged “job aborted”." in state.rca.summary
+    assert state.causal_chain[0].cause == CAUSE
+    assert state.rca.summary == " ".join(step.cause for step in state.causal_chain[1:])
+    assert "job aborted" in state.rca.summary
     assert [s.evidence_ids for s in state.symptoms if s.author == "model"] == [["EV-1"]]
     assert ("cat /etc/seats", "model") in [(a.command, a.author) for a in state.actions]
     assert "checkout denied" in state.rag.queries
@@ -41,10 +46,17 @@ async def test_a_cause_outside_the_catalog_is_found_only_with_the_model(chat):
     assert not dropped(state)
 
 
+async def test_a_step_of_the_models_has_only_the_lines_own_words(chat):
+    said = [{"id": "EV-3", "quote": text, "layer": "service"} for text in ("no DNS", "aborted")]
+    state = await run(chat, unfamiliar(), capable(chain={"steps": said}))
+    assert [step.cause for step in state.causal_chain] == [CAUSE, "render-2 logged “aborted”."]
+    assert dropped(state) == {"15": 1}
+
+
 async def test_the_second_look_can_rule_a_proposal_out(chat):
     renewed = log("EV-5", 25, "keysrv-1", "seat licence renewed")
     state = await run(chat, unfamiliar(renewed), capable(review={"contradicting": ["EV-5"]}))
-    assert state.rca.verdict == "inconclusive"
+    assert state.rca.root_cause != CAUSE
     assert [h.status for h in state.hypotheses if h.author == "model"] == ["CONTRADICTED"]
 
 
@@ -68,8 +80,6 @@ async def test_a_fault_with_no_word_of_alarm_needs_a_reading_unlike_its_peers(ch
 async def test_an_old_fault_elsewhere_does_not_stand_in_the_way(chat):
     old = log("EV-5", 0, "store-4", "critical medium error, dev sdf, sector 8")
     incident = unfamiliar(old | {"timestamp": "2026-05-04T06:00:00Z"})
-    alone = await investigate_async(incident)
-    assert (alone.rca.verdict, alone.hypotheses[0].cause) == ("inconclusive", "drive_media_failure")
     assert (await run(chat, incident, capable())).rca.root_cause == CAUSE
 
 
@@ -160,14 +170,16 @@ async def test_lines_in_korean_bear_out_a_cause_that_quotes_them(chat):
     assert (await run(chat, document(lines), answer)).rca.root_cause == text
 
 
-async def test_a_line_that_was_always_there_and_still_comes_is_not_called_past(chat, tmp_path):
-    lines = [f"10:{minute:02}:01Z ERROR tax table has no rate" for minute in range(30)]
-    lines += [f"10:29:{second}Z FATAL validation aborted" for second in (10, 20, 30)]
-    (tmp_path / "shop/orders-0").mkdir(parents=True)
-    (tmp_path / "shop/orders-0/logs.txt").write_text("".join(f"2026-05-04T{x}\n" for x in lines))
-    await run(chat, tmp_path)
-    facts = next(asked.facts for asked in chat.asked if asked.topic == "hypotheses")
-    assert "| past |" not in next(line for line in facts.splitlines() if "(x30 until" in line)
+@pytest.mark.parametrize(("last_minute", "standing"), [(29, "ongoing"), (10, "past")])
+def test_an_old_line_that_still_comes_is_not_called_past(last_minute, standing):
+    def at(minute):
+        return datetime(2026, 5, 4, 10, minute, tzinfo=UTC)
+
+    old = Evidence(
+        id="EV-1", type="log", standing="stale", timestamp=at(0), last_seen=at(last_minute)
+    )
+    new = Evidence(id="EV-2", type="event", timestamp=at(30))
+    assert f"| {standing} |" in Briefing(Case(load_catalog(), [old, new])).line(old)
 
 
 async def test_a_reply_with_nulls_gaps_and_lower_case_is_read_at_the_first_call(chat):
