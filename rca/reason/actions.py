@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from rca.catalog.modes import Advice
 from rca.knowledge.search.steps import steps_for
 from rca.reason.case import Case
-from rca.reason.checks import can_go_first, command_with, entity_of, plain_checks, values_for
+from rca.reason.checks import can_go_first, command_with, entity_of, log_check, plain_checks, values_for
 from rca.reason.wording import facts_of, fill, fill_command, listed
 from rca.settings import Settings
 from rca.sources.registry import SOURCES
@@ -85,7 +85,9 @@ def _first(case: Case, found: Findings, actions: list[Action]) -> Action:
     leading = next(iter(found.causes or found.suspects), None)
     cites = [leading.id] if leading else []
     bearing = [a for a in actions if set(cites) <= set(a.cites)]
-    for action in (*bearing, *_plain_checks(case, found, leading)):
+    candidates = [*bearing, *_plain_checks(case, found, leading)]
+    # `kubectl exec` fails if the container is not running, or its image lacks the program.
+    for action in sorted(candidates, key=lambda action: " exec " in action.command):
         if can_go_first(action):
             return action.model_copy(update={"priority": "P1", "cites": action.cites or cites})
     text = "Collect metrics, logs and objects for the target, then investigate again."
@@ -96,11 +98,11 @@ def _plain_checks(case: Case, found: Findings, leading: Hypothesis | None) -> It
     """Look at the culprit. If that is the cluster as a whole, at its parts, or at the target."""
     if leading:
         evidence = case.items(leading.supporting_evidence)
-        yield from plain_checks(case, found.target, leading.entity, evidence)
-        for item in evidence:
-            for key in (item.subject, item.observer):
-                if item.abnormal and (entity := case.graph.entities.get(key)):
-                    yield from plain_checks(case, found.target, entity, [item])
+        if leading.entity.kind not in ("drive", "node"):
+            yield from log_check(case, found.target, evidence)
+        places = (key for item in evidence if item.abnormal for key in (item.subject, item.writer))
+        for entity in (leading.entity, *filter(None, map(case.graph.entities.get, places))):
+            yield from plain_checks(case, found.target, entity, evidence)
     if entity := entity_of(found.target):
         yield from plain_checks(case, found.target, entity, [])
 
@@ -117,6 +119,9 @@ def _checks_only(actions: list[Action]) -> list[Action]:
 def _for_cause(case: Case, found: Findings, cause: Hypothesis) -> list[Action]:
     actions = [*_advice(case, found.target, cause), *steps_for(cause, found.passages)]
     mode = case.catalog.modes.get(cause.cause)
+    if not mode:  # it rests on an error, and the lines around that come before any other check
+        logs = log_check(case, found.target, case.items(cause.supporting_evidence))
+        actions[:0] = (action.model_copy(update={"cites": [cause.id]}) for action in logs)
     if found.rca.confidence == "LOW" or (mode and mode.at_most == "LOW"):
         return _checks_only(actions)
     if found.rca.recovered_at:
@@ -167,7 +172,8 @@ def _advice(case: Case, target: Target, hypothesis: Hypothesis) -> list[Action]:
 
 
 def _catalog_advice(case: Case, hypothesis: Hypothesis) -> list[Advice]:
-    entry = case.catalog.modes.get(hypothesis.cause)
+    catalog = case.catalog
+    entry = catalog.modes.get(hypothesis.cause) or catalog.error_kinds.get(hypothesis.cause)
     return entry.actions if entry else []
 
 

@@ -73,8 +73,7 @@ def values_for(
     if entity.kind not in ("workload", "pod"):
         return values
     pods = [p for p in _pods(case, entity, evidence) if values.get("pod", p.name) == p.name]
-    known = {field: value for field, value in pods[0] if value} if pods else {}
-    known |= {"pod": pods[0].name} if pods else {}
+    known = facts_of(pods[0], []) if pods else {}
     # An incident file may give a pod or a service by its bare name, and the rest in its target.
     if target.pod == entity.name or (not pods and target.pod.startswith(f"{entity.name}-")):
         known = {"pod": target.pod, "namespace": target.namespace, "node": target.node} | known
@@ -92,17 +91,27 @@ def command_with(command: str, values: dict[str, str]) -> str:
     return fill_command(command, values)
 
 
+def log_check(case: Case, target: Target, evidence: list[Evidence]) -> Iterator[Action]:
+    """How to read the log that holds the first error line among the evidence, if there is one."""
+    lines = [item for item in evidence if item.type == "log" and item.abnormal][:1]
+    if lines and (writer := case.graph.entities.get(lines[0].writer)):
+        check = _LOG_OF_A_NODE if writer.kind == "node" else _LOG_OF_A_POD
+        yield from _complete([check], values_for(case, target, writer, lines))
+
+
 def plain_checks(
     case: Case, target: Target, entity: Entity, evidence: list[Evidence]
 ) -> Iterator[Action]:
     """Ways to look at an entity, for when no advice on its fault can go first."""
-    values = values_for(case, target, entity, evidence)
-    if entity.kind == "workload" and "." in entity.name and not entity.namespace:
-        return  # a host name outside the cluster
-    checks = _CHECKS.get(entity.kind, _OF_A_NAME)
-    if any(item.type == "log" and item.abnormal for item in evidence):
-        logs = {"node": [_LOG_OF_A_NODE], "pod": [_LOG_OF_A_POD], "workload": [_LOG_OF_A_POD]}
-        checks = [*logs.get(entity.kind, ()), *checks]
+    outside = entity.kind == "workload" and "." in entity.name and not entity.namespace
+    checks = [] if outside else _CHECKS.get(entity.kind, _OF_A_NAME)
+    own = [item for item in evidence if item.subject in case.graph.own(entity.key)]
+    if entity.kind == "node" and any(item.type == "log" for item in own):
+        checks = [_LOG_OF_A_NODE]
+    return _complete(checks, values_for(case, target, entity, own))
+
+
+def _complete(checks: list[tuple[str, str]], values: dict[str, str]) -> Iterator[Action]:
     for text, command in checks:
         if is_complete(text + command, values):
             yield Action(
