@@ -21,6 +21,11 @@ def write_result(state: State, out: Path, data_dir: Path) -> Path:
         "report.html": html.render(state),
         "state.json": state.model_dump_json(indent=2) + "\n",
     }
+    return write_files(texts, folder, data_dir)
+
+
+def write_files(texts: dict[str, str], folder: Path, data_dir: Path) -> Path:
+    """All of them or none, by name, keeping those that they replace."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with locked(data_dir / "output.lock"):
