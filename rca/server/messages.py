@@ -106,7 +106,7 @@ def compose(
         verdict=state.rca.verdict,
         cause=inert(" ".join(report.statements)),
         failure_mode=cause.cause if cause else None,
-        entity=Entity(**{k: inert(v) for k, v in cause.entity}) if cause else None,
+        entity=_inert_entity(cause.entity) if cause else None,
         confidence=state.confidence.level,
         impact=inert(report.impact_line),
         first_action=(
@@ -118,6 +118,10 @@ def compose(
         link=f"{page}report.html",
         page=page,
     )
+
+
+def _inert_entity(entity: Entity) -> Entity:
+    return entity.model_copy(update={k: inert(v) for k, v in entity if isinstance(v, str)})
 
 
 def for_slack(messages: Sequence[Message], settings: Settings) -> dict[str, Any]:
