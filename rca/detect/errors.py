@@ -75,6 +75,8 @@ class ErrorReader:
             relayed = kind.shared and self._by_program(whole, "", writer)
             return self._accusing(Error(kind, telling, "", relayed or None), writer)
         address, accused = self._address(f"{telling} {whole}", writer)
+        if kind and kind.id == "dns_unanswered":  # it says nothing of the host that was looked up
+            return Error(kind, telling, address)
         if not accused and (not address or address.partition(":")[0].replace(".", "").isdigit()):
             accused = (
                 None if _LOOPBACK.match(address) else self._unnamed(whole, address, writer, kind)

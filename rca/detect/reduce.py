@@ -14,7 +14,7 @@ from rca.detect.logs.reducer import LogReducer
 from rca.detect.metrics import judge_series, locate_origins
 from rca.detect.metrics.calls import add_calls
 from rca.detect.naming import Names
-from rca.detect.path import count_struck, follow, mark_late, seen_elsewhere
+from rca.detect.path import count_struck, follow, mark_late, mark_over, seen_elsewhere
 from rca.detect.path.programs import name_programs
 from rca.detect.path.target import aim
 from rca.detect.selection import MOST_GIVEN, SPARE, healthy_totals, relevant_entities, select
@@ -70,7 +70,7 @@ def observe(raw: Raw, scope: Scope, catalog: Catalog) -> Observed:
     # 3. Judge each form by itself. Logs go before objects: their errors show who calls whom.
     items = [*judge_series(raw.series, names, catalog, now), *judge_spans(traces, catalog, now)]
     for item in items:
-        mark_late(item, now, catalog).ended = bool(item.series and item.series.ended)
+        mark_over(mark_late(item, now, catalog), now, catalog)
     items += logs.evidence(now)
     items += given.judged(catalog, now)
     items += object_evidence(raw, names, catalog, now)

@@ -126,8 +126,8 @@ def is_cosmetic(case: Case, change: Change, shared: bool = False) -> bool:
 def _began(case: Case, entity: Entity, shown_by: list[Evidence]) -> datetime | None:
     """A new pod's log hides what came before it, which its victims' symptoms may still show."""
     felt = [i for i in effects_of(case, entity, shown_by) if case.catalog.alarming(i)]
-    own = onset(shown_by)
-    if own and not any(item.from_start for item in shown_by if item.abnormal):
+    own = onset([item for item in shown_by if item.error] or shown_by)
+    if own and not any(i.from_start for i in shown_by if i.abnormal and i.timestamp == own):
         return own
     slack = timedelta(seconds=case.catalog.thresholds["clock_error"] / 2)
     earlier = onset(felt)

@@ -42,8 +42,8 @@ def conclude(
     chain: list[CausalStep],
     impact: Impact,
     confidence: Confidence,
-    topology: Topology = Topology(),  # noqa: B008
-    changes: Sequence[Change] = (),
+    topology: Topology,
+    changes: Sequence[Change],
 ) -> Rca:
     verdict = verdict_of(coverage, symptoms, hypotheses)
     causes = causes_among(hypotheses)

@@ -3,6 +3,7 @@
 from collections import deque
 from datetime import datetime, timedelta
 
+from rca.detect.path.trouble import LOOKUPS
 from rca.reason.case import Case
 from rca.state import Entity, Evidence
 from rca.state.topology import kind_of
@@ -76,11 +77,20 @@ def _follows(
         case, item
     ):
         return True
-    if signal and (signal.user_facing or signal.severity == "LOW") and not item.error:
+    if (
+        signal
+        and (signal.user_facing or (signal.severity == "LOW" and item.type != "event"))
+        and not item.error
+    ):
         return True
     if not item.error or (item.type == "event" and item.signal):
         return not item.signal and item.type == "metric"
     beneath = entity.kind != "workload" and entity.kind != "pod"
+    if (
+        item.facts.get("error_kind") in LOOKUPS
+        and graph.entities[graph.owner(entity.key)].program == "cluster_dns"
+    ):
+        return True
     if not says_why(case, item):
         return not item.accuses or beneath or graph.owner(item.accuses) in struck
     accused = graph.owner(item.accuses)

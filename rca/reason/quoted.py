@@ -14,6 +14,7 @@ from rca.state import CLUSTER, OTHER, Entity, Evidence, Hypothesis, MatrixRow, S
 from rca.state.topology import kind_of
 
 MOST_OF_ONE_WRITER = 3
+_SELF_REPORTED = ("object_unwell", "container_crashing", "init_container_failing")
 _EXITS = ("container_crashing", "init_container_failing", "job_failed")
 
 
@@ -28,8 +29,10 @@ def from_errors(case: Case) -> Iterator[Hypothesis]:
     by_writer: defaultdict[str, list[Evidence]] = defaultdict(list)
     for item in case.abnormal:
         # A signal that names its own subject, as a lost drive does, is for the failure modes.
-        free = not item.signal or item.severity or item.given or says_why(case, item)
-        if item.error and case.catalog.alarming(item) and (free or item.signal == "object_unwell"):
+        signal = case.catalog.signals.get(item.signal)
+        free = not signal or signal.severity == "LOW" or signal.id in _SELF_REPORTED
+        classed = case.catalog.kind_of(item) and (item.severity or item.given)
+        if item.error and case.catalog.alarming(item) and (free or classed or says_why(case, item)):
             by_writer[graph.owner(item.writer)].append(item)
     faults: defaultdict[tuple[str, str], list[Evidence]] = defaultdict(list)
     for items in by_writer.values():

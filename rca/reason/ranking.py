@@ -4,15 +4,14 @@ from enum import IntEnum, auto
 from math import inf
 from typing import get_args
 
-from rca.catalog.terms import terms
+from rca.catalog import FailureMode
+from rca.reason import effects
 from rca.reason.case import Case
 from rca.reason.correlation import LOOSE
 from rca.reason.refinement import may_lie_behind, outranks, says_why
 from rca.state import Hypothesis, Layer, MatrixRow, Status
 
 Rows = dict[str, MatrixRow]
-
-_CHANGES = {"rolled_out", "config_edited", "changed", "scaled_down"}
 
 
 class Vagueness(IntEnum):
@@ -75,20 +74,27 @@ def covers(cause: MatrixRow, effect: MatrixRow) -> bool:
 def vagueness(case: Case, hypothesis: Hypothesis) -> Vagueness:
     catalog = case.catalog
     if mode := catalog.modes.get(hypothesis.cause):
-        first = {term.signal for term in terms(mode.requires[0])}
-        if first <= catalog.symptoms:
-            return Vagueness.SYMPTOM if mode.at_most != "HIGH" else Vagueness.MODE_SAYS_WHAT
-        if mode.at_most == "HIGH":
-            return Vagueness.MODE_SAYS_WHY
-        if first <= _CHANGES and not hypothesis.led_by:
-            return Vagueness.SYMPTOM
-        return Vagueness.CHANGE if first <= _CHANGES else Vagueness.MODE_SAYS_WHAT
+        return _of_mode(case, hypothesis, mode)
     kind = catalog.error_kinds.get(hypothesis.cause)
-    if kind and kind.says_why:
-        if kind.locus == "call":
-            return Vagueness.FAILED_CALL
-        return Vagueness.ERROR_SAYS_ROUGHLY if kind.generic else Vagueness.ERROR_SAYS_WHY
-    return Vagueness.CHANGE if kind else Vagueness.UNKNOWN_ERROR
+    if not kind or not kind.says_why:
+        return Vagueness.CHANGE if kind else Vagueness.UNKNOWN_ERROR
+    if kind.locus == "call":
+        return Vagueness.FAILED_CALL
+    return Vagueness.ERROR_SAYS_ROUGHLY if kind.generic else Vagueness.ERROR_SAYS_WHY
+
+
+def _of_mode(case: Case, hypothesis: Hypothesis, mode: FailureMode) -> Vagueness:
+    first, *others = (case.matching(clause, hypothesis.entity) for clause in mode.requires)
+    if all(item.signal in case.catalog.symptoms for item in first):
+        return Vagueness.MODE_SAYS_WHAT if mode.at_most == "HIGH" else Vagueness.SYMPTOM
+    if mode.at_most == "HIGH":
+        return Vagueness.MODE_SAYS_WHY
+    if first[0].change:
+        return Vagueness.CHANGE if hypothesis.led_by else Vagueness.SYMPTOM
+    # One that rests on an error which says why, and on more, says at least as much as that error.
+    lines = (item for items in (first, *others) for item in items if item.type == "log")
+    says_more = any(effects.says_why(case, item) for item in lines)
+    return Vagueness.MODE_SAYS_WHY if says_more else Vagueness.MODE_SAYS_WHAT
 
 
 def _mark_effects(case: Case, supported: list[Hypothesis], rows: Rows) -> list[Hypothesis]:
@@ -102,7 +108,7 @@ def _mark_effects(case: Case, supported: list[Hypothesis], rows: Rows) -> list[H
                 return gap > 0
         elif (
             vagueness(case, cause) == Vagueness.SYMPTOM
-            and vagueness(case, effect) < Vagueness.FAILED_CALL
+            and vagueness(case, effect) < Vagueness.MODE_SAYS_WHAT
         ):
             return False
         return covers(rows[cause.id], rows[effect.id])
@@ -151,11 +157,8 @@ def onset(case: Case, row: MatrixRow) -> float:
 
 def _ignores_the_errors(case: Case, row: MatrixRow) -> bool:
     """Programs on the path say what is wrong, and it accounts for none of what they say."""
-    said = {
-        i.id
-        for i in case.abnormal
-        if i.severity in ("HIGH", "MEDIUM") and not i.apart and case.catalog.kind_of(i)
-    }
+    errors = (i for i in case.abnormal if not i.apart and case.catalog.kind_of(i))
+    said = {i.id for i in errors if case.catalog.alarming(i) and (i.severity or i.type == "event")}
     return bool(said) and said.isdisjoint([*row.supporting, *row.explained])
 
 

@@ -52,7 +52,3 @@ def _symptom(case: Case, category: str, description: str, items: list[Evidence])
         evidence_ids=[item.id for item in items],
         ended_at=max(filter(None, (i.last_seen for i in grave)), default=None) if over else None,
     )
-
-
-def unfamiliar_severity(item: Evidence) -> Level:
-    return item.severity or ("LOW" if item.type == "metric" and not item.given else "MEDIUM")

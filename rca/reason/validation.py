@@ -4,7 +4,7 @@ from rca.catalog import FailureMode
 from rca.reason import proposed, quoted
 from rca.reason.case import Case
 from rca.reason.correlation import LOOSE, UNLINKED
-from rca.reason.ranking import is_proposal, rank
+from rca.reason.ranking import Vagueness, covers, is_proposal, rank, vagueness
 from rca.reason.wording import listed
 from rca.state import Hypothesis, MatrixRow, Passage, Status, Symptom
 
@@ -24,8 +24,29 @@ def validate(
     """The hypotheses judged, best first."""
     rows = {row.hypothesis_id: row for row in matrix}
     judged = [_judged(case, h, rows[h.id], symptoms, passages) for h in hypotheses]
+    _doubt_victims(case, judged, rows)
     _doubt_bystanders(judged, rows, symptoms)
     return rank(case, judged, rows)
+
+
+def _doubt_victims(case: Case, judged: list[Hypothesis], rows: dict[str, MatrixRow]) -> None:
+    """A vague finding on a victim is not the cause for want of knowing why the culprit fails."""
+    modes, owner = case.catalog.modes, case.graph.owner
+    suspects = [
+        h
+        for h in judged
+        if h.status == "PARTIALLY_SUPPORTED" and h.cause in modes and modes[h.cause].symptom
+    ]
+    for hypothesis in (h for h in judged if h.status == "SUPPORTED" and not is_proposal(h)):
+        if vagueness(case, hypothesis) < Vagueness.MODE_SAYS_WHAT:
+            continue
+        row, victim = rows[hypothesis.id], owner(hypothesis.entity.key)
+        for suspect in suspects:
+            culprit, theirs = owner(suspect.entity.key), rows[suspect.id]
+            if culprit != victim and covers(theirs, row) and not covers(row, theirs):
+                hypothesis.status = "PARTIALLY_SUPPORTED"
+                hypothesis.support_score = min(hypothesis.support_score, suspect.support_score / 2)
+                hypothesis.reason = f"It would follow from whatever is wrong in {suspect.id}."
 
 
 def _doubt_bystanders(

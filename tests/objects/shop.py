@@ -216,4 +216,11 @@ def diagnose(shop):
 
 
 def causes(shop):
-    return [(h.cause, h.entity.name) for h in causes_among(diagnose(shop)[0])]
+    return [(h.cause, h.entity.name) for h in answers(diagnose(shop)[0])]
+
+
+def answers(ranked):
+    """The causes; with none, the suspect, if all that its failure mode requires was seen."""
+    modes = load_catalog().modes
+    suspects = [h for h in ranked[:1] if h.cause in modes and modes[h.cause].symptom]
+    return causes_among(ranked) or suspects

@@ -11,7 +11,7 @@ from rca.catalog.load import SHIPPED
 from rca.parsing import read_data
 from rca.reason.ranking import causes_among
 from tests.objects.faults import FAULTS
-from tests.objects.shop import Shop, causes, diagnose
+from tests.objects.shop import Shop, answers, causes, diagnose
 
 
 def broken(*names):
@@ -24,7 +24,7 @@ def broken(*names):
 @pytest.mark.parametrize("name", FAULTS)
 def test_the_cause_is_found_and_nothing_else(name):
     hypotheses, symptoms = diagnose(broken(name))
-    found = causes_among(hypotheses)
+    found = answers(hypotheses)
     assert [(cause.cause, cause.entity.name) for cause in found] == FAULTS[name][1]
     assert not any(re.search(r"<\w+>", cause.description) for cause in found)
     if not found:

@@ -15,9 +15,9 @@ symptoms:
   - cluster_dns_down
   - cilium_agent_down
   - node_not_ready
+  - node_silent
   - fell_silent
   - errors_origin
-  - resolver_silent
   # MinIO's view of a server or a drive that is gone, whatever the reason
   - drives_offline
   - own_drives_offline

@@ -250,12 +250,12 @@ class LogReducer:
             if episode := group.episode(catalog):
                 item.ended = episode.is_over(end, catalog)
                 if not episode.is_current(item.ended, now, catalog):
-                    # It is no symptom now, but a failure mode may still rest on a signal's line.
+                    # It is no symptom now, but it may have begun one that lasts.
                     item.severity = "LOW"
-                    start_up = (
-                        episode.from_start and group.count >= catalog.thresholds["recurring_error"]
-                    )
-                    item.standing = item.standing if signal and not start_up else "stale"
+                    recurred = group.count >= catalog.thresholds["recurring_error"]
+                    old = now - episode.last > catalog.thresholds["still_asked_about"]
+                    if (episode.from_start and (recurred or not signal)) or (old and not signal):
+                        item.standing = "stale"
         elif group.last is None:  # with no time, it may be days old
             item.severity = "LOW"
         return item

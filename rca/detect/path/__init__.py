@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from rca.catalog import Catalog
+from rca.detect.logs.episodes import Episode
 from rca.detect.path.errors import weigh_errors
 from rca.detect.path.trouble import Trouble
 from rca.detect.path.walk import Walk
@@ -31,6 +32,14 @@ def mark_late(item: Evidence, watched_since: float, catalog: Catalog) -> Evidenc
     if item.abnormal and onset > watched_since + catalog.thresholds["long_apart"]:
         item.apart = "time"
     return item
+
+
+def mark_over(item: Evidence, now: float, catalog: Catalog) -> None:
+    """A series that is back to normal still counts for as long as an error that has stopped."""
+    item.ended = bool(item.series and item.series.ended)
+    if item.ended and item.timestamp and item.last_seen and item.signal == "errors_high":
+        episode = Episode(item.timestamp.timestamp(), item.last_seen.timestamp(), 0, False)
+        item.standing = "abnormal" if episode.is_current(True, now, catalog) else item.standing
 
 
 def seen_elsewhere(items: list[Evidence], graph: Graph, catalog: Catalog) -> list[Sighting]:

@@ -12,6 +12,7 @@ from rca.kube.graph import Graph
 from rca.state import Evidence
 from rca.state.topology import kind_of
 
+FEW = 5  # workloads in a question, up to which each is held to account by itself
 _EXITS = ("container_crashing", "init_container_failing", "job_failed")
 _KILLED = ("container_oom_killed", "container_oom_killed_unlimited")
 
@@ -33,13 +34,13 @@ def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
     for item in items:
         if item.accuses and catalog.alarming(item):
             accusers.setdefault(graph.owner(item.accuses), []).append(item)
-    named = {graph.owner(key) for key in graph.target}
     for owner, errors in logged.items():
         if owner in accusers:
             _against_harm(errors, accusers[owner], catalog)
         elif not harms[owner]:
+            errors = [item for item in errors if not _bears_on_harm(item, trouble)]
             # Among the hundreds of workloads of a namespace or a cluster, some always complain.
-            asked = owner in named and kind_of(owner) == "workload"
+            asked = owner in trouble.asked and len(trouble.asked) <= FEW
             calls_in = owner not in trouble.asked and any(
                 graph.owner(item.accuses) in trouble.asked for item in errors
             )
@@ -48,6 +49,12 @@ def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
 
 def _is_logged(item: Evidence) -> bool:
     return item.type == "log" and bool(item.error)
+
+
+def _bears_on_harm(item: Evidence, trouble: Trouble) -> bool:
+    """A server's line about a client that is failing, or a client's about such a server."""
+    others = (trouble.graph.owner(key) for key in (item.subject, item.accuses) if key)
+    return any(not _is_logged(harm) for other in others for harm in trouble.of(other))
 
 
 def _in_journal(errors: list[Evidence], harm: list[Evidence], catalog: Catalog) -> None:
@@ -82,7 +89,10 @@ def _against_harm(errors: list[Evidence], harm: list[Evidence], catalog: Catalog
     def fits(item: Evidence) -> bool:
         recurs = item.count >= catalog.thresholds["recurring_error"]
         if item.ended and goes_on:
-            return False
+            # Some programs say only once that their disk or their settings are wrong.
+            kind, since = catalog.kind_of(item), onset and item.timestamp and item.timestamp - onset
+            once = kind and kind.locus == "own" and kind.says_why and not item.from_start
+            return bool(once and since is not None and abs(since) <= 2 * slack)
         if not onset or not item.timestamp:
             return recurs
         if item.from_start:
@@ -123,3 +133,7 @@ def _without_harm(
         doubtful = not asked and (item.ended or not kind)
         if doubtful or (item.from_start and (measured or not asked)):
             item.severity = "LOW"
+    for item in errors:
+        chronic = item.from_start and item.count >= catalog.thresholds["recurring_error"]
+        if item.abnormal and item.severity == "LOW" and (chronic or item.ended):
+            item.standing = "stale"

@@ -35,6 +35,8 @@ class Trouble:
         kind = kind_of(item.subject)
         if kind in ("service", "volume"):
             return [item.subject, *sorted(graph.workloads(item.subject))]
+        if kind == "route":
+            return [item.subject, *graph.holders(item.subject)]
         owners = [graph.owner(item.observer)] if item.observer else []
         if kind in ("node", "drive", "cluster") and not item.observer:
             owners = list(self.running(_program_of(item)))

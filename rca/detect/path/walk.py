@@ -27,13 +27,9 @@ class Walk:
         self._hosts = {
             host for key in whole if kind_of(key) == "workload" for host in graph.hosts(key)
         }
-        grave = (
-            i
-            for host in self._hosts
-            for i in trouble.of(host)
-            if not i.ended and trouble.catalog.severity(i) == "HIGH"
-        )
-        self._ailing = any(map(trouble.of, self._roots)) or any(grave)
+        on_hosts = (item for host in self._hosts for item in trouble.of(host))
+        new = any(item.signal and item.timestamp and not item.ended for item in on_hosts)
+        self._ailing = new or any(map(trouble.of, self._roots))
         self._accused: set[str] = set()
         self._linked = self._spread(self._roots, linked_only=True) if self._ailing else self._roots
         self.path = self._spread(self._linked, linked_only=False)
@@ -47,6 +43,9 @@ class Walk:
         if not item.abnormal:
             return "" if item.given or any(key in self.path for key in owners) else "place"
         if self._ailing and any(key in self._linked for key in owners):
+            return ""
+        # Two minor findings on the target may together make a fault, unless its requests go well.
+        if any(key in self._roots and not self._trouble.serves_well(key) for key in owners):
             return ""
         if item.given:  # a person thought that it has to do with the incident
             return ""
@@ -108,7 +107,7 @@ class Walk:
         addressed = any(item.accuses or item.facts.get("address") for item in errors)
         blamed = bool(own) or workload in self._accused
         # Trouble that any fault could give, as opposed to an image that cannot be pulled.
-        vague = any(i.error or trouble.catalog.is_symptom(i) for i in own)
+        vague = bool(errors) or any(map(trouble.catalog.is_symptom, own))
         # Of a workload in between that has no logs or metrics, we cannot say that it is well.
         suspect = vague or (not own and bool(before) and not trouble.serves_well(workload))
 

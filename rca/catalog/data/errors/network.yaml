@@ -53,7 +53,7 @@ error_kinds:
     set_off_by: 'polic|port|host|addr|url|endpoint|selector|Service|egress|ingress'
     statement: "{client} cannot reach {server}"
     patterns:
-      - '(?i)dial tcp \S+ i/o timeout|connect(ion)?:? (attempt )?time(d )?out|ConnectTimeout|connect ETIMEDOUT|timed out.{0,30}(while )?connecting|no route to host|E(HOST|NET)UNREACH|(network|host) is unreachable|NoRouteToHost|OpenTimeout|Layer4 (timeout|connection problem)|(dial|write) (tcp|udp).*operation not permitted'
+      - '(?i)dial tcp \S+ i/o timeout|connect(ion)?:? (attempt )?time(d )?out|ConnectTimeout|connect ETIMEDOUT|timed out.{0,30}(while )?connecting|no route to host|E(HOST|NET)UNREACH|(network|host) is unreachable|NoRouteToHost|OpenTimeout|Layer4 (timeout|connection problem)|(connect|write|sendto): operation not permitted'
     actions:
       - type: verification
         text: See which pods stand behind each Service.

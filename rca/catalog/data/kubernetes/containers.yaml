@@ -132,6 +132,7 @@ failure_modes:
     at_most: MEDIUM
     statement: An init container of {entity} keeps failing, so its main containers never start.
     requires: [init_container_failing]
+    supports: [$workload_down]
     explains: [$outage_effects, database_down | fails_with_volume]
     chain: [*unwell, *requests]
     actions:

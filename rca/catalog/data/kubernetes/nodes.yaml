@@ -184,6 +184,25 @@ failure_modes:
     impact: The two nodes cannot talk. If one runs the API server, the other becomes NotReady.
 
   - id: node_unresponsive
+    title: Kubelet silent
+    layer: kubernetes
+    entity: node
+    product: Kubernetes
+    at_most: MEDIUM
+    statement: "The kubelet on {name} has stopped reporting: it is stopped or hung, or the node is down or cut off from the API server."
+    requires: [node_silent]
+    supports: [node_not_ready, pod_not_ready @parts]
+    explains: [$node_fallout]
+    chain: *node_down
+    actions:
+      - {type: verification, text: "Read the node's conditions.", command: "kubectl describe node {name}"}
+      - *kubelet_log
+      - {type: mitigation, text: "If the host answers, restart its kubelet. If not, check its power and network from the console."}
+      - {type: prevention, text: "Spread replicas over nodes, and ship each node's journal."}
+    meaning: From the API alone, a stopped kubelet, a dead host and a broken network look the same.
+    impact: The node's pods leave their Services within a minute, and are evicted after five.
+
+  - id: node_unready
     title: Node not Ready
     symptom: true
     layer: kubernetes
@@ -191,7 +210,8 @@ failure_modes:
     product: Kubernetes
     at_most: MEDIUM
     statement: Node {name} is not Ready.
-    requires: [node_not_ready | node_silent]
+    requires: [node_not_ready]
+    contradicts: [node_silent]
     supports: [pod_not_ready @parts]
     explains: [$node_fallout]
     chain: *node_down
