@@ -11,6 +11,8 @@ import asyncio
 import json
 import os
 import tempfile
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
@@ -24,7 +26,7 @@ from rca.programs import install
 from rca.state import Entity, Hypothesis
 from testbed.chat import SILENCE
 from testbed.datasets import Question, questions
-from testbed.direct import investigate_async
+from testbed.direct import investigate
 from testbed.llama import llama_server, model_file
 from testbed.scoring import is_right
 
@@ -32,6 +34,7 @@ COLUMNS = (
     *("Set", "Faults right, rules alone", "With the model", "Stated by it, and the verdict"),
     *("Spoiled", "Healthy given a cause"),
 )
+_STARTING = threading.Lock()  # reading many inputs at once only makes each of them slow
 
 
 class Result(NamedTuple):
@@ -71,13 +74,13 @@ def as_verdict(state, proposal):
     return state.model_copy(update={"rca": rca, "hypotheses": [best]})
 
 
-async def ask(question, url, args, turns):
+def ask(question, url, args):
     def answer(asked):
         return SILENCE[asked.topic] if asked.topic in args.skip else forward_to(url)(asked)
 
-    async with turns:
-        run = await metered(question.input(), answer, args.model, args.context)
-        alone = question.grade(await investigate_async(question.input()))
+    with _STARTING:
+        alone = question.grade(investigate(question.input()))
+    run = asyncio.run(metered(question.input(), answer, args.model, args.context))
     state, grade = run.state, question.grade(run.state)
     stated = any(question.grade(as_verdict(state, p)) == "right" for p in first_choices(run))
     if args.out:
@@ -104,14 +107,13 @@ def row(name, results):
     )
 
 
-async def score(url, args):
-    turns = asyncio.Semaphore(args.at_once)
-
-    async def one_set(name):
-        asked = [q for q in questions_of(name) if args.only in q.id][:: args.every]
-        return await asyncio.gather(*(ask(question, url, args, turns) for question in asked))
-
-    results = await asyncio.gather(*map(one_set, args.sets))
+def score(url, args):
+    sets = [
+        [q for q in questions_of(name) if args.only in q.id][:: args.every] for name in args.sets
+    ]
+    with ThreadPoolExecutor(args.at_once) as pool:
+        pending = [pool.map(partial(ask, url=url, args=args), asked) for asked in sets]
+        results = list(map(list, pending))
     rows = [row(Path(name).name, its) for name, its in zip(args.sets, results, strict=True)]
     everything = [result for its in results for result in its]
     for cells in (COLUMNS, ("---",) * len(COLUMNS), *rows, row("All", everything)):
@@ -147,7 +149,7 @@ def main():
         server = nullcontext(args.model_url) if args.model_url else served(args.model, Path(home))
         with server as url:
             os.environ.update(XDG_DATA_HOME=home, XDG_CONFIG_HOME=home)
-            asyncio.run(score(url, args))
+            score(url, args)
 
 
 if __name__ == "__main__":
