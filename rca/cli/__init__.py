@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 COMMANDS = {
     "demo": "investigate a made-up incident; needs no cluster, key or server",
     "investigate": "find the root cause from incident files, snapshots or a live cluster",
+    "scan": "list every fault in a cluster or a capture, and what is about to break",
     "list": "list investigations, newest first",
     "show": "print the result of an investigation",
     "changes": "list what changed in a namespace, on a node or in the cluster",
