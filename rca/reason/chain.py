@@ -45,12 +45,13 @@ def _links(
     required = case.items(rows[cause.id].required)
     yield _Link(cause.layer, cause.description, required + case.items(cause.led_by), cause.author)
     mode = case.catalog.modes.get(cause.cause)
-    if not mode and cause.author == "catalog":
-        yield from _along_the_path(case, cause, rows[cause.id], required)
-        return
     if not mode:
-        for effect in (h for h in hypotheses if h.effect_of == cause.id):
-            yield from _links(case, effect, [], rows)
+        # A proposal takes up the chain of the failure mode that it lies behind, if there is one.
+        effects = (h for h in hypotheses if h.effect_of == cause.id and cause.author != "catalog")
+        if known := next((h for h in effects if h.cause in case.catalog.modes), None):
+            yield from _links(case, known, [], rows)
+        else:
+            yield from _along_the_path(case, cause, rows[cause.id], required)
         return
     for step in mode.chain:
         if shown := case.matching(step.shown_by, cause.entity):
