@@ -38,6 +38,7 @@ class Observed(NamedTuple):
     items: list[Evidence]
     graph: Graph
     coverage: Coverage
+    now: float  # the moment that was judged
 
 
 def detect(raw: Raw, scope: Scope, catalog: Catalog, alone: bool = False) -> Detected:
@@ -83,14 +84,14 @@ def observe(raw: Raw, scope: Scope, catalog: Catalog) -> Observed:
         item.source = item.source or raw.source
     coverage = coverage_of(raw, scope, items, graph, logs, now)
     coverage.not_checked += unknown + unchecked
-    return Observed(items, graph, coverage)
+    return Observed(items, graph, coverage, now)
 
 
 def condense(
     observed: Observed, secrets: Collection[str], catalog: Catalog, alone: bool = True
 ) -> Detected:
     """`secrets` are the values that the objects hold, which a line may echo."""
-    items, graph, coverage = observed
+    items, graph, coverage, _ = observed
     # 5. Keep what matters. With sources to come, `merge` chooses again from a wider pick.
     items = [*items, *healthy_totals(items, catalog)]
     items = _within_given_limit(items, coverage)
