@@ -142,6 +142,7 @@ def _healthy(case: Case) -> list[Evidence]:
         for item in case.evidence.values()
         if item.standing == "normal"
         and item.subject == CLUSTER.key
+        and item.apart != "place"
         and item.signal
         and signals[item.signal].severity != "LOW"
     ]

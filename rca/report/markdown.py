@@ -229,6 +229,8 @@ class Ticket:
     def evidence(self) -> str:
         report = self.report
         cited = self._cited | {item.id for item in report.key_evidence}
+        # A line that a rule found in a given item has that item's id as its origin.
+        cited |= {item.origin for item in report.in_order(cited)}
         rows = [
             (inline(i.id), self.say(i.standing), self._seen(i), inline(report.origin(i)))
             for i in report.in_order(cited)

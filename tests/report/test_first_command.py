@@ -9,9 +9,9 @@ from rca.report import markdown
 from rca.runs.workers import Input
 from rca.sources.files.question import target_of
 from rca.sources.files.reading import read_input
+from testbed.claims import untruths
 from testbed.command import Command, eventually
 from testbed.direct import investigate
-from tests.report.claims import untruths
 
 IMAGE = "registry.lab:5000/busybox:1"
 SERVE = "echo INFO listening; httpd -f -p 8080 -h /tmp"

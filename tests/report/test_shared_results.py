@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from rca.sources.fake.demo import demo_document
+from testbed.claims import untruths
 from testbed.datasets import SETS, questions
 from testbed.direct import investigate
-from tests.report.claims import untruths
 
 ROOT = Path(__file__).parents[2]
 

@@ -3,19 +3,24 @@
 Each check yields what it finds wrong.
 """
 
+import io
 import re
 from collections import Counter
+from datetime import UTC, datetime
+from html import unescape
 from math import isclose
+
+from rich.console import Console
 
 from rca.catalog import load_catalog
 from rca.catalog.locale import translator
 from rca.reason.checks import can_go_first
-from rca.report import html, markdown, postmortem
+from rca.report import html, markdown, postmortem, terminal
 from rca.report.localized import localized
 from rca.report.text import ID
 from rca.units import quantity
-from tests.report.reading import Page, in_terminal
 
+_NEVER = datetime.max.replace(tzinfo=UTC)
 _FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _BOTH_FORMS = re.compile(r"이\(가\)|은\(는\)|을\(를\)|과\(와\)|\(으\)로|\(이\)")
 
@@ -64,20 +69,26 @@ def erasure_sets_agree_with_what_they_cite(state):
 
 
 def a_caption_describes_its_chart(state):
-    for item in state.metrics:
-        if item.abnormal and item.series and (drawn := [v for _, v in item.series.trace]):
+    """The shaded part of it. An item that a person gave keeps their value, such as a counter's."""
+    for item in state.evidence:
+        if not (item.abnormal and item.series and item.timestamp):
+            continue
+        start, end = item.timestamp.timestamp(), (item.last_seen or _NEVER).timestamp()
+        if drawn := [value for time, value in item.series.trace if start - 1 <= time <= end + 1]:
             low, high, peak = min(drawn), max(drawn), item.series.peak
             slack = 0.005 * max(abs(low), abs(high))
-            if not low - slack <= float(item.value or 0) <= high + slack:
+            if not item.given and not low - slack <= float(item.value or 0) <= high + slack:
                 yield f"{item.summary} is drawn from {low} to {high}"
             if peak is not None and not any(isclose(peak, v, rel_tol=0.005) for v in (low, high)):
                 yield f"{item.summary} peaks at {peak}, but is drawn from {low} to {high}"
-            if re.search(r"\d\.\d+ offline", item.summary):
-                yield item.summary
+        if re.search(r"\d\.\d+ offline", item.summary):
+            yield item.summary
 
 
 def up_to_is_a_peak(state):
-    peaks = {quantity(i.series.peak or 0, i.unit) for i in state.metrics if i.series and i.abnormal}
+    peaks = {
+        quantity(i.series.peak or 0, i.unit) for i in state.evidence if i.series and i.abnormal
+    }
     for said in re.findall(r"(?:up|down) to ([^)]+)\)", state.impact.user_impact):
         if said not in peaks:
             yield f"up to {said}, where the peaks are {peaks}"
@@ -117,11 +128,12 @@ def the_ticket_can_be_checked(state):
 
 
 def every_format_gives_the_same_answer(state):
-    page = Page(html.render(state))
-    if dangling := {href[1:] for href in page.values("href")} - set(page.values("id")):
+    page, screen = html.render(state), io.StringIO()
+    terminal.show(state, Console(file=screen, width=80))
+    if dangling := {*re.findall('href="#([^"]*)', page)} - {*re.findall(' id="([^"]*)', page)}:
         yield f"links to {dangling}"
     command = " ".join(state.actions[0].command.split())
-    shown = {"page": page.text, "ticket": markdown.render(state), "screen": in_terminal(state)}
+    shown = {"page": unescape(page), "ticket": markdown.render(state), "screen": screen.getvalue()}
     for name, text in shown.items():
         if command not in " ".join(text.split()) and "command is in the report" not in text:
             yield f"the {name} lacks {command}"
