@@ -20,7 +20,7 @@ _SENTENCE_END = re.compile(r"(?<=[.?!]) |(?<=_) (?=[A-Z])")
 _BREAK = re.compile(r"[.:;] ")
 _BREAK_OR_COMMA = re.compile(r"[.:;,] | \(")
 # The last is the space after a node's number, as in "03 Evidence Extractor".
-_SEPARATORS = [*map(re.compile, (" · ", "; ", ": ", ", ", r"(?<=^\d\d) (?=[A-Z])"))]
+_SEPARATORS = [*map(re.compile, (" · ", ": (?=___)", "; ", ": ", ", ", r"(?<=^\d\d) (?=[A-Z])"))]
 _CLOSING_ASIDE = re.compile(r" \(((?:[^()]|\([^()]*\))*)\)\.?$")
 # A kind and a name, such as `ConfigMap settings`, are the same in any language.
 _OBJECT = re.compile(r"(([A-Z][a-z]+){2,}|Deployment|Service|Secret|Role|Job|Pod|Node|Ingress) \S+")
