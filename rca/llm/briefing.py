@@ -10,11 +10,12 @@ from rca.llm.question import Section
 from rca.llm.text import clip
 from rca.reason.case import Case
 from rca.reason.citations import on_path
-from rca.reason.observations import alarming
+from rca.reason.observations import alarming, is_given
 from rca.state import Entity, Environment, Evidence, Incident, Target
 from rca.state.llm import LOOKED_UP, Quote
 
 _STANDING = {"abnormal": "ABNORMAL", "normal": "healthy", "stale": "past", "context": "unjudged"}
+MOST_PAST = 3  # log lines that were over before the incident
 _STILL = timedelta(minutes=2)  # a line last seen this near the end of the data is still coming
 
 
@@ -119,7 +120,7 @@ class Briefing:
             return "change"
         recent = item.last_seen and self.end and item.last_seen > self.end - _STILL
         standing = "ongoing" if item.standing == "stale" and recent else _STANDING[item.standing]
-        standing += ", now over" * item.ended
+        standing += ", now over" * (item.ended and item.abnormal)
         return f"{standing}, off the path" if _is_apart(item) else standing
 
     def _ranked(self) -> list[Evidence]:
@@ -135,7 +136,13 @@ class Briefing:
             kind = item.signal or (item.name if item.type == "metric" else item.subject)
             rank[item.id] = self._tier(item) + 0.6 * turns[item.standing, kind]
             turns[item.standing, kind] += 1
-        return sorted(items, key=lambda item: rank[item.id])
+        items.sort(key=lambda item: rank[item.id])
+        # Every program logs errors as it starts. They would fill whatever room there is.
+        over = [i.id for i in items if i.type == "log" and self._is_past(i) and not is_given(i)]
+        return [item for item in items if item.id not in over[MOST_PAST:]]
+
+    def _is_past(self, item: Evidence) -> bool:
+        return self._standing(item) == "past" or (item.ended and not item.abnormal)
 
     def _tier(self, item: Evidence) -> float:
         if _is_apart(item):
@@ -143,7 +150,7 @@ class Briefing:
         if item.abnormal:
             return 0 if alarming(self.case, item) else 1.5
         far = 0 if item.subject in self._troubled else 0.5 if item.subject in self._near else 1.5
-        return far + {"past": 2, "healthy": 2.5}.get(self._standing(item), 1)
+        return far + (2.5 if item.standing == "normal" or self._is_past(item) else 1)
 
     def _clock(self, time: datetime) -> str:
         return time.astimezone(UTC).strftime("%m-%d %H:%M:%S" if self._dated else "%H:%M:%S")

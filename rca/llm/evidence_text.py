@@ -54,7 +54,7 @@ def _message(item: Evidence) -> str:
     if text.endswith("…") and error[-40:] not in text:  # the line was cut before its cause
         text += f" {error}"
     if item.type == "event" and item.signal and item.origin and item.summary not in text:
-        return item.summary if text in item.summary else f"{item.summary} {text}"
+        return item.summary if text in item.summary else f"{item.summary.rstrip('.')}: {text}"
     # The name that detection gives a line is its template or its signal, and says nothing more.
     named = item.name not in (item.signal, "") and item.name not in text
     return f"{item.name}: {text}" if named and (item.type == "event" or not item.origin) else text
