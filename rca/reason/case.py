@@ -27,6 +27,7 @@ class Case:
         self.graph = Graph(*topology)
         self.evidence = {item.id: item for item in evidence}
         self._path = {key: before for part in topology for key, before in part.path.items()}
+        self.struck = {signal: n for part in topology for signal, n in part.struck.items()}
         self._near = [
             item
             for item in evidence
@@ -71,6 +72,11 @@ class Case:
         """What the items are about. A given item's `entity` may name only its writer."""
         subjects = (self.graph.entities.get(i.subject) for i in items if i.subject != CLUSTER.key)
         return sorted({e.label if e.kind == "drive" else e.name for e in subjects if e})
+
+    def total(self, items: list[Evidence]) -> int:
+        """How many entities show the items' signal, those whose evidence was cut included."""
+        counted = self.struck.get(items[0].signal, {}).get(items[0].subject.partition("/")[0], 0)
+        return max(counted, len(self.names(items))) if items[0].subject != CLUSTER.key else 0
 
     def showing(self, signal: str) -> list[Evidence]:
         """Every reading of a signal, healthy or not, on any entity."""

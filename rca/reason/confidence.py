@@ -22,7 +22,7 @@ def judge_confidence(
     gaps = [f"Evidence from {gap.name} ({gap.detail})" for gap in coverage.gaps]
     verdict = verdict_of(coverage, symptoms, hypotheses)
     if verdict == "no_fault_found":
-        reason = "The target was measured at the time of the incident, and nothing was abnormal."
+        reason = "The target was measured at the time of the incident, and showed no symptom."
         limit = "A fault outside this data cannot be ruled out."
         return Confidence(level="MEDIUM", reason=[reason, limit], missing=coverage.not_checked)
     standing = [h for h in hypotheses if h.status != "CONTRADICTED"]

@@ -31,7 +31,7 @@ def _gravest_first(symptom: Symptom) -> int:
 
 def _known(case: Case, signal_id: str, items: list[Evidence]) -> Symptom:
     signal = case.catalog.signals[signal_id]
-    where = listed(case.names(items))
+    where = listed(case.names(items), case.total(items))
     description = f"{signal.title}: {where}" if where else signal.title
     return _symptom(case, signal.category, description, items)
 

@@ -23,9 +23,10 @@ def facts_of(entity: Entity, evidence: Iterable[Evidence]) -> dict[str, str]:
     return facts | own | {"peers": listed(sorted(peers)) or "its peers"}
 
 
-def listed(names: list[str]) -> str:
-    rest = names[MOST_NAMED:]
-    shown = names[:MOST_NAMED] + ([f"{len(rest)} more"] if len(rest) > 1 else rest)
+def listed(names: list[str], total: int = 0) -> str:
+    """`total` is how many there are, where the names are only some of them."""
+    rest = max(total, len(names)) - MOST_NAMED
+    shown = [*names[:MOST_NAMED], f"{rest} more"] if rest > 1 else names
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
