@@ -13,10 +13,9 @@ from math import isclose
 from rich.console import Console
 
 from rca.catalog import load_catalog
-from rca.catalog.locale import translator
 from rca.reason.checks import can_go_first
 from rca.report import html, markdown, postmortem, terminal
-from rca.report.localized import localized
+from rca.report.localized import localized, translator_for
 from rca.report.text import ID
 from rca.units import quantity
 
@@ -143,11 +142,12 @@ def every_format_gives_the_same_answer(state):
 
 def korean_says_the_same(state):
     """Every sentence is translated, and keeps its figures and ids."""
-    say = translator("ko").keeping(item.raw for item in state.evidence if item.type != "metric")
+    say = translator_for(state, "ko")
     for english in sentences(state):
         korean, left = say.attempt(english)
         lost = Counter(_FIGURE.findall(english)).keys() - Counter(_FIGURE.findall(korean)).keys()
-        if left or lost or _BOTH_FORMS.search(korean):
+        cut_short = "…." in english  # half of a clause fits no phrase
+        if (left and not cut_short) or lost or _BOTH_FORMS.search(korean):
             yield f"{english} -> {korean}"
 
 

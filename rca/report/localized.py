@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from rca.catalog.locale import translator
+from rca.catalog.locale.translator import Translator
 from rca.state import (
     Action,
     CausalStep,
@@ -54,6 +56,13 @@ PROSE: dict[type[Model], tuple[str, ...]] = {
     TimelineEntry: ("event",),
 }
 _RUNBOOK_LINE = re.compile(r"^(- |#+ )?(.+?)( `[^`]+`)?$", re.MULTILINE)
+
+
+def translator_for(state: State, language: str) -> Translator:
+    """One that leaves alone what the sources said, and the names that a person gave."""
+    said = [item.raw for item in state.evidence if item.raw != item.summary]
+    given = [item.entity for item in state.evidence if item.given]
+    return translator(language).keeping([*said, *given])
 
 
 def localized(part: Part, reword: Reword) -> Part:

@@ -7,11 +7,10 @@ from functools import cached_property
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from rca.catalog.locale import translator
 from rca.kube.graph import Graph
 from rca.report import history, notes
 from rca.report.clock import Clock
-from rca.report.localized import localized
+from rca.report.localized import localized, translator_for
 from rca.report.reach import Reach
 from rca.report.text import duration, sentence
 from rca.settings import Settings
@@ -48,7 +47,7 @@ class Report:
     def __init__(self, state: State) -> None:
         self.clock = Clock(state)
         self.zone = self.clock.zone
-        self.say = say = translator(state.options.language).keeping(i.raw for i in state.logs)
+        self.say = say = translator_for(state, state.options.language)
         self.warnings = [say(warning) for warning in notes.warnings(state)]
         if say.language != "en" or self.zone != "UTC":
             state = localized(state, lambda text: self.clock.within(say(text)))

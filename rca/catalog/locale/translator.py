@@ -17,6 +17,7 @@ _BLANK = re.compile(r"\{(\w+)(!t)?\}")
 _ASIDE = re.compile(r" ?\(\{(\w+)(?:!t)?\}\)")
 _QUOTATION = re.compile(r'“[^“”]*”|(?<!\w)"[^"]*"|`[^`]*`|[\[{]".*[\]}]')
 _SENTENCE_END = re.compile(r"(?<=[.?!]) |(?<=_) (?=[A-Z])")
+_SAID_BY = re.compile(r"[^A-Z ]\S*: ")  # a name, before a line of its log
 _BREAK = re.compile(r"[.:;] ")
 _BREAK_OR_COMMA = re.compile(r"[.:;,] | \(")
 # The last is the space after a node's number, as in "03 Evidence Extractor".
@@ -53,7 +54,7 @@ class Translator:
 
     def keeping(self, quotations: Iterable[str]) -> "Translator":
         """A translator that never rewords a part of these, such as the lines of a log."""
-        return Translator(self.language, self._phrasebook, "\n".join(quotations))
+        return Translator(self.language, self._phrasebook, " ".join("\0".join(quotations).split()))
 
     def attempt(self, text: str) -> Attempt:
         if not self._phrasebook.translations or len(text) > LONGEST:
@@ -73,11 +74,13 @@ class Translator:
     def _ways(self, text: str) -> Iterator[Attempt]:
         body = text.removesuffix(".")
         stop = text[len(body) :]
+        if (said := _SAID_BY.match(body)) and self._is_quotation(body[said.end() :]):
+            yield Attempt(text, 0)
         if translation := self._phrasebook.translations.get(text):
             yield Attempt(translation, 0)
         if translation := self._phrasebook.fixed(body):
             yield Attempt(translation + stop, 0)
-        if body in self._quotations:
+        if self._is_quotation(body):
             yield Attempt(text, 0)
         doubtful = []
         for phrase in self._phrasebook.candidates(body):
@@ -94,6 +97,9 @@ class Translator:
                     doubtful.append((phrase, values))
         yield from self._in_parts(text)
         yield from (self._as(phrase, values, stop) for phrase, values in doubtful)
+
+    def _is_quotation(self, text: str) -> bool:
+        return " " in text and " ".join(text.strip("…").split()) in self._quotations
 
     def _as(self, phrase: Phrase, values: dict[str, str], stop: str) -> Attempt:
         asked = {name for name, mark in _BLANK.findall(phrase.translation) if mark}
