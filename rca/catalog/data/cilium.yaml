@@ -18,6 +18,7 @@ signals:
     healthy: There is no surge of policy drops
     category: network
     entity: node
+    severity: HIGH
     unit: /s
     metrics: *denied
     # More than one stray client's retries, so it is a fault even if no caller is measured.

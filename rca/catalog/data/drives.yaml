@@ -284,7 +284,7 @@ signals:
     category: storage
     entity: drive
     severity: HIGH
-    logs: ['(https?://(?P<host>[^/\s]+))?(?P<drive>/[^\s:`'']+)\S* (.*(drive|disk) )?is part of root (drive|disk)']
+    logs: ['(https?://(?P<host>[^/\s]+))?(?P<drive>/[^\s:`'']+)\S* (.*(drive|disk) )?is (part of|a) root (drive|disk)']
     lasts: 3600
   - id: filesystem_shut_down
     title: The kernel has shut a filesystem down or found it corrupt
@@ -447,7 +447,7 @@ failure_modes:
     layer: os
     entity: drive
     product: AIStor
-    statement: Drive {entity} is missing; its filesystem is not mounted on the host.
+    statement: Drive {entity} is missing; its filesystem is not mounted, so its path is only a folder on the root disk.
     requires:
       - filesystem_vanished | drive_on_root
     supports: [drive_unreported, own_drives_offline @host | drives_offline @any, nvme_timeouts @host]
@@ -626,7 +626,7 @@ failure_modes:
         2+ disk_latency_high @parts | 2+ drive_latency_high @parts | 2+ disk_stalled @parts
         | 2+ drive_timed_out @parts | 2+ drive_io_errors @parts | 2+ filesystem_vanished @parts | controller_errors
     supports: [nvme_timeouts, task_hung, own_drives_offline]
-    contradicts: [peers_lost | peer_unreachable | tcp_loss_partial | host_unscraped]
+    contradicts: [peers_lost | peer_unreachable | tcp_loss_partial | host_unscraped | node_rebooted]
     # Load, a reboot or a hypervisor also upsets several drives at once.
     confirmed_by: controller_errors | 2+ block_errors @parts
     explains: [$storage_fallout, '* @parts', cpu_high]
