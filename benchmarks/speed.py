@@ -92,7 +92,7 @@ def investigation(runner: Runner, path: Path, seed: int = 0) -> Callable[[], Awa
     return run
 
 
-def command(folder: Path, *arguments: object) -> tuple[float, float]:
+def command(folder: Path, *arguments: object, status: int = 0) -> tuple[float, float]:
     """The seconds and the peak megabytes of one command, not counting the server's memory."""
     began, peak = time.perf_counter(), 0
     with (folder / "output").open("w+") as output:
@@ -106,7 +106,7 @@ def command(folder: Path, *arguments: object) -> tuple[float, float]:
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
             time.sleep(0.005)
-        if process.returncode:
+        if process.returncode != status:
             sys.exit(f"rca {arguments[0]} failed:\n{(folder / 'output').read_text()}")
     return time.perf_counter() - began, peak / 1e6
 

@@ -8,16 +8,16 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 LONGEST_WAIT = 30 * 86400
 
 
-def add_result_flags(parser: argparse.ArgumentParser) -> None:
+def add_result_flags(parser: argparse.ArgumentParser, result: str = "state") -> None:
     parser.add_argument(
         "-o",
         "--out",
         type=Path,
         default=Path("rca-out"),
         metavar="DIR",
-        help="write DIR/<incident id>/state.json, report.md and report.html (default: rca-out)",
+        help=f"write DIR/<id>/{result}.json, report.md and report.html (default: rca-out)",
     )
-    parser.add_argument("--json", action="store_true", help="print the state, not the summary")
+    parser.add_argument("--json", action="store_true", help=f"print the {result}, not the summary")
 
 
 def add_catalog_flag(parser: argparse.ArgumentParser) -> None:

@@ -24,7 +24,9 @@ STANDARD_INPUT = "standard input"
 class Paths(ExitStack):
     """Runs read their files several times, so what comes through a pipe is kept until they end."""
 
-    def __init__(self, zone: str, about: str | None, at: str | None, text: str | None) -> None:
+    def __init__(
+        self, zone: str, about: str | None = None, at: str | None = None, text: str | None = None
+    ) -> None:
         super().__init__()
         self._zone = zone
         self._about = None if about is None else target_of(about)
@@ -33,7 +35,7 @@ class Paths(ExitStack):
 
     def inputs(self, names: list[str]) -> list[Input]:
         """The incidents in one path, or the one incident that several make together."""
-        paths = [self._path(name) for name in names]
+        paths = [self.path(name) for name in names]
         try:
             question = self._question(paths)
             if len(paths) > 1:
@@ -44,7 +46,7 @@ class Paths(ExitStack):
         path = paths[0] if holds_data(paths[0], documents[0]) else None
         return [Input(document, path) for document in documents]
 
-    def _path(self, name: str) -> Path:
+    def path(self, name: str) -> Path:
         if not name:  # an unset shell variable; as a path it would mean this whole folder
             raise InputError("an empty PATH was given")
         if name != "-" and not Path(name).is_fifo():

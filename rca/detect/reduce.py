@@ -164,7 +164,8 @@ def _incident_time(raw: Raw, scope: Scope, last_line: float | None) -> float:
     """When it happened; if that was not stated, when the data ends."""
     if scope.incident.timestamp:
         return scope.incident.timestamp.timestamp()
-    stamps = (latest_time(raw.objects), *(item.timestamp for item in raw.given))
+    saved = raw.coverage.window and raw.coverage.window.end
+    stamps = (saved, latest_time(raw.objects), *(item.timestamp for item in raw.given))
     times: Iterable[float | None] = (
         last_line,
         *(one.times[-1] for one in raw.series),

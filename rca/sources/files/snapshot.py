@@ -19,11 +19,12 @@ from rca.sources.files.gathered import Gathered, LogFile, Setting
 from rca.sources.files.snapshot_logs import MAX_LINE, LogReader
 from rca.sources.files.times import Clock
 from rca.sources.files.writers import Writers, pod_log_at
-from rca.state import Coverage, Incident, SourceCoverage
+from rca.state import Coverage, Incident, SourceCoverage, Window
 from rca.state.raw import LogLine, LogStream, Raw, Scope
 from rca.text.stamps import DAY, Stamps
 
 _MAX_NAMED = 5  # files named in one note
+_SAVED_WITHIN = 600  # seconds after the newest time that lone objects state
 _ALWAYS_DATA = ("pods", "metrics")
 _UNITS_OF_THE_JOURNAL = ("kubelet.log", "containerd.log")  # kind saves them beside journal.log
 
@@ -71,6 +72,8 @@ class Reading:
         has_logs = bool(log_paths or gathered.lines)
         if gathered.errors and not (raw.objects or raw.series or raw.spans or has_logs):
             raise gathered.errors[0]
+        if stated and not (self.captured or has_logs or raw.series or scope.incident.timestamp):
+            raw.coverage.window = self._when_saved(stated)
         self._cover(has_logs)
         if has_logs:
             raw.logs = chain.from_iterable(self._batches())
@@ -123,6 +126,14 @@ class Reading:
         if raw.objects.get("nodes") and (moment := latest_time(raw.objects)):
             times.append(moment.timestamp())
         return max(times, default=None)
+
+    def _when_saved(self, stated: float) -> Window:
+        """A pod's newest time may be its creation, which would make it too young to judge.
+
+        The file's own time is later, but after a copy it is far too late.
+        """
+        end = datetime.fromtimestamp(min(max(stated, self._modified), stated + _SAVED_WITHIN), UTC)
+        return Window(start=end, end=end)
 
     def stated_times(self, scope: Scope) -> list[float]:
         moments = (latest_time(self.raw.objects), scope.incident.timestamp)

@@ -1,0 +1,132 @@
+"""Many questions end at one culprit. Each fault is listed once, and the worst comes first."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import get_args
+
+from rca.catalog import Catalog
+from rca.kube.graph import Graph
+from rca.state import Entity, Evidence, Hypothesis, Level, State
+from rca.state.scan import Fault, Harm
+
+MOST_EVIDENCE = 3
+
+_Mark = tuple[str, ...]  # the same for one item in the answers to different questions
+
+
+@dataclass
+class _Found:
+    fault: Fault
+    rests_on: set[_Mark]
+    explains: set[_Mark]
+    victims: dict[str, Entity] = field(default_factory=dict)
+
+    @property
+    def doubt(self) -> tuple[bool, bool, int]:
+        fault = self.fault
+        return not fault.cause, bool(fault.recovered_at), get_args(Level).index(fault.confidence)
+
+    def accounts_for(self, other: "_Found", key: str) -> bool:
+        """A server that logs its clients' wrong password has no fault of its own."""
+        if not self.fault.cause or self is other:
+            return False
+        shared = bool(other.rests_on) and other.rests_on <= self.explains
+        return shared or (not other.fault.cause and key in self.victims)
+
+
+class Faults:
+    def __init__(self, graph: Graph, catalog: Catalog, onsets: dict[str, datetime]) -> None:
+        """`onsets`: for some entities, an earlier beginning than their evidence gives."""
+        self._graph, self._catalog, self._onsets = graph, catalog, onsets
+        self._by_culprit: dict[str, _Found] = {}
+
+    def add(self, asked: Entity, state: State) -> None:
+        """Record the answer to a question about one entity."""
+        if all(symptom.severity == "LOW" for symptom in state.symptoms):
+            return
+        owner = self._graph.owner
+        causes = [h for h in state.hypotheses if h.id in state.rca.hypothesis_ids]
+        suspects = [h for h in state.hypotheses if h.status != "CONTRADICTED"][:1]
+        # Any other cause that the walk came across is listed when its own entity is asked about.
+        own = [cause for cause in causes if owner(cause.entity.key) == asked.key]
+        found = self._found(state, asked, next(iter(own or causes or suspects), None))
+        known = self._by_culprit.setdefault(key := owner(found.fault.entity.key), found)
+        found.victims = known.victims = known.victims | {asked.key: asked}
+        found.explains = known.explains = known.explains | found.explains
+        if found.doubt < known.doubt:
+            self._by_culprit[key] = found
+
+    def worst_first(self, now: datetime) -> list[Fault]:
+        separate = dict(self._by_culprit)
+        # The least certain go first, so that of two which account for each other the surer stays.
+        for key, found in sorted(separate.items(), key=lambda pair: pair[1].doubt, reverse=True):
+            if cause := next((c for c in separate.values() if c.accounts_for(found, key)), None):
+                cause.victims |= separate.pop(key).victims
+        for found in separate.values():
+            victims = found.victims.values()
+            named = [v.label for v in victims if v.kind not in ("service", "volume", "cluster")]
+            found.fault.reach = sorted(set(named or [victim.label for victim in victims]))
+            found.fault.harm = min(map(self._harm, victims), key=get_args(Harm).index)
+        standing = self._catalog.thresholds["standing_fault"]
+
+        def order(fault: Fault) -> tuple[object, ...]:
+            age = (now - fault.since).total_seconds() if fault.since else standing
+            minor = fault.harm == "background"
+            return minor, bool(fault.recovered_at), age > standing, -len(fault.reach), age
+
+        ordered = sorted((found.fault for found in separate.values()), key=order)
+        for number, fault in enumerate(ordered, 1):
+            fault.id = fault.state.incident.id = f"FAULT-{number:03d}"
+        return ordered
+
+    def _harm(self, victim: Entity) -> Harm:
+        graph = self._graph
+        if victim.kind in ("node", "drive", "cluster") or victim.program == "node_agent":
+            return "platform"
+        workloads = () if victim.kind == "namespace" else graph.workloads(victim.key)
+        served = any(graph.sources(w, "selects") or graph.sources(w, "calls") for w in workloads)
+        return "serving" if served or victim.kind == "service" else "background"
+
+    def _found(self, state: State, asked: Entity, suspect: Hypothesis | None) -> _Found:
+        by_id = {item.id: item for item in state.evidence}
+
+        def wrong(ids: Iterable[str]) -> list[Evidence]:
+            return [by_id[id_] for id_ in ids if id_ in by_id and by_id[id_].abnormal]
+
+        grave = [symptom for symptom in state.symptoms if symptom.severity != "LOW"]
+        grounds = wrong(suspect.supporting_evidence) if suspect else []
+        grounds = grounds or wrong(id_ for symptom in grave for id_ in symptom.evidence_ids)
+        times = [t for i in grounds for t in (i.timestamp, self._onsets.get(i.subject)) if t]
+        fault = Fault(
+            description=f"{grave[0].description}.",
+            cause="",
+            entity=suspect.entity if suspect else asked,
+            confidence="LOW",
+            harm="background",
+            reach=[],
+            since=min(times, default=None),
+            recovered_at=state.rca.recovered_at,
+            evidence=list(dict.fromkeys(item.summary for item in grounds))[:MOST_EVIDENCE],
+            command=next((action.command for action in state.actions if action.command), ""),
+            state=state,
+        )
+        explained: list[Evidence] = []
+        if suspect and suspect.status in ("SUPPORTED", "PARTIALLY_SUPPORTED"):
+            fault.description = suspect.description
+        if suspect and suspect.id in state.rca.hypothesis_ids:
+            fault.cause, fault.confidence = suspect.cause, state.confidence.level
+            if suspect.id == state.rca.hypothesis_ids[0]:
+                fault.description = state.rca.root_cause
+            else:  # the confidence and the first action are those of another cause
+                fault.confidence = "LOW" if fault.confidence == "LOW" else "MEDIUM"
+                fault.command = next(
+                    (a.command for a in state.actions if suspect.id in a.cites), ""
+                )
+            steps = (h for h in state.hypotheses if suspect.id in (h.id, h.effect_of))
+            explained = wrong(id_ for step in steps for id_ in step.supporting_evidence)
+        return _Found(fault, set(map(_mark, grounds)), set(map(_mark, explained)))
+
+
+def _mark(item: Evidence) -> _Mark:
+    return item.subject, item.observer, item.signal, item.name, item.error
