@@ -9,6 +9,7 @@ from rca.catalog.errors import ErrorKind
 from rca.catalog.patterns import Facts, Patterns, precedence
 from rca.kube.graph import Graph
 from rca.state import Edge, Entity
+from rca.state.topology import kind_of
 from rca.text.lines import clipped
 from rca.text.stack_traces import innermost, statements
 
@@ -36,6 +37,8 @@ _ADDRESSES = tuple(
     )
 )
 _SOURCE_FILE = re.compile(r"\.(go|py|js|ts|java|rb|php|rs|c|cc|cpp|cs|conf|cfg|ya?ml)$|^\d+$")
+_EPHEMERAL_PORTS = range(32768, 50000)  # an address with one of these is that of a client
+_VIA_PROXY = re.compile(r"ProxyError|proxyconnect|(?i:tunnel (connection )?failed)")
 _LOOPBACK = re.compile(r"localhost|127\.[\d.]+|\[?::1\]?|0\.0\.0\.0")
 _WORD = re.compile(r"[a-z0-9][a-z0-9-]*")
 _CLIENT_DETAILS = re.compile(r", client: .*?(?=, upstream: |$)|, host: \".*")  # nginx adds these
@@ -70,17 +73,22 @@ class ErrorReader:
         kind, telling = self._classify(said, fields)
         if kind and kind.locus == "nowhere":
             return Error(kind, telling)
-        if kind and kind.locus == "own":
+        if kind and kind.locus == "own" and kind.says_why:
             # A server's own trouble, such as a full disk, may come back through its protocol.
             relayed = kind.shared and self._by_program(whole, "", writer)
             return self._accusing(Error(kind, telling, "", relayed or None), writer)
         address, accused = self._address(f"{telling} {whole}", writer)
+        if not accused and _VIA_PROXY.search(whole):  # the address is not whom it spoke to
+            accused = self._callee_running("proxy", writer)
         if kind and kind.id == "dns_unanswered":  # it says nothing of the host that was looked up
             return Error(kind, telling, address)
         if not accused and (not address or address.partition(":")[0].replace(".", "").isdigit()):
             accused = (
                 None if _LOOPBACK.match(address) else self._unnamed(whole, address, writer, kind)
             )
+        if kind and kind.locus == "own":  # "GET ... failed" says no more than whom it called
+            kind = None if accused and address else kind
+            accused = accused if address else None
         return self._accusing(Error(kind, telling, address, accused), writer)
 
     def read_own(self, text: str) -> Error:
@@ -92,7 +100,7 @@ class ErrorReader:
         if error.accused:
             ends = (self._graph.owner(entity.key) for entity in (writer, error.accused))
             caller, callee = ends
-            if error.kind and caller.startswith("workload/") and callee.startswith("workload/"):
+            if error.kind and kind_of(caller) == kind_of(callee) == "workload":
                 self._graph.link(Edge(caller, "calls", callee))
         return error
 
@@ -115,7 +123,7 @@ class ErrorReader:
         for host, port in _addresses(text):
             address = f"{host}:{port}" if port else host
             found = self._at(host, writer)
-            if found and found != writer:
+            if found and found.key not in (writer.key, self._graph.owner(writer.key)):
                 return address, found
             first = first or ("" if found else address)
             if first and not first[0].isdigit():
@@ -151,6 +159,12 @@ class ErrorReader:
         alone = kind and len(callees) == 1 and not owner.program and not address
         return callees[0] if alone else None
 
+    def _callee_running(self, program: str, writer: Entity) -> Entity | None:
+        graph = self._graph
+        callees = [graph.entities[key] for key in graph.targets(graph.owner(writer.key), "calls")]
+        running = [callee for callee in callees if callee.program == program] or callees
+        return running[0] if len(running) == 1 else None
+
     def _by_program(self, text: str, address: str, writer: Entity) -> Entity | None:
         graph, port = self._graph, address.rpartition(":")[2]
         listening = (p for p in self._catalog.programs.values() if port in map(str, p.ports))
@@ -182,5 +196,7 @@ class ErrorReader:
 def _addresses(text: str) -> Iterator[tuple[str, str]]:
     for pattern in _ADDRESSES:
         for found in pattern.finditer(text):
-            if not _SOURCE_FILE.search(found["host"]):
-                yield found["host"].rstrip("."), found.groupdict().get("port") or ""
+            port = found.groupdict().get("port") or ""
+            client = int(port or 0) in _EPHEMERAL_PORTS and pattern is _ADDRESSES[-1]
+            if not client and not _SOURCE_FILE.search(found["host"]):
+                yield found["host"].rstrip("."), port

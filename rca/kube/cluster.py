@@ -126,7 +126,7 @@ class Cluster:
         return {key: found[key] for key in sorted(found)}
 
     def _group_pods(self) -> None:
-        for plural in ("deployments", "statefulsets", "daemonsets"):
+        for plural in ("deployments", "statefulsets", "daemonsets", "cronjobs"):
             for key, resource in self.all(plural).items():
                 self.workloads.setdefault(key, Workload(resource))
         for plural in ("replicasets", "jobs"):

@@ -8,7 +8,14 @@ from dataclasses import dataclass
 from rca.catalog.modes import Advice
 from rca.knowledge.search.steps import steps_for
 from rca.reason.case import Case
-from rca.reason.checks import can_go_first, command_with, entity_of, log_check, plain_checks, values_for
+from rca.reason.checks import (
+    can_go_first,
+    command_with,
+    entity_of,
+    log_check,
+    plain_checks,
+    values_for,
+)
 from rca.reason.wording import facts_of, fill, fill_command, listed
 from rca.settings import Settings
 from rca.sources.registry import SOURCES

@@ -36,13 +36,17 @@ def leading_to(
         else set()
     )
 
+    # An error that gives no reason may come from a change to anything that its writer calls.
+    vague = [i for i in shown_by if i.error and not explained and not (kind and kind.says_why)]
+    callees = {c for i in vague for c in case.graph.targets(case.graph.owner(i.writer), "calls")}
+
     def fit(item: Evidence) -> int:
         if not item.change or not item.timestamp:
             return 0
         change, before = item.change, began - item.timestamp
         affected = set(case.trouble.owners(item))
         if before.total_seconds() < -limits["clock_error"] / 2 or affected.isdisjoint(
-            places | clients
+            places | clients | callees
         ):
             return 0
         if before.total_seconds() > limits["recent"] and not _is_named(change, said):
@@ -51,21 +55,23 @@ def leading_to(
             f"(?i){kind.set_off_by}" if kind.set_off_by else "", f"{change.summary} {change.field}"
         )
         prompt = before.total_seconds() <= limits["promptly"]
-        if _is_named(change, said) and not affected.isdisjoint(places):
+        if _is_named(change, said) and not affected.isdisjoint(places | callees):
             return 5
         if suits and before <= _TO_SET_OFF and not is_cosmetic(case, change, shared=bool(clients)):
             return 4 if prompt else 2
         if explained and change.action == "restarted":
             return 0
-        if is_cosmetic(case, change) or affected.isdisjoint(places):
+        if is_cosmetic(case, change, shared=prompt and not explained):
             return 0
+        if affected.isdisjoint(places):
+            return 2 * (prompt and not affected.isdisjoint(callees))
         brand_new = change.action == "created" and change.object.startswith(_WORKLOADS)
         return 3 if prompt else int(not explained and not brand_new and before <= _TO_SET_OFF)
 
     fits = [(fit(item), item.timestamp, item) for item in case.changes if item.timestamp]
     fits = sorted((entry for entry in fits if entry[0]), key=lambda entry: entry[:2], reverse=True)
-    if not fits:
-        return _edit_before_restart(case, places, began)
+    if not fits or "restartedAt" in fits[0][2].origin:
+        return _edit_before_restart(case, places | callees, began)
     best, time, first = fits[0]
     return [item for score, at, item in fits if (score, at, item.name) == (best, time, first.name)][
         :MOST_FIELDS
@@ -139,6 +145,13 @@ def _places(case: Case, entity: Entity, shown_by: list[Evidence]) -> set[str]:
     graph = case.graph
     ends = (key for item in shown_by if item.abnormal for key in (item.writer, item.accuses))
     places = {graph.owner(key) for key in (entity.key, *ends) if key}
+    # A node counts where the evidence names it, as the scheduler's does for a tainted one.
+    named = (
+        graph.find(item.facts.get("closed_node", ""), "node")
+        for item in shown_by
+        if "closed_node" in item.facts
+    )
+    places |= {node.key for node in named if node}
     return places | {holder for key in places for holder in graph.holders(key)}
 
 

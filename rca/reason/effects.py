@@ -85,6 +85,8 @@ def _follows(
         return True
     if not item.error or (item.type == "event" and item.signal):
         return not item.signal and item.type == "metric"
+    slack = timedelta(seconds=2 * catalog.thresholds["clock_error"])
+    together = bool(began and item.timestamp and abs(item.timestamp - began) <= slack)
     beneath = entity.kind != "workload" and entity.kind != "pod"
     if (
         item.facts.get("error_kind") in LOOKUPS
@@ -92,12 +94,21 @@ def _follows(
     ):
         return True
     if not says_why(case, item):
-        return not item.accuses or beneath or graph.owner(item.accuses) in struck
-    accused = graph.owner(item.accuses)
-    if accused == graph.owner(entity.key) or (
-        accused in struck and entity.kind in ("drive", "volume", "cluster")
-    ):
-        # A server's refusal is put down to its other trouble only if the two began together.
-        slack = timedelta(seconds=2 * catalog.thresholds["clock_error"])
-        return not began or not item.timestamp or abs(item.timestamp - began) <= slack
-    return False
+        return (
+            not item.accuses
+            or beneath
+            or graph.owner(item.accuses) in struck
+            or (together and _is_behind(case, entity, item))
+        )
+    culprit, accused = graph.owner(entity.key), graph.owner(item.accuses)
+    # A server's refusal is put down to its other trouble only if the two began together.
+    if accused == culprit or (accused in struck and entity.kind in ("drive", "volume", "cluster")):
+        return together or not began or not item.timestamp
+    # A program that cannot cope with a failed call throws an exception of its own.
+    kind = catalog.kind_of(item)
+    return bool(kind and kind.generic and together and graph.owner(item.writer) != culprit)
+
+
+def _is_behind(case: Case, entity: Entity, item: Evidence) -> bool:
+    """The walk reached the entity from the error's writer, though the error names another."""
+    return case.graph.owner(item.writer) in case.path_to(entity.key)[:-1]

@@ -26,7 +26,7 @@ def generate_hypotheses(
     """A hypothesis from an earlier round keeps its id."""
     raised = sorted(_raised(case), key=lambda pair: _promise(case, *pair))[:MOST]
     rivals = [rival for pair in raised[:CONTENDERS] for rival in _rivals(case, *pair)]
-    fresh = [_of_mode(case, mode, entity) for mode, entity in raised + rivals]
+    fresh = [h for pair in raised + rivals if (h := _of_mode(case, *pair))]
     errors = sorted(quoted.from_errors(case), key=lambda h: -len(h.cited_for))[:MOST_QUOTED]
     fresh += (_completed(case, hypothesis) for hypothesis in errors)
     found = {_identity(hypothesis): hypothesis for hypothesis in existing}
@@ -82,7 +82,7 @@ def _rivals(case: Case, mode: FailureMode, entity: Entity) -> Iterator[tuple[Fai
             yield rival, place
 
 
-def _of_mode(case: Case, mode: FailureMode, entity: Entity) -> Hypothesis:
+def _of_mode(case: Case, mode: FailureMode, entity: Entity) -> Hypothesis | None:
     by_clause = [case.matching(clause, entity) for clause in mode.requires]
     named = f"{mode.title}." if entity == CLUSTER else f"{mode.title}: {entity.label}."
     hypothesis = Hypothesis(description=named, layer=mode.layer, cause=mode.id, entity=entity)
@@ -106,7 +106,7 @@ def _of_mode(case: Case, mode: FailureMode, entity: Entity) -> Hypothesis:
     else:
         told = led_by = [item for item in led_by if item in changes or not changes]
     if changes and not told:
-        return hypothesis
+        return None
     facts = facts_of(entity, [*told, *required, *supporting])
     if changes:
         facts["change"] = " and ".join(item.facts["change"] for item in told)

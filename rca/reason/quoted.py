@@ -148,6 +148,10 @@ def _hypothesis(
         if blamed.key not in changed and (client in changed or (kind and kind.locus == "either")):
             entity = graph.entities[client]
     elif (
+        led_by and not (kind and kind.says_why) and blamed.key not in case.trouble.owners(led_by[0])
+    ):
+        entity = graph.entities[graph.owner(led_by[0].subject)]
+    elif (
         not clients
         and len({item.writer for item in items}) == 1
         and _is_one_of_many(case, first.writer)

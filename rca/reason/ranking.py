@@ -169,6 +169,7 @@ def _strength(case: Case, hypothesis: Hypothesis, row: MatrixRow) -> tuple[objec
         row.unconfirmed in LOOSE,
         _ignores_the_errors(case, row),
         0 if suspect else vagueness(case, hypothesis),
+        suspect and hypothesis.initial_confidence == "LOW",
         -len(hypothesis.path) if suspect else 0,
         -hypothesis.support_score,
         -len(row.explained),

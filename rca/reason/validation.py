@@ -38,12 +38,17 @@ def _doubt_victims(case: Case, judged: list[Hypothesis], rows: dict[str, MatrixR
         if h.status == "PARTIALLY_SUPPORTED" and h.cause in modes and modes[h.cause].symptom
     ]
     for hypothesis in (h for h in judged if h.status == "SUPPORTED" and not is_proposal(h)):
-        if vagueness(case, hypothesis) < Vagueness.MODE_SAYS_WHAT:
+        if vagueness(case, hypothesis) < Vagueness.ERROR_SAYS_ROUGHLY:
             continue
         row, victim = rows[hypothesis.id], owner(hypothesis.entity.key)
         for suspect in suspects:
             culprit, theirs = owner(suspect.entity.key), rows[suspect.id]
-            if culprit != victim and covers(theirs, row) and not covers(row, theirs):
+            stuck = hypothesis.cause == "stuck_job"  # a Job whose pod cannot start is not hung
+            if (
+                (stuck or culprit != victim)
+                and covers(theirs, row)
+                and (stuck or not covers(row, theirs))
+            ):
                 hypothesis.status = "PARTIALLY_SUPPORTED"
                 hypothesis.support_score = min(hypothesis.support_score, suspect.support_score / 2)
                 hypothesis.reason = f"It would follow from whatever is wrong in {suspect.id}."

@@ -39,6 +39,17 @@ _ERROR_KEYS = (
     *("error", "err", "exception", "exc", "exc_info", "cause", "reason", "alarm", "error.message"),
     *("error_message", "errmsg", "stack", "stack_trace", "stacktrace", "traceback", "@x"),
 )
+_ERROR_PARTS = (
+    "type",
+    "name",
+    "code",
+    "message",
+    "description",
+    "reason",
+    "cause",
+    "error",
+    "stack",
+)
 _UNTOLD_KEYS = {"time", "ts", "timestamp", "@timestamp", "t", "caller", "pid", "hostname", "v"}
 _PLACED_KEYS = {*_LEVEL_KEYS, *_MESSAGE_KEYS, *_ERROR_KEYS, *_UNTOLD_KEYS}
 _NO_ERROR = ("", "<nil>", "nil", "null", "None", "none", "false", "False", "0")
@@ -142,12 +153,15 @@ def _structured(record: dict[str, Any], text: str) -> Line:
     return Line(level, message[: 4 * LONGEST], fields[:LONGEST], request_in(message, record))
 
 
-def _text(value: object) -> str:
-    """A field's text. Loggers write an error as an object with its type, message and cause."""
+def _text(value: object, depth: int = 4) -> str:
+    """A field's text. Loggers write an error as an object with its type, message and causes."""
     if not isinstance(value, dict):
         return "" if value is None else str(value)
-    keys = ("type", "name", "code", "message", "reason", "stack", "cause", "error")
-    return _joined([_text(value[key]) for key in keys if value.get(key)]) or str(value)
+    own = [str(value[key]) for key in _ERROR_PARTS if isinstance(value.get(key), str | int)]
+    causes = [
+        _text(inner, depth - 1) for inner in value.values() if depth and isinstance(inner, dict)
+    ]
+    return _joined(own + causes) or str(value)
 
 
 def _joined(parts: list[str]) -> str:
@@ -155,5 +169,5 @@ def _joined(parts: list[str]) -> str:
     said = ""
     for part in parts:
         if part not in said:
-            said += (("\n" if "\n" in part.strip() else ": ") if said else "") + part
+            said += (("\n" if "\n" in f"{said}{part}".strip() else ": ") if said else "") + part
     return said

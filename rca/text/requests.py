@@ -69,7 +69,10 @@ def _duration_in(fields: Mapping[str, Any]) -> float | None:
         if took := _DURATION.fullmatch(str(value)):
             return float(took[1]) / _PER_SECOND[took[2]]
         if re.fullmatch(r"\d+(\.\d+)?", str(value)):
-            # With no unit in the name, a whole number is of milliseconds and a fraction of seconds.
-            in_ms = re.search(r"(?i)ms$|milli|^responseTime$", key) or "." not in str(value)
+            # With no unit in the name, only seconds are written to three places or more.
+            in_ms = (
+                re.search(r"(?i)ms$|milli|^responseTime$", key)
+                or len(str(value).partition(".")[2]) < 3
+            )
             return float(value) / (1000 if in_ms else 1)
     return None

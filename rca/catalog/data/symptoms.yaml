@@ -11,6 +11,8 @@ symptoms:
   - liveness_failing
   - liveness_before_start
   - job_failed
+  - job_overrunning
+  - cronjob_overdue
   - database_down
   - cluster_dns_down
   - cilium_agent_down

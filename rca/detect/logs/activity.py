@@ -39,6 +39,7 @@ class Activity:
         self.work = Counter[int | None]()  # lines that report no trouble, by slot
         self._slots: defaultdict[int, _Slot] = defaultdict(_Slot)
         self._seconds: dict[str, defaultdict[int, list[float]]] = {}
+        self._succeeded = 0
         self._examples: dict[int, str] = {}
 
     def served(self, request: Request, time: float | None, repeats: int) -> None:
@@ -49,6 +50,7 @@ class Activity:
         if time is None or index is None:
             return
         self.first_request = min(self.first_request or time, time)
+        self._succeeded += repeats * (request.status < 400)
         slot = self._slots[index]
         slot.requests += repeats
         if request.status >= 400:
@@ -79,19 +81,12 @@ class Activity:
 
     def _failures(self, catalog: Catalog, now: float, end: float) -> Evidence:
         limits, slots = catalog.thresholds, dict(sorted(self._slots.items()))
-        # Some clients always ask for what is not there, so a 4xx counts once it is new or most.
-        opening = list(slots.values())[: max(len(slots) // 4, 1)]
-        asked = sum(slot.requests for slot in opening)
-        usual = sum((slot.failed for slot in opening), Counter[int]())
-        counts = {s for s in self._examples if s >= 500 or not 0.02 < usual[s] / asked < 0.5}
-        counts -= {499}  # nginx's mark for a client that hung up
+        counts = {status for status in self._examples if self._is_failure(status, catalog)}
 
         def failed(slot: _Slot) -> int:
+            refused = limits["refused_share"] * slot.requests
             return sum(
-                n
-                for status, n in slot.failed.items()
-                if status in counts
-                and (status >= 500 or n >= limits["refused_share"] * slot.requests)
+                n for s, n in slot.failed.items() if s in counts and (s >= 500 or n >= refused)
             )
 
         bad = [i for i, s in slots.items() if failed(s) >= limits["failing_share"] * s.requests]
@@ -119,6 +114,31 @@ class Activity:
         item.from_start = episode.from_start
         item.facts = {"status": str(status), "path": self._examples[status]}
         return item
+
+    def _is_failure(self, status: int, catalog: Catalog) -> bool:
+        """Some clients always ask for what is not there, so a 4xx counts if it is new, or most."""
+        if status == 499:  # nginx's mark for a client that hung up
+            return False
+        slots = [slot for _, slot in sorted(self._slots.items())]
+        if not self._succeeded:  # it logs only its failures, so their share is unknown
+            first = min(index for index, slot in self._slots.items() if slot.failed[status])
+            new = first * SLOT - (self.began or 0) > catalog.thresholds["clean_past"]
+            failures = sum(slot.failed[status] for slot in slots)
+            return failures > (max(self._slots) - first) * (1 if new or status >= 500 else 3)
+
+        def share(some: list[_Slot]) -> float:
+            return sum(s.failed[status] for s in some) / sum(s.requests for s in some)
+
+        opening = share(slots[:3])
+        return (
+            status >= 500 or opening >= 0.5 or share(slots) > 3 * opening and self._surges(status)
+        )
+
+    def _surges(self, status: int) -> bool:
+        return (
+            sum(slot.failed[status] >= max(2, slot.requests / 5) for slot in self._slots.values())
+            > 1
+        )
 
     def _latency(self, route: str, catalog: Catalog, now: float, end: float) -> Evidence | None:
         limits, timed = catalog.thresholds, dict(sorted(self._seconds[route].items()))

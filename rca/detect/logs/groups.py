@@ -60,7 +60,15 @@ class Group:
         if self.first is None or self.last is None or start is None:
             return True
         pause = (self.last - self.first) / max(self.count - 1, 1)
-        return self.first - start < max(catalog.thresholds["clean_past"], 3 * pause)
+        # Work that it logged before is better proof than a silence, so less of it is needed.
+        worked = (
+            self.activity.first_request
+            and self.activity.work_between(start, self.first - SLOT) > 10
+        )
+        past = catalog.thresholds["clean_past"] / (2 if worked else 1)
+        return self.first - start < max(
+            past, (10 if worked and self.first - start < 2 * past else 3) * pause
+        )
 
     def severity(self, catalog: Catalog) -> Level:
         """MEDIUM if it is by itself a sign of trouble. Any busy program logs a stray error."""

@@ -1,5 +1,6 @@
 """Log lines to evidence: one item for each thing that a workload keeps saying."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -16,12 +17,13 @@ from rca.detect.path import mark_late
 from rca.state import CLUSTER, Entity, Evidence, Standing
 from rca.state.raw import LogLine, LogStream
 from rca.text.lines import LONGEST, Line, LogLevel, parse_line, template_of
-from rca.text.stack_traces import continues, opens_trace, statements
+from rca.text.stack_traces import continues, innermost, opens_trace, statements
 from rca.units import counted
 
 MOST_GROUPS = 5000  # so that the size of a log does not set the memory
 MOST_OF_ONE_WRITER = 200
 MOST_LINES = 200  # of one stack trace
+_REFUSES = re.compile(r"(?i)\b(refused|denied|rejected|blocked)\b")
 SETTLE = 5  # seconds after a general all-clear in which stragglers still arrive
 FAREWELL = 4  # lines that a program may write between its fatal error and its exit
 
@@ -106,8 +108,13 @@ class LogReducer:
         parsed = parse_line(text)
         if parsed.request:
             activity.served(parsed.request, time, line.repeats)
-        if not plain:
+        # The level of an access log's line only repeats its status, which is counted above.
+        if not plain and not (parsed.request and self._says_no_more(parsed.message)):
             log.entry = _Entry(line, parsed, found, latest=text)
+
+    def _says_no_more(self, message: str) -> bool:
+        found = self._match(message[:LONGEST])
+        return not (found.shows or found.trouble or any(k.says_why for k, _ in found.kinds))
 
     def _open(self, stream: LogStream) -> _Log:
         graph, writer = self._names.graph, self._names.of_stream(stream)
@@ -119,7 +126,7 @@ class LogReducer:
         if line.time and entry.head.time and line.time - entry.head.time > 1:
             return False
         if opens_trace(line.text) and not continues(entry.latest, line.text):
-            if entry.rest or entry.line.level < LogLevel.WARNING:
+            if entry.rest or entry.line.level <= LogLevel.INFO or opens_trace(entry.latest):
                 return False
         elif not continues(entry.latest, line.text):
             return False
@@ -154,7 +161,7 @@ class LogReducer:
                 slot = None if head.time is None else int(head.time // SLOT)
                 log.activity.work[slot] += head.repeats
             return
-        template = template_of(said[0]) + (template_of(said[-1]) if len(said) > 1 else "")
+        template = template_of(said[0]) + (template_of(innermost(said)) if len(said) > 1 else "")
         for one in hits.values() or [None]:
             if group := self._group(log, entry, one, text, template, level):
                 group.saw(head.time, head.until, head.repeats, self.lines)
@@ -302,6 +309,7 @@ def _level(line: Line, found: list[Matches]) -> LogLevel:
         )
         return LogLevel.ERROR if failed else LogLevel.INFO
     if line.level == LogLevel.INFO and not (line.request and line.request.status < 400):
-        telling = any(not kind.generic and kind.locus != "nowhere" for kind in kinds)
+        refuses = _REFUSES.search(line.message)
+        telling = refuses or any(not kind.generic and kind.locus != "nowhere" for kind in kinds)
         return LogLevel.WARNING if telling else LogLevel.INFO
     return line.level

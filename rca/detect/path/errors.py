@@ -35,6 +35,8 @@ def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
         if item.accuses and catalog.alarming(item):
             accusers.setdefault(graph.owner(item.accuses), []).append(item)
     for owner, errors in logged.items():
+        if not graph.target and len(logged) <= FEW and not graph.of_kind("node"):
+            _picked_out(errors, catalog)
         if owner in accusers:
             _against_harm(errors, accusers[owner], catalog)
         elif not harms[owner]:
@@ -67,6 +69,13 @@ def _in_journal(errors: list[Evidence], harm: list[Evidence], catalog: Catalog) 
                 item.severity = "MEDIUM"
             else:
                 item.standing = "context"
+
+
+def _picked_out(errors: list[Evidence], catalog: Catalog) -> None:
+    """With a few logs and nothing else, no status says that a program exited, but its log ends."""
+    for item in errors:
+        if item.last_words and item.abnormal and catalog.kind_of(item):
+            item.severity = "HIGH"
 
 
 def _last_words(errors: list[Evidence], harm: list[Evidence]) -> None:

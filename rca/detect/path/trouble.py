@@ -64,6 +64,19 @@ class Trouble:
         """The errors that it wrote itself."""
         return [i for i in self.of(owner) if i.error and self.graph.owner(i.writer) == owner]
 
+    def began_together(self, victim: str, other: str) -> bool:
+        """The other began to fail, or was changed, about when the victim began to."""
+        began = min((item.timestamp for item in self.of(victim) if item.timestamp), default=None)
+        events = (i for i in self.all_of(other) if i.change or self.catalog.alarming(i))
+        slack = self.catalog.thresholds["clock_error"]
+        return any(
+            -3 * slack
+            <= (item.timestamp - began).total_seconds()
+            <= slack * (1 if item.change else 3)
+            for item in events
+            if began and item.timestamp
+        )
+
     def serves_well(self, owner: str) -> bool:
         """Its requests were measured, and nothing is wrong with it."""
         measured = (i for i in self.all_of(owner) if i.signal == "errors_high")

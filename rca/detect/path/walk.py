@@ -1,5 +1,6 @@
 """The walk from the target, along the edges that show trouble."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 
@@ -10,6 +11,8 @@ from rca.state.topology import kind_of
 
 _NEEDS_DNS = (*LOOKUPS, "lookup_failed", "resolver_silent")
 _OF_THE_MACHINE = ("hardware", "os", "storage", "network")
+_BROKERS = ("rabbitmq", "kafka", "nats", "mqtt", "redis")
+_SYSTEM = re.compile(r"-system/|/openshift-")
 _CONTROL_PLANE = ("etcd", "control_plane")
 
 
@@ -102,17 +105,19 @@ class Walk:
         own, errors = trouble.of(workload), trouble.errors_of(workload)
         kinds = [kind for item in errors if (kind := trouble.catalog.kind_of(item))]
         shows = {item.signal for item in own} | {kind.id for kind in kinds}
-        # An error that says what is wrong needs no explanation from elsewhere.
-        explained = any(k.says_why for k in kinds) and all(k.locus != "call" for k in kinds)
-        addressed = any(item.accuses or item.facts.get("address") for item in errors)
-        blamed = bool(own) or workload in self._accused
+        # An error that says exactly what is wrong needs no explanation from elsewhere.
+        exact = any(kind.says_why and not kind.generic for kind in kinds)
+        explained = exact and all(kind.locus != "call" for kind in kinds)
         # Trouble that any fault could give, as opposed to an image that cannot be pulled.
-        vague = bool(errors) or any(map(trouble.catalog.is_symptom, own))
+        vague = not explained and (bool(errors) or any(map(trouble.catalog.is_symptom, own)))
+        blamed = bool(own) or workload in self._accused
         # Of a workload in between that has no logs or metrics, we cannot say that it is well.
-        suspect = vague or (not own and bool(before) and not trouble.serves_well(workload))
+        unmeasured = not own and bool(before) and not trouble.serves_well(workload)
+        addressed = any(item.accuses or item.facts.get("address") for item in errors)
 
         for callee in graph.targets(workload, "calls"):
-            yield callee, suspect and not explained and not addressed
+            coincides = vague and trouble.began_together(workload, callee)
+            yield callee, coincides or unmeasured or (vague and not addressed)
         of_machine = any(kind.locus == "own" and kind.layer in _OF_THE_MACHINE for kind in kinds)
         beneath = blamed and (not explained or of_machine)
         yield from (
@@ -121,25 +126,45 @@ class Walk:
         for pod in graph.parts(workload):
             yield from ((mounted, blamed) for mounted in graph.targets(pod, "mounts"))
         yield from ((namespace, blamed) for namespace in graph.holders(workload))
+        yield from self._to_the_platform(shows, unexplained=vague and not errors)
+        if vague:
+            yield from ((key, True) for key in self._unlisted_dependencies(workload))
 
-        lookups = not shows.isdisjoint(_NEEDS_DNS)
-        unexplained = vague and not errors
+    def _to_the_platform(self, shows: set[str], unexplained: bool) -> Iterator[tuple[str, bool]]:
+        """What every workload needs, though no setting of its own says so."""
+        trouble = self._trouble
         for dns in trouble.running("cluster_dns"):
             down = any(item.signal == "cluster_dns_down" for item in trouble.of(dns))
-            yield dns, lookups or (down and unexplained)
+            yield dns, not shows.isdisjoint(_NEEDS_DNS) or (down and unexplained)
         if "webhook_call_failed" in shows:
             yield from ((key, True) for key in self._showing("webhook_backend_down"))
         if "pod_unscheduled" in shows:
-            yield from ((node.key, True) for node in graph.of_kind("node"))
+            yield from ((node.key, True) for node in self._graph.of_kind("node"))
         for program in _CONTROL_PLANE:
-            system = (k for k in trouble.running(program) if "-system/" in k or "openshift-" in k)
+            system = (key for key in trouble.running(program) if _SYSTEM.search(key))
             yield from ((key, False) for key in system)
-        if unexplained or (kinds and not explained and not addressed):
-            # Its addresses may be in a Secret, which is never read.
-            unknown = not graph.targets(workload, "calls") and bool(kinds or "errors_high" in shows)
-            for namespace in graph.holders(workload):
-                served = (key for key in graph.parts(namespace) if graph.sources(key, "selects"))
-                yield from ((key, unknown) for key in served if trouble.of(key))
+
+    def _unlisted_dependencies(self, workload: str) -> Iterator[str]:
+        """Neighbours that failed at the same moment, and that it may need in ways we cannot see.
+
+        Its addresses may be in a Secret, which is never read, or a broker may stand in between.
+        """
+        graph, trouble = self._graph, self._trouble
+        callees = graph.targets(workload, "calls")
+        brokers = (key for key in callees if graph.entities[key].program in _BROKERS)
+        others = [client for broker in brokers for client in graph.sources(broker, "calls")]
+        for namespace in graph.holders(workload) if not callees else ():
+            others += (key for key in graph.parts(namespace) if graph.sources(key, "selects"))
+        for other in others:
+            down = any(not item.error or item.type == "event" for item in trouble.of(other))
+            calls_it = workload in graph.targets(other, "calls")
+            if (
+                other != workload
+                and down
+                and not calls_it
+                and trouble.began_together(workload, other)
+            ):
+                yield other
 
     def _showing(self, signal: str) -> list[str]:
         workloads = (workload.key for workload in self._graph.of_kind("workload"))

@@ -85,7 +85,7 @@ error_kinds:
     set_off_by: 'tls|ssl|port|image|scaled|timeout|Service|selector|max'
     statement: "{server} drops the connections of {client}, or takes none"
     patterns:
-      - '(?i)connection (was )?(reset|closed|aborted|lost|terminated|failed|error)|ECONNRESET|broken pipe|\bEPIPE\b|socket hang up|unexpected EOF|: EOF$|RemoteDisconnected|prematurely closed|server has gone away|Lost connection to|Communications link failure|(can.?t|cannot|could not|unable to|failed to|error) (re)?connect|not connected|bad connection|no servers? available|NoBrokersAvailable|other side closed|fetch failed|ConnectException|ConnectionError|closed the connection|Empty reply'
+      - '(?i)connection (was )?(reset|closed|aborted|lost|terminated|failed|error)|ECONNRESET|broken pipe|\bEPIPE\b|socket hang up|unexpected EOF|: EOF$|RemoteDisconnected|prematurely closed|server has gone away|Lost connection to|Communications link failure|(can.?t|cannot|could not|unable to|failed to|error) (re)?connect|not connected|bad connection|no servers? available|NoBrokersAvailable|other side closed|fetch failed|Unable to connect to proxy|ConnectException|ConnectionError|closed the connection|Empty reply'
     actions:
       - type: verification
         text: See which pods stand behind each Service.
@@ -111,7 +111,7 @@ error_kinds:
     set_off_by: 'tls|ssl|http|port|url|scheme|proto|image|secure'
     statement: "{client} and {server} do not speak the same protocol, or the same version of TLS"
     patterns:
-      - '(?i)wrong.version.number|HTTP response to HTTPS client|HTTP request (was sent )?to (an )?HTTPS|does not look like a TLS handshake|unsupported.protocol|protocol.version|no (shared cipher|cipher suite|protocols available)|alert.handshake.failure|tls: handshake failure|malformed HTTP (response|status)|BadStatusLine|HPE_INVALID|\bEPROTO\b|record.layer.failure|packet.length.too.long|plaintext connection|insecure transport are prohibited|(SSL|TLS|secure connection) (is |connection is )?(required|not enabled)|does not support SSL|unsupported versions'
+      - '(?i)wrong.version.number|HTTP response to HTTPS client|HTTP request (was sent )?to (an )?HTTPS|does not look like a TLS handshake|unsupported.protocol|protocol.version|no (shared cipher|cipher suite|protocols available)|alert.handshake.failure|tls: handshake failure|malformed HTTP (response|status)|BadStatusLine|HPE_INVALID|\bEPROTO\b|record.layer.failure|packet.length.too.long|plaintext connection|Unsupported SSL request|insecure transport are prohibited|(SSL|TLS|secure connection) (is |connection is )?(required|not enabled)|does not support SSL|unsupported versions'
     actions:
       - type: verification
         text: See which pods stand behind each Service.

@@ -63,6 +63,17 @@ programs:
   - id: minio
     names: 'minio|aistor'
     errors: 'XMinio|S3Error|S3Exception|botocore|(Put|Get|Head|List|Delete)Object|NoSuchBucket|InvalidAccessKeyId|SignatureDoesNotMatch|SlowDown|Access Key Id|specified bucket|Bucket quota|reduce your request rate|Server not initialized|minimum free (drive|disk) threshold|request signature we calculated'
+  - id: proxy
+    names: 'squid|tinyproxy|privoxy|smokescreen|egress'
+    ports: [3128]
+  - id: ldap
+    names: 'ldap|slapd|dirsrv'
+    ports: [389, 636, 1389]
+    errors: '(?i:ldap)|javax\.naming'
+  - id: smtp
+    names: 'postfix|exim|smtp|mailhog|mailpit'
+    ports: [25, 587]
+    errors: '(?i:smtp)'
   - id: cluster_dns
     names: 'coredns|kube-dns|dns-default|node-local-dns'
   - id: node_agent

@@ -244,3 +244,28 @@ error_kinds:
         command: timedatectl
       - type: mitigation
         text: Bring time synchronisation back on the node that is off.
+
+  - id: identity_shared
+    title: Clients share one identity
+    locus: either
+    layer: configuration
+    shared: true
+    set_off_by: 'replicas|scaled|id|name'
+    statement: "{server} keeps dropping {client}, because several connect with the same client id"
+    patterns:
+      - '(?i)already connected, closing old|session taken over|duplicate (client|member|consumer|broker).?id|client.?id .{0,30}already|FencedInstanceId|ProducerFenced|RESOURCE.LOCKED|consumer is already bound|in exclusive use'
+    actions:
+      - type: mitigation
+        text: Give each replica an id of its own, or run only one.
+
+  - id: proxy_refuses
+    title: Refused by a proxy
+    locus: server
+    layer: configuration
+    set_off_by: 'allow|deny|acl|filter|block|proxy'
+    statement: "{server} is a proxy whose rules deny {client} the host that it asks for"
+    patterns:
+      - '(?i)Tunnel connection failed: 40[37]|Proxying refused|TCP_DENIED|CONNECT tunnel failed, response 40[37]|Proxy Authentication Required|proxyconnect .{0,40}Forbidden'
+    actions:
+      - type: mitigation
+        text: Allow the host in the proxy's rules.

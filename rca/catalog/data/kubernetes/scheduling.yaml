@@ -85,7 +85,7 @@ failure_modes:
     layer: configuration
     entity: workload
     product: Kubernetes
-    statement: Pods of {entity} cannot be scheduled, because they do not tolerate the taint ({taint}) of the nodes that they could run on.
+    statement: Pods of {entity} cannot be scheduled, because they do not tolerate the taint ({taint}) of the nodes that they could run on ({closed_nodes}).
     requires: [taint_not_tolerated]
     supports: [pod_unscheduled]
     explains: [$pending_fallout]

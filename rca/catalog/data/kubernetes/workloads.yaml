@@ -9,6 +9,9 @@ signals:
   - {id: scaled_to_zero, title: A workload that is needed has no replicas, category: kubernetes, entity: workload, severity: HIGH}
   - {id: parked_at_zero, title: A workload is scaled to zero, category: kubernetes, entity: workload, severity: LOW}
   - {id: job_failed, title: A Job has failed, category: kubernetes, entity: workload, events: [{reason: BackoffLimitExceeded}, {reason: DeadlineExceeded, message: '^Job '}]}
+  - {id: cronjob_suspended, title: A CronJob is suspended, category: kubernetes, entity: workload}
+  - {id: cronjob_overdue, title: A CronJob has stopped starting Jobs, healthy: The CronJob starts its Jobs on time, category: kubernetes, entity: workload}
+  - {id: job_overrunning, title: A Job has run far longer than usual, category: kubernetes, entity: workload}
   - {id: autoscaler_at_limit, title: An autoscaler is at its maximum, category: resources, entity: workload, severity: LOW}
   - {id: autoscaler_blind, title: An autoscaler cannot read its metrics, category: resources, entity: workload, quotes_error: true, severity: LOW, events: [{reason: 'FailedGet\w+Metric|FailedComputeMetricsReplicas'}]}
   - id: eviction_blocked
@@ -21,7 +24,7 @@ signals:
     events: [{message: *budget}]
 
 groups:
-  workload_harmed: $workload_unwell | errors_high | success_low | latency_high | job_failed | service_unreachable
+  workload_harmed: $workload_unwell | errors_high | success_low | latency_high | job_failed | job_overrunning | cronjob_overdue | service_unreachable
   workload_down: pod_not_ready | replicas_unavailable
   workload_unwell: container_crashing | init_container_failing | $workload_down | rollout_stalled
   requests_fail: service_unreachable | errors_high | errors_high @callers | success_low | success_low @callers
@@ -129,6 +132,34 @@ failure_modes:
       - {type: mitigation, text: "Find the earlier value in version control, and keep it from being applied again."}
     meaning: An object records only its latest write, so the fix hides the edit that it took back.
     impact: None now. It returns if the earlier value is applied again.
+
+  - id: suspended_cronjob
+    title: CronJob suspended
+    layer: configuration
+    entity: workload
+    product: Kubernetes
+    statement: CronJob {entity} is suspended, so it starts no Jobs.
+    requires: [cronjob_suspended]
+    actions:
+      - {type: verification, text: "See who suspended it.", command: "kubectl -n {namespace} get cronjob {name} -o yaml --show-managed-fields"}
+      - {type: mitigation, text: "Resume it. A run that it missed may start at once.", command: "kubectl -n {namespace} patch cronjob {name} -p '{\"spec\":{\"suspend\":false}}'"}
+    meaning: While spec.suspend is true the controller starts nothing, and reports no error.
+    impact: Its work is not done until it is resumed.
+
+  - id: stuck_job
+    title: Job does not end
+    layer: application
+    entity: workload
+    product: Kubernetes
+    at_most: MEDIUM
+    statement: Job {job} of {entity} is stuck; it is still running long after earlier runs had finished, and holds up the next.
+    requires: [job_overrunning]
+    actions:
+      - {type: verification, text: "Read what it last logged.", command: "kubectl -n {namespace} logs job/{job} --tail=50"}
+      - {type: mitigation, text: "Delete the Job, so that the next run can start.", command: "kubectl -n {namespace} delete job {job}"}
+      - {type: prevention, text: "Set activeDeadlineSeconds in the CronJob's template."}
+    meaning: The Job has neither failed nor finished, so it is waiting for something or is in a loop.
+    impact: With concurrencyPolicy Forbid no further run starts; otherwise runs pile up.
 
   - id: failed_job
     title: Failed Job
