@@ -17,6 +17,7 @@ from activities.collectors import Collectors
 from activities.delivery import Delivery
 from activities.guard import BEAT_SECONDS, Guard
 from activities.live import Live
+from activities.recheck import Rechecks
 from activities.retrieval import Retrieval
 from activities.routing import Routing
 from activities.transforms import Transforms
@@ -27,6 +28,7 @@ from rca.runs.workers import Input
 from rca.settings import Settings
 from workflows.alerts import AlertGroup, PostedIncident
 from workflows.investigation import Investigation
+from workflows.recheck import Rechecking
 
 if TYPE_CHECKING:
     from rca.runs.alert_contract import Results
@@ -71,8 +73,8 @@ class Workers:
         return self._worker(
             client,
             temporal.task_queue,
-            workflows=[Investigation, AlertGroup, PostedIncident],
-            activities=self.collectors() + self.reasoning + alerts,
+            workflows=[Investigation, AlertGroup, PostedIncident, Rechecking],
+            activities=self.collectors() + self.reasoning + alerts + self._rechecks,
             graceful_shutdown_timeout=timedelta(seconds=temporal.drain_seconds),
         )
 
@@ -94,6 +96,11 @@ class Workers:
     def files(self, client: Client, task_queue: str, held: Input) -> Worker:
         return self._worker(client, task_queue, activities=self.collectors(held), **ONE_RUN)
 
+    def recheck(self, client: Client, task_queue: str) -> Worker:
+        return self._worker(
+            client, task_queue, workflows=[Rechecking], activities=self._rechecks, **ONE_RUN
+        )
+
     def viewer(self, client: Client, task_queue: str) -> Worker:
         return self._worker(client, task_queue, workflows=[Investigation])
 
@@ -104,6 +111,10 @@ class Workers:
     def reasoning(self) -> Activities:
         kinds = (Live, Agents, Retrieval, Transforms)
         return activities_of(Routing(), *(kind(self._settings, self._catalog) for kind in kinds))
+
+    @property
+    def _rechecks(self) -> Activities:
+        return activities_of(Rechecks(self._settings, self._catalog))
 
     def _worker(self, client: Client, task_queue: str, **chosen: Any) -> Worker:
         return Worker(

@@ -28,6 +28,7 @@ COMMANDS = {
     "scan": "list every fault in a cluster or a capture, and what is about to break",
     "list": "list investigations, newest first",
     "show": "print the result of an investigation",
+    "recheck": "measure a run's symptoms again, to see whether the fix worked",
     "changes": "list what changed in a namespace, on a node or in the cluster",
     "ask": "ask a question about a result, such as why a cause was not chosen",
     "add-evidence": "give an investigation something that only a person can fetch",

@@ -80,10 +80,10 @@ class Runner:
                 **start_options(incident, options),
             )
 
-        async with _serving(worker) if worker else nullcontext():
+        async with serving(worker) if worker else nullcontext():
             while True:
                 try:
-                    run_id, resumed = (await _patiently(start)).result_run_id, False
+                    run_id, resumed = (await patiently(start)).result_run_id, False
                 except WorkflowAlreadyStartedError as open_run:
                     run_id, resumed = open_run.run_id, True
                 log.info("%s %s", "resumed" if resumed else "started", workflow_id)
@@ -117,7 +117,7 @@ class Runner:
         return inline, temporal.task_queue, None
 
     async def _result(self, handle: Handle, watch: Watcher | None) -> State:
-        result = asyncio.create_task(_patiently(handle.result))
+        result = asyncio.create_task(patiently(handle.result))
         helpers: list[asyncio.Task[State]] = (
             [asyncio.create_task(_follow(handle, watch))] if watch else []
         )
@@ -129,7 +129,7 @@ class Runner:
         except WorkflowFailureError as error:
             if not isinstance(error.cause, CancelledError):
                 raise
-            so_far: State = await _patiently(lambda: handle.query(names.STATE, result_type=State))
+            so_far: State = await patiently(lambda: handle.query(names.STATE, result_type=State))
             return so_far
         finally:
             for task in (result, *helpers):
@@ -140,7 +140,7 @@ class Runner:
         misses = 0
         while misses < 4:
             await asyncio.sleep(NO_WORKER_SECONDS / 4)
-            misses = 0 if await _patiently(lambda: pollers(self._client, queue)) else misses + 1
+            misses = 0 if await patiently(lambda: pollers(self._client, queue)) else misses + 1
         raise RcaError(f"no worker serves the queue {queue}; start `rca worker`, and {CARRY_ON}")
 
 
@@ -171,7 +171,7 @@ def _refused(document: Document, reason: str) -> State:
 
 
 @asynccontextmanager
-async def _serving(worker: Worker) -> AsyncIterator[None]:
+async def serving(worker: Worker) -> AsyncIterator[None]:
     """Ctrl-C may land during the shutdown, and one left half done hangs the process at exit."""
     try:
         async with worker:
@@ -190,7 +190,7 @@ async def _follow(handle: Handle, watch: Watcher) -> Never:
             log.info("no progress to show: %s", error)
 
 
-async def _patiently(call: Callable[[], Awaitable[T]]) -> T:
+async def patiently(call: Callable[[], Awaitable[T]]) -> T:
     """Outlast a restart of the server."""
     first = last = -math.inf
     while True:

@@ -30,6 +30,9 @@ class Workers(Protocol):
     def private(self, client: "Client", task_queue: str, held: Input) -> "Worker":
         """Everything, for the one run whose input this process holds."""
 
+    def recheck(self, client: "Client", task_queue: str) -> "Worker":
+        """Only a recheck, for the command that waits for it."""
+
     def viewer(self, client: "Client", task_queue: str) -> "Worker":
         """Only the workflow, to answer queries about runs whose own worker has gone."""
 

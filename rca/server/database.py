@@ -72,6 +72,12 @@ ALTER TABLE deliveries ADD attempts INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE deliveries ADD sent REAL;  -- when the last message arrived
 CREATE INDEX deliveries_waiting ON deliveries (channel, due) WHERE due IS NOT NULL;
 
+CREATE TABLE rechecks (  -- one for each investigation whose alerts have all resolved
+    investigation TEXT PRIMARY KEY,
+    workflow_id TEXT NOT NULL,
+    stage TEXT NOT NULL DEFAULT 'waiting'  -- then started, then ended
+);
+CREATE INDEX alerts_by_resolution ON alerts (resolved);
 CREATE TABLE posted (investigation TEXT PRIMARY KEY, body TEXT NOT NULL);
 CREATE TABLE terms (  -- what a search finds an investigation by
     investigation TEXT NOT NULL,

@@ -10,11 +10,14 @@ from pydantic import ConfigDict, Field
 
 from rca.catalog.locale import translator
 from rca.catalog.locale.translator import Translator
+from rca.report import recheck
 from rca.report.view import Report, for_reader
 from rca.settings import Settings
 from rca.state import Entity, Level, Model, State, Verdict
+from rca.state.recheck import Recheck
 from rca.units import counted
 
+RECHECK = "recheck; "  # starts the conclusion of a message that tells of one
 SECTION = 3000  # characters; Slack refuses a whole message if one text is over its limit
 LIST_SECTIONS = 3  # for the investigations that share a cause. Any more of them are only counted
 
@@ -37,6 +40,11 @@ def inert(text: str, width: int = 1000) -> str:
 class FirstAction(Model):
     action: str
     command: str
+
+
+class Recovery(Model):
+    verdict: Literal["recovered", "still_failing", "unknown"]
+    symptoms: list[str] = Field(description="Each with its outcome, and its before and after")
 
 
 class Message(Model):
@@ -63,6 +71,9 @@ class Message(Model):
     page: str = Field(description="The investigation's page")
     same_cause_as: str | None = Field(
         None, description="An investigation with this cause that the channel has lately heard of"
+    )
+    recheck: Recovery | None = Field(
+        None, description="Set in the one message that follows when all its alerts have resolved"
     )
 
 
@@ -124,6 +135,17 @@ def _inert_entity(entity: Entity) -> Entity:
     return entity.model_copy(update={k: inert(v) for k, v in entity if isinstance(v, str)})
 
 
+def with_recheck(message: Message, result: Recheck, settings: Settings) -> Message:
+    say = translator(settings.language)
+    symptoms = [inert(line) for line in recheck.lines(result, say)]
+    failing = result.verdict == "still_failing"
+    headline = (
+        say("Resolved, but still failing") if failing else say(recheck.HEADLINES[result.verdict])
+    )
+    recovery = Recovery(verdict=result.verdict, symptoms=symptoms)
+    return message.model_copy(update={"headline": headline, "recheck": recovery})
+
+
 def for_slack(messages: Sequence[Message], settings: Settings) -> dict[str, Any]:
     """One message for investigations that share a cause.
 
@@ -132,7 +154,13 @@ def for_slack(messages: Sequence[Message], settings: Settings) -> dict[str, Any]
     say, first = translator(settings.language), messages[0]
     subject = first.alert + (f" ({say(first.about)})" if first.about else "")
     links = [f"<{first.link}|{say('Open the report')}>"]
-    if first.same_cause_as:
+    if first.recheck:
+        title, lines = (
+            f"{first.headline}: {subject}",
+            [first.cause, "\n".join(first.recheck.symptoms)],
+        )
+        lines += _listed(messages, say) if len(messages) > 1 else ()
+    elif first.same_cause_as:
         title = say("The same cause again: {0}", say(counted(len(messages), "investigation")))
         lines = [first.cause, *_listed(messages, say)]
     else:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rca.runs.alert_contract import Channel
-from rca.server.messages import Message
+from rca.server.messages import RECHECK, Message
 
 RETRY_FOR = 24 * 3600  # seconds
 LONGEST_PAUSE = 300  # between two attempts at one message
@@ -61,12 +61,16 @@ class Outbox:
         now = time.time()
         groups: dict[tuple[str, str], list[sqlite3.Row]] = defaultdict(list)
         for row in self._db.execute(
-            """SELECT id, cause, queued FROM deliveries JOIN investigations ON id = investigation
+            """SELECT id, cause, queued, latest
+            FROM deliveries JOIN investigations ON id = investigation
             WHERE channel = ? AND deliveries.due <= ? ORDER BY attempts, severity, queued""",
             (channel, now),
         ):
-            groups[row["cause"], "" if merge and row["cause"] else row["id"]].append(row)
+            news = row["latest"] if row["latest"].startswith(RECHECK) else ""
+            groups[row["cause"], news if merge and row["cause"] else row["id"]].append(row)
         for (cause, _), rows in groups.items():
+            if rows[0]["latest"].startswith(RECHECK):
+                return [self._letter(channel, row["id"], None) for row in rows]
             told = self._told(channel, cause, now)
             if not (merge and cause) or now >= self._release([row["queued"] for row in rows], told):
                 return [self._letter(channel, row["id"], told) for row in rows]

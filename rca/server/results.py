@@ -12,11 +12,12 @@ from rca.runs.alert_contract import Result
 from rca.runs.store import Store
 from rca.server import search
 from rca.server.ledger import Ledger, Ref, is_run_of
-from rca.server.messages import compose, conclusion, shared_cause
+from rca.server.messages import RECHECK, compose, conclusion, shared_cause, with_recheck
 from rca.server.metrics import Metrics
 from rca.server.outbox import Outbox
 from rca.settings import Settings
 from rca.state import Incident, NodeFailure, Progress, State
+from rca.state.recheck import Recheck
 
 log = logging.getLogger(__name__)
 
@@ -85,19 +86,24 @@ class Results:
             ),
         )
         search.index_result(self._db, id_, state)
-        self._queue(id_, state)
+        self.queue(id_, state)
 
-    def _queue(self, id_: str, state: State) -> None:
+    def queue(self, id_: str, state: State, recheck: Recheck | None = None) -> None:
         query = "SELECT title, about FROM investigations WHERE id = ?"
         title, about = self._db.execute(query, (id_,)).fetchone()
         message = compose(state, self._settings, investigation=id_, title=title, about=about)
-        self._outbox.add(message, conclusion(state))
+        if recheck:
+            self._outbox.add(
+                with_recheck(message, recheck, self._settings), RECHECK + recheck.verdict
+            )
+        else:
+            self._outbox.add(message, conclusion(state))
 
     async def announce(self, id_: str) -> None:
         """Queue the newest result for each channel that has not heard it."""
         if state := await self.load(id_):
             with self._db:
-                self._queue(id_, state)
+                self.queue(id_, state)
 
     async def workflow_ended(self, ref: Ref) -> None:
         """If a run was still to come, record it as failed, so that the team hears of it."""

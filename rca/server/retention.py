@@ -9,7 +9,7 @@ from rca.server.results import Results
 
 log = logging.getLogger(__name__)
 
-_ROWS_OF_ONE = ("alerts", "deliveries", "posted", "terms")
+_ROWS_OF_ONE = ("alerts", "deliveries", "posted", "rechecks", "terms")
 
 
 async def prune(db: sqlite3.Connection, results: Results, days: float) -> None:

@@ -26,6 +26,7 @@ from rca.server.listing import Listing
 from rca.server.metrics import Metrics
 from rca.server.outbox import Outbox
 from rca.server.parts import Parts
+from rca.server.rechecks import Rechecks
 from rca.server.results import Results
 from rca.server.retention import prune
 from rca.server.temporal_client import Link, UnavailableError
@@ -92,6 +93,9 @@ async def serve(
                 _repeat(partial(_upkeep, db, results, server.retention_days), UPKEEP_SECONDS),
                 *(_repeat(courier.deliver_next) for courier in couriers),
             ]
+            if server.recheck_minutes:
+                rechecks = Rechecks(db, link, results, 60 * server.recheck_minutes)
+                chores.append(_repeat(rechecks.look, LINK_SECONDS))
             started = [tasks.create_task(chore) for chore in chores]
             async with listener.answering(app, socket):
                 await until()

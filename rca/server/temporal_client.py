@@ -5,11 +5,11 @@ import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
-from temporalio.client import Client, WorkflowExecutionStatus
+from temporalio.client import Client, WorkflowExecutionStatus, WorkflowFailureError
 from temporalio.common import WorkflowIDConflictPolicy, WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
@@ -19,6 +19,8 @@ from rca.runs.request import as_code
 from rca.server.ledger import Ref
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 # Alertmanager gives up on a notification after as little as 10 s, and must have time to retry.
 PATIENCE = 3
@@ -79,6 +81,21 @@ class Link:
                     raise
                 return False
         return described.status == WorkflowExecutionStatus.RUNNING
+
+    async def result(self, ref: Ref, kind: type[T]) -> T | None:
+        """Of a workflow that has ended; None if it failed, or Temporal has forgotten it."""
+        async with self._call() as client:
+            try:
+                found: T = await client.get_workflow_handle(
+                    ref.workflow_id, result_type=kind
+                ).result()
+            except WorkflowFailureError:
+                return None
+            except RPCError as error:
+                if error.status != RPCStatusCode.NOT_FOUND:
+                    raise
+                return None
+        return found
 
     async def look_for_workers(self) -> None:
         async with self._call() as client:

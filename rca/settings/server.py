@@ -38,6 +38,7 @@ class ServerSettings(Section):
     public_url: Address = ""  # how people reach this server, for the link in each message
     gather: float = Field(10, ge=0)  # seconds from an incident's first alert to its first run
     window: float = Field(600, gt=0, le=86400)  # seconds for which related alerts can join it
+    recheck_minutes: float = Field(10, ge=0, le=1440)  # to watch resolved alerts for; 0 never does
     ignore_alerts: list[str] = ["Watchdog", "InfoInhibitor"]  # by `alertname`
     ignore_severities: list[str] = ["info"]  # by the `severity` label
     retention_days: float = Field(0, ge=0)  # then an investigation is deleted; 0 keeps them all
