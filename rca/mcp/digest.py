@@ -3,11 +3,17 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from rca.catalog.locale import translator
+from rca.detect.changes.listing import ChangeList
 from rca.llm.evidence_text import observation
 from rca.llm.text import clip, estimate_tokens
 from rca.reason.answers import Statement, statements
-from rca.state import Action, Evidence, State
+from rca.report import recheck
+from rca.state import Action, Entity, Evidence, State
+from rca.state.recheck import Recheck
+from rca.state.scan import Scan
 from rca.text.commands import only_reads
+from rca.units import counted
 
 TOKENS = 1400  # of a first answer, by an estimate that is on the high side
 _LINE = 320  # characters
@@ -70,6 +76,41 @@ def of_result(state: State) -> str:
     return fitted(head, map(Part._make, parts.items()))
 
 
+def of_scan(scan: Scan) -> str:
+    head = [f"Scanned at {scan.time:%F %T %Z}: {counted(len(scan.faults), 'fault')}."]
+    if scan.faults:
+        head.append("For the evidence of one, call `investigate` about its place.")
+    if not scan.is_complete:
+        head.append("The data is incomplete, so there may be faults that this does not show.")
+    faults = [
+        f"{_place(f.entity)} ({'over' if f.recovered_at else f.confidence}): {cited(f.description, [])}"
+        for f in scan.faults
+    ]
+    gaps = [f"{gap.name} ({gap.detail})" for gap in scan.coverage.gaps] + scan.coverage.not_checked
+    parts = (
+        Part("Faults, worst first", faults),
+        Part("About to break", [cited(risk.description, []) for risk in scan.risks]),
+        Part("Not checked", [cited(gap, []) for gap in gaps]),
+    )
+    return fitted(head, parts)
+
+
+def of_changes(listed: ChangeList) -> str:
+    window, lines = listed.window, []
+    for change in reversed(listed.changes):
+        who = f" (by {change.who})" if change.who else ""
+        line = cited(f"{change.time:%F %T %Z} {change.namespace}: {change.summary}{who}", [])
+        lines.append(f"{line} Undo: `{change.undo}`" if change.undo else line)
+    head = f"{counted(len(lines), 'change')} from {window.start:%F %T} to {window.end:%F %T %Z}."
+    return fitted([head], [Part("Changes", lines), Part("Not known", listed.not_known)])
+
+
+def of_recheck(result: Recheck) -> str:
+    head = f"{result.verdict} at {result.time:%F %T %Z}: {recheck.HEADLINES[result.verdict]}"
+    lines = [cited(line, []) for line in recheck.lines(result, translator("en"))]
+    return fitted([head], [Part("Symptoms", lines)])
+
+
 def of_evidence(item: Evidence, longest: int = _LINE) -> str:
     return f"{item.id} {clip(item.entity, 80)}: {clip(observation(item), longest)}"
 
@@ -80,6 +121,13 @@ def of_statement(statement: Statement) -> str:
 
 def cited(text: str, ids: list[str], longest: int = _LINE) -> str:
     return clip(text, longest) + _ids(ids)
+
+
+def _place(entity: Entity) -> str:
+    """As `investigate` takes it."""
+    if entity.kind in ("node", "drive") and not entity.namespace:
+        return f"node/{entity.node or entity.name}"
+    return f"{entity.namespace}/{entity.workload or entity.name}".lstrip("/")
 
 
 def _ids(ids: list[str]) -> str:

@@ -17,8 +17,11 @@ from rca.lookups.later import look_up_later
 from rca.mcp import digest
 from rca.mcp.digest import Part
 from rca.reason.answers import answer
+from rca.reason.scan.reading import scan_capture, scan_cluster
+from rca.runs.changes import changes_in
 from rca.runs.client import connect
 from rca.runs.lookup import find, known_runs
+from rca.runs.recheck import recheck_run
 from rca.runs.request import INLINE_LIMIT, options_from
 from rca.runs.runner import Runner
 from rca.runs.store import Store
@@ -28,7 +31,7 @@ from rca.settings import Settings
 from rca.sources.files.formats import words
 from rca.sources.files.question import Question, target_of
 from rca.sources.files.reading import holds_data, identified, parse_documents, read_input
-from rca.state import MetadataFilter, Model, State
+from rca.state import MetadataFilter, Model, State, Target
 from rca.state.document import Document
 from rca.state.llm import Lookup, LookupKind
 
@@ -55,7 +58,8 @@ class Tools:
         self._turns = asyncio.Semaphore(settings.temporal.concurrency)
         self._paths: dict[str, Path] = {}  # by run, for lookups
         self.all: list[Callable[..., Awaitable[str]]] = [
-            *(self.investigate, self.list_results, self.get_result, self.open_item),
+            *(self.investigate, self.scan, self.changes, self.recheck),
+            *(self.list_results, self.get_result, self.open_item),
             *(self.ask, self.look_up, self.search_runbooks),
         ]
 
@@ -86,6 +90,38 @@ class Tools:
         if len(states) == 1:
             return digest.of_result(states[0])
         return digest.fitted([], [Part("Results; see get_result", list(map(_line, states)))])
+
+    async def scan(self, namespace: Words = "", path: Snapshot = "") -> str:
+        """List every separate fault in the cluster or one namespace, and what is about to break."""
+        names = [namespace] if namespace else []
+        if path:
+            found = await asyncio.to_thread(scan_capture, [_existing(path)], names, self._settings)
+        else:
+            found = await asyncio.to_thread(scan_cluster, names, self._settings)
+        return digest.of_scan(found)
+
+    async def changes(
+        self,
+        about: Annotated[Words, Field(description="NAMESPACE or node/NAME; else all")] = "",
+        minutes: Annotated[float, Field(gt=0, le=30 * 24 * 60)] = 60,
+        path: Snapshot = "",
+    ) -> str:
+        """List what was changed lately, newest first, by whom, and the way back."""
+        target = target_of(about) if about else Target()
+        listed = await asyncio.to_thread(
+            changes_in, self._settings, target, minutes * 60, _existing(path) if path else None
+        )
+        return digest.of_changes(listed)
+
+    async def recheck(
+        self, id: Id, path: Annotated[str, Field(description="A later snapshot")] = ""
+    ) -> str:
+        """Measure an investigation's symptoms again, to see whether they have gone."""
+        state, snapshot = await self._state(id), _existing(path) if path else None
+        if not (snapshot or state.options.live):
+            raise InputError("this run did not read a live cluster, so it needs a later snapshot")
+        workers = await asyncio.to_thread(lambda: self._workers)
+        return digest.of_recheck(await recheck_run(self._settings, workers, state, snapshot=snapshot))
 
     async def list_results(self, limit: Annotated[int, Field(ge=1, le=50)] = 10) -> str:
         """List earlier investigations, newest first."""
