@@ -6,7 +6,7 @@ from datetime import datetime
 from rca.detect.changes import nodes, undo, wording
 from rca.detect.changes.edit import UNKNOWN, Edit
 from rca.detect.changes.objects import Additions, rebuilt_edits
-from rca.detect.changes.reach import Reach
+from rca.detect.changes.affected import Affected
 from rca.detect.changes.remembered import with_remembered
 from rca.detect.changes.series import with_series
 from rca.detect.objects.inspection import Inspection
@@ -20,10 +20,10 @@ __all__ = ["LOOKBACK", "find_changes", "with_series"]
 def find_changes(cluster: Inspection, since: datetime | None = None) -> list[Change]:
     """Every change from `since` on, oldest first. Those after `cluster.now` may be the fix."""
     since = since or cluster.now - LOOKBACK
-    reach = Reach(cluster)
-    additions = Additions(cluster, reach)
+    affected = Affected(cluster)
+    additions = Additions(cluster, affected)
     edits = with_remembered(cluster, rebuilt_edits(cluster, additions, since), additions)
-    found = [c for e in edits if e.time and e.time >= since for c in _described(e, reach)]
+    found = [c for e in edits if e.time and e.time >= since for c in _described(e, affected)]
     recorded = [change for change in found if change.action == "restarted"]
     for node in cluster.all("nodes").values():
         found += nodes.restarts(cluster, node, recorded)
@@ -32,9 +32,9 @@ def find_changes(cluster: Inspection, since: datetime | None = None) -> list[Cha
     return sorted(recent, key=lambda c: (c.time, c.namespace, c.object, "metadata." in c.field))
 
 
-def _described(edit: Edit, reach: Reach) -> Iterator[Change]:
+def _described(edit: Edit, affected: Affected) -> Iterator[Change]:
     """One change for each field."""
-    affects, actor = reach.keys(edit.resource), undo.actor(edit)
+    affects, actor = affected.keys(edit.resource), undo.actor(edit)
     fields = {d.path: _redacted(d) for d in edit.differences}
     for difference in fields.values() or [None]:
         if difference and difference.path == nodes.BOOT_ID:

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from rca.detect.changes import nodes, writes
 from rca.detect.changes.edit import KIND_NAMES, Edit, later, together
-from rca.detect.changes.reach import Reach
+from rca.detect.changes.affected import Affected
 from rca.detect.changes.rollouts import revisions, rollouts
 from rca.detect.changes.scaling import resizings
 from rca.detect.objects.inspection import CURRENT, GRACE, Inspection
@@ -58,8 +58,8 @@ def _of_workload(cluster: Inspection, workload: Workload, held: list[Resource]) 
 class Additions:
     """Tells an object that was added to something running from one of a first installation."""
 
-    def __init__(self, cluster: Inspection, reach: Reach) -> None:
-        self._reach = reach
+    def __init__(self, cluster: Inspection, affected: Affected) -> None:
+        self._affected = affected
         # When each namespace got its first workload; under "", when the cluster got its first node.
         self._founded: dict[str, datetime] = {}
         workloads = (w.resource for w in cluster.workloads.values())
@@ -76,5 +76,5 @@ class Additions:
             return later(time, self._founded.get(resource.namespace), GRACE)
         if resource.kind in ("persistentvolumeclaim", "persistentvolume"):
             return False  # they come with the pods that use them
-        users = self._reach.workloads(resource)
+        users = self._affected.workloads(resource)
         return any(later(time, user.resource.created, GRACE) for user in users)

@@ -20,7 +20,7 @@ _SELECTORS = {
 _NAMESPACE_LABEL = "io.kubernetes.pod.namespace"
 
 
-class Reach:
+class Affected:
     def __init__(self, cluster: Inspection) -> None:
         self._cluster = cluster
 
