@@ -46,7 +46,7 @@ def measure(parts: list[Raw], request: RecheckRequest, now: datetime, catalog: C
     raw = _joined(parts)
     incident = request.incident.model_copy(update={"timestamp": now})
     scope = Scope(incident=incident, environment=request.environment, target=request.target)
-    items, graph, coverage = observe(raw, scope, catalog)
+    items, graph, coverage, _ = observe(raw, scope, catalog)
     owners = {sign.owner for symptom in request.symptoms for sign in symptom.signs}
     signs = []
     for item in items:
