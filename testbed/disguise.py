@@ -5,6 +5,8 @@ import random
 import re
 from datetime import UTC, datetime, timedelta
 
+from rca.catalog import load_catalog
+
 SHIFT = timedelta(days=403, hours=5, minutes=17)
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d")
 _NANOSECONDS = re.compile(r'(?<=UnixNano":")\d+')
@@ -21,7 +23,8 @@ def disguise(folder, into, seed=0):
     rng = random.Random(seed)
     names = {name: _word(rng) for name in sorted(_names(folder))}
     longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "$^"
-    pattern = re.compile(rf"(?<![A-Za-z0-9])({longest_first})(?![A-Za-z0-9])")
+    api_group = r"/v\d|\.k8s\.io"  # a namespace may be called `batch` or `storage`
+    pattern = re.compile(rf"(?<![A-Za-z0-9])({longest_first})(?![A-Za-z0-9]|{api_group})")
 
     def rename(text):
         return pattern.sub(lambda found: names[found[1]], text)
@@ -86,7 +89,9 @@ def _names(folder):
         elif path.name == "metrics.json":
             result = json.loads(path.read_bytes())["data"]["result"]
             names |= {one["metric"]["node"] for one in result if "node" in one["metric"]}
-    return {name for name in names if not _FIXED.fullmatch(name)}
+    # A program's name is also in its image, its metrics and its errors, which a user cannot rename.
+    programs = "|".join(program.names for program in load_catalog().programs.values())
+    return {name for name in names if not _FIXED.fullmatch(name) and not re.search(programs, name)}
 
 
 def _word(rng):

@@ -1,10 +1,12 @@
 """One scene for each failure mode outside Kubernetes' own, with the name that it must blame."""
 
 from testbed.scene import (
+    FAULT,
     HOSTS,
     ONSET,
     SAMPLES,
     disk,
+    iso,
     on_host,
     on_minio,
     on_mount,
@@ -64,6 +66,23 @@ def process_down():
     for peer in PEERS:
         scene.log(peer, f"Marking {VICTIM}:9000 offline temporarily; caused by connection refused")
     return scene
+
+
+def scaled_down():
+    metadata = {"name": "minio", "namespace": "site"}
+    template = {"spec": {"containers": [{"name": "minio", "image": "minio"}]}}
+    server = {"kind": "StatefulSet", "metadata": metadata, "status": {"readyReplicas": 2}}
+    deleted = {
+        "metadata": metadata,
+        "involvedObject": {"kind": "StatefulSet", **metadata},
+        "reason": "SuccessfulDelete",
+        "message": "delete Pod minio-3 in StatefulSet minio successful",
+        "lastTimestamp": iso(FAULT - 5),
+    }
+    server["spec"] = {"replicas": 2, "template": template}
+    scene = online(storage(), 4).objects("site/statefulsets.json", server)
+    scene.log("alder", "Write quorum could not be established on pool: 0, set: 0", FAULT + 5)
+    return scene.objects("site/events.json", deleted)
 
 
 def each_host(scene, name, usual, victim, **labels):
@@ -255,6 +274,7 @@ FAULTS = {
         "etcd-1",
         "etcd_quota_exceeded",
     ),
+    "minio_scaled_down": (scaled_down, "minio", "minio_quorum_lost"),
     "etcd_quorum_lost": (
         lambda: storage().gauge("etcd_server_has_leader", 1, 0, pod="etcd-1"),
         "cluster",

@@ -40,6 +40,7 @@ _SOURCE_FILE = re.compile(r"\.(go|py|js|ts|java|rb|php|rs|c|cc|cpp|cs|conf|cfg|y
 _EPHEMERAL_PORTS = range(32768, 50000)  # an address with one of these is that of a client
 _VIA_PROXY = re.compile(r"ProxyError|proxyconnect|(?i:tunnel (connection )?failed)")
 _LOOPBACK = re.compile(r"localhost|127\.[\d.]+|\[?::1\]?|0\.0\.0\.0")
+_EXCEPTION_NAME = re.compile(r"[a-z](?:Exception|Error)\b")
 _WORD = re.compile(r"[a-z0-9][a-z0-9-]*")
 _CLIENT_DETAILS = re.compile(r", client: .*?(?=, upstream: |$)|, host: \".*")  # nginx adds these
 
@@ -184,10 +185,13 @@ class ErrorReader:
         return None
 
     def quote(self, text: str) -> str:
-        """An error cut to a length fit for a sentence, around the words that gave it its kind."""
+        """An error cut to fit a sentence, around the words of its kind or its last exception."""
         text = " ".join(text.split())
-        found = self._patterns.kind(text) if len(text) > QUOTE else None
-        start = min(found[1] - _LEAD_IN, len(text) - QUOTE) if found else 0
+        if len(text) <= QUOTE:
+            return text
+        exceptions = [name.start() for name in _EXCEPTION_NAME.finditer(text)]
+        _, telling = self._patterns.kind(text) or (None, max(exceptions, default=0))
+        start = min(telling - _LEAD_IN, len(text) - QUOTE)
         if start > 0:
             text = "…" + text[text.find(" ", start, start + _LEAD_IN) + 1 or start :]
         return clipped(text, QUOTE)

@@ -58,14 +58,15 @@ def _is_off_path(case: Case, entity: Entity, required: list[list[Evidence]]) -> 
 
 
 def _goes_on(case: Case, ended: list[Evidence]) -> bool:
-    """Trouble began after these items had ended, and is not over."""
+    """The errors that are not over all began after these items had ended."""
     end = max(filter(None, (item.last_seen for item in ended)), default=None)
     slack = timedelta(seconds=case.catalog.thresholds["clock_error"])
-    return any(
+    later = [
         end and item.timestamp and item.timestamp > end + slack and not item.from_start
         for item in case.abnormal
         if item.error and not item.ended and not item.apart and case.catalog.alarming(item)
-    )
+    ]
+    return bool(later) and all(later)
 
 
 def _had_ended(required: list[list[Evidence]], effects: list[Evidence]) -> bool:

@@ -32,7 +32,8 @@ def from_errors(case: Case) -> Iterator[Hypothesis]:
         signal = case.catalog.signals.get(item.signal)
         free = not signal or signal.severity == "LOW" or signal.id in _SELF_REPORTED
         classed = case.catalog.kind_of(item) and (item.severity or item.given)
-        if item.error and case.catalog.alarming(item) and (free or classed or says_why(case, item)):
+        quotable = (free or classed or says_why(case, item)) and kind_of(item.subject) != "drive"
+        if item.error and case.catalog.alarming(item) and quotable:
             by_writer[graph.owner(item.writer)].append(item)
     faults: defaultdict[tuple[str, str], list[Evidence]] = defaultdict(list)
     for items in by_writer.values():

@@ -10,6 +10,7 @@ from rca.reason.case import Case
 from rca.reason.correlation import LOOSE
 from rca.reason.refinement import may_lie_behind, outranks, says_why
 from rca.state import Hypothesis, Layer, MatrixRow, Status
+from rca.state.topology import kind_of
 
 Rows = dict[str, MatrixRow]
 
@@ -159,7 +160,8 @@ def _ignores_the_errors(case: Case, row: MatrixRow) -> bool:
     """Programs on the path say what is wrong, and it accounts for none of what they say."""
     errors = (i for i in case.abnormal if not i.apart and case.catalog.kind_of(i))
     said = {i.id for i in errors if case.catalog.alarming(i) and (i.severity or i.type == "event")}
-    return bool(said) and said.isdisjoint([*row.supporting, *row.explained])
+    of_a_drive = any(i.error and kind_of(i.subject) == "drive" for i in case.items(row.required))
+    return bool(said) and not of_a_drive and said.isdisjoint([*row.supporting, *row.explained])
 
 
 def _strength(case: Case, hypothesis: Hypothesis, row: MatrixRow) -> tuple[object, ...]:

@@ -25,7 +25,8 @@ _NOT_PROSE = {
 }
 _CODE = re.compile(
     r"(kubectl|helm|mc|rca|journalctl|argocd|flux|bold|dim|Bearer|Basic) |[A-Z]{4,} [A-Z(*\0a-z]"
-    r"|.*(\\[sdwb]|\(\?|\[\^|%[YHF]|</|=\"|\.\*| by \(|[=<>] [?:']|\b(SELECT|ORDER BY|NOT NULL|IN \()|^====|\n.*\n)",
+    r"|.*(\\[sdwb]|\(\?|\[\^|%[YHF]|</|=\"|\.\*| by \(|[=<>] [?:']"
+    r"|\b(SELECT|ORDER BY|NOT NULL|IN \()|^====|\n.*\n)",
     re.DOTALL,
 )
 _WORD = re.compile(r"(?<![^ (“])[A-Za-z]{2,}(?:'s)?(?=(\(s\))?[.,;:)”?]*(?: |$|\0))")

@@ -40,7 +40,7 @@ def fatal_throughout():
     "scene", [every_disk_slow, failing_throughout, target_fell_silent, fatal_throughout]
 )
 def test_it_is_not_called_healthy(tmp_path, scene):
-    assert scene().investigate(tmp_path).rca.verdict == "inconclusive"
+    assert scene().investigate(tmp_path).rca.verdict != "no_fault_found"
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ def test_a_routine_kernel_line_is_no_cause(tmp_path, line):
     ("line", "found"),
     [
         ("ERROR 1040 (HY000): Too many connections", ["outside_database_exhausted"]),
-        ("smtp send: 421 4.7.0 Too many connections, try again later", []),
+        ("smtp send: 421 4.7.0 Too many connections, try again later", ["connections_exhausted"]),
         ("WARN Too many connections from /10.0.0.7 - max is 60", []),
         (f"Error: Drive `{PATH}` is part of root drive, will not be used", ["drive_missing"]),
     ],

@@ -1,28 +1,46 @@
-"""The recordings of a real MinIO, and the incidents rebuilt from public reports."""
+"""A sample of every labelled data set scores no lower than docs/benchmarks.md says."""
 
 import json
-import shutil
 
+import pytest
+
+from testbed.claims import untruths
+from testbed.datasets import questions
 from testbed.direct import investigate
 from testbed.scoring import is_right
 
+pytestmark = pytest.mark.slow
 
-def wrong(labels_file, path_of):
-    labels = json.loads(labels_file.read_text(encoding="utf-8"))
-    assert labels
-    return [
-        id_
-        for id_, label in labels.items()
-        if not is_right(investigate(path_of(id_, label)), label)
-    ]
+# Every Nth question is asked. The whole of each set is `python -m benchmarks.accuracy`.
+EVERY = {
+    "cluster-lab-dev": 2,
+    "trials": 1,
+    "public-reports": 1,
+    "real-captures": 3,
+    "nezha-dev": 5,
+    "cloud-opsbench-dev": 12,
+    "minio-lab-dev": 2,
+}
+# The published figures count these as missed. Any other miss lowers them.
+MISSED = {
+    *("nz-0ed757", "nz-1b8674", "nz-4aa56e", "nz-4b7c26", "nz-63e54a", "nz-d1477b", "nz-d32be7"),
+}
 
 
-def test_every_recording_is_diagnosed(shared, tmp_path):
-    shutil.unpack_archive(shared / "data/minio-lab-dev.tar.xz", tmp_path, filter="data")
-    labels = shared / "data/minio-lab-dev.labels.json"
-    assert wrong(labels, lambda id_, _: tmp_path / "dev" / id_) == []
+@pytest.mark.parametrize("name", EVERY)
+def test_no_answer_is_lost_and_every_report_is_true(shared, name):
+    missed, untrue = {}, {}
+    for question in questions(name)[:: EVERY[name]]:
+        state = investigate(question.input())
+        if (grade := question.grade(state)) != "right" and question.id not in MISSED:
+            missed[question.id] = grade, state.rca.root_cause
+        if found := untruths(state):
+            untrue[question.id] = found
+    assert (missed, untrue) == ({}, {})
 
 
 def test_every_field_report_is_diagnosed(shared):
-    labels = shared / "data/field-reports.labels.json"
-    assert wrong(labels, lambda _, label: shared / "data/field-reports" / label["file"]) == []
+    labels = json.loads((shared / "data/field-reports.labels.json").read_bytes())
+    folder = shared / "data/field-reports"
+    right = {i: is_right(investigate(folder / label["file"]), label) for i, label in labels.items()}
+    assert right == dict.fromkeys(labels, True)

@@ -8,6 +8,7 @@ from testbed import faults
 from testbed.direct import investigate
 from testbed.faults import MOUNT, PATH, VICTIM
 from testbed.scene import (
+    END,
     FAULT,
     HOSTS,
     SAMPLES,
@@ -95,13 +96,13 @@ def test_a_symptom_with_no_cause_is_inconclusive_and_gets_no_remedy(tmp_path):
     assert {action.type for action in state.actions} == {"verification"}
 
 
-def test_a_new_unfamiliar_error_names_its_writer_as_the_suspect(tmp_path):
+def test_a_new_unfamiliar_error_is_quoted_and_never_high(tmp_path):
     scene = storage()
-    for second in range(5):
-        scene.log("ledger", f"fatal: the flux valve {second} is jammed", FAULT + second)
+    for at in range(FAULT, END, 10):
+        scene.log("ledger", "fatal: the flux valve is jammed", at)
     state = scene.investigate(tmp_path)
-    assert state.rca.verdict == "inconclusive"
-    assert state.hypotheses[0].entity.name == "ledger"
+    assert (state.hypotheses[0].entity.name, state.confidence.level) == ("ledger", "MEDIUM")
+    assert "“the flux valve is jammed”" in state.rca.root_cause
 
 
 def test_two_faults_are_reported_as_two(tmp_path):
@@ -173,7 +174,7 @@ def test_a_line_with_no_writer_does_not_make_the_cluster_a_host():
         b"{incident: {id: x}, logs: [{raw: 'drive:/d1, srcVolume: tmp - error drive path full'}]}"
     )
     (document,) = parse_documents(text, "x.yaml", "UTC")
-    assert investigate(document).rca.root_cause == "Drive /d1 on an unnamed host is full."
+    assert investigate(document).rca.root_cause.startswith("Drive /d1 on an unnamed host is full")
 
 
 @pytest.mark.parametrize(

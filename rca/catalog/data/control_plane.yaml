@@ -194,7 +194,7 @@ failure_modes:
       - {layer: kubernetes, text: "It misses heartbeats, and the members elect another leader.", shown_by: etcd_struggling | etcd_leader_changes @any}
       - {layer: service, text: "API requests time out.", shown_by: etcd_requests_fail @any}
     actions:
-      - {type: verification, text: "On {node}, find what else uses the disk.", command: "pidstat -d 5 3"}
+      - {type: verification, text: "On the host of that member, find what else uses the disk.", command: "pidstat -d 5 3"}
       - {type: mitigation, text: "Stop that load, or move leadership to a member with a sound disk (etcdctl move-leader)."}
       - {type: prevention, text: "Give etcd an SSD of its own; its 99th percentile sync should stay under 10 ms."}
     meaning: etcd syncs each write to disk before it answers, and logs "slow fdatasync" when that takes over a second.

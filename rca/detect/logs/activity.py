@@ -131,7 +131,7 @@ class Activity:
 
         opening = share(slots[:3])
         return (
-            status >= 500 or opening >= 0.5 or share(slots) > 3 * opening and self._surges(status)
+            status >= 500 or opening >= 0.5 or (share(slots) > 3 * opening and self._surges(status))
         )
 
     def _surges(self, status: int) -> bool:

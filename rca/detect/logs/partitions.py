@@ -21,9 +21,12 @@ def blame_the_isolated(items: list[Evidence], names: Names, catalog: Catalog) ->
     claims = {(writer.key, item.subject) for item, writer in links if writer.key != item.subject}
     lost = Counter(end for pair in {frozenset(claim) for claim in claims} for end in pair)
     accused = Counter(item.subject for item, _ in links)
+    lines = Counter[str]()
+    for item, _ in links:
+        lines[item.subject] += item.count
 
-    def guilt(key: str) -> tuple[int, int, str]:
-        return lost[key], accused[key], key
+    def guilt(key: str) -> tuple[int, int, int, str]:
+        return lost[key], accused[key], lines[key], key
 
     for item, writer in links:
         peer = entities[item.subject]

@@ -48,9 +48,12 @@ def seen_elsewhere(items: list[Evidence], graph: Graph, catalog: Catalog) -> lis
     for item in items:
         if item.apart == "place" and catalog.alarming(item):
             by_owner[graph.owner(item.subject)].append(item)
-    found = []
-    for key, own in sorted(by_owner.items())[:MOST_ELSEWHERE]:
+    for own in by_owner.values():
         own.sort(key=lambda item: catalog.severity(item) != "HIGH")
+    gravest = sorted(by_owner, key=lambda key: (catalog.severity(by_owner[key][0]) != "HIGH", key))
+    found = []
+    for key in gravest[:MOST_ELSEWHERE]:
+        own = by_owner[key]
         label = graph.entities[key].label if key in graph.entities else own[0].entity
         description = f"{label}: {own[0].summary}"
         found.append(Sighting(description=description, evidence_ids=[i.id for i in own[:3]]))

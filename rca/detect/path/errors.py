@@ -42,7 +42,8 @@ def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
         elif not harms[owner]:
             errors = [item for item in errors if not _bears_on_harm(item, trouble)]
             # Among the hundreds of workloads of a namespace or a cluster, some always complain.
-            asked = owner in trouble.asked and len(trouble.asked) <= FEW
+            question = trouble.asked or logged
+            asked = owner in question and len(question) <= FEW
             calls_in = owner not in trouble.asked and any(
                 graph.owner(item.accuses) in trouble.asked for item in errors
             )

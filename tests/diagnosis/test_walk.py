@@ -1,0 +1,156 @@
+"""The diagnosis starts from the target, follows its errors, and asks what changed."""
+
+import pytest
+
+from rca.catalog import load_catalog
+from rca.detect import detect, merge
+from rca.reason.case import Case
+from rca.reason.changes import judge_changes
+from rca.reason.conclusion import recovery, verdict_of
+from rca.reason.hypotheses import generate_hypotheses
+from rca.reason.matrix import build_matrix
+from rca.reason.ranking import causes_among
+from rca.reason.symptoms import find_symptoms
+from rca.reason.validation import validate
+from rca.state import Incident, Target
+from rca.state.raw import Raw, Scope
+from tests.objects.shop import NOW, Shop
+
+ONSET = 290  # seconds ago, just after `Shop.roll_out`
+
+
+class Answer:
+    def __init__(self, shop, about="web"):
+        catalog = load_catalog()
+        objects = {plural: dict(places) for plural, places in shop.objects.items()}
+        raw = Raw("test", objects, shop.series, sorted(shop.logs, key=lambda line: line.time))
+        target = Target(namespace="shop", service=about)
+        scope = Scope(incident=Incident(timestamp=NOW), target=target)
+        found = merge(catalog, detect(raw, scope, catalog, alone=True))
+        case = Case(catalog, found.evidence, found.topology)
+        symptoms, raised = find_symptoms(case), generate_hypotheses(case, [], [])
+        self.ranked = validate(case, raised, build_matrix(case, raised), symptoms, [])
+        causes = causes_among(self.ranked)
+        self.verdict = verdict_of(found.coverage, symptoms, self.ranked)
+        self.causes = [(h.cause, h.entity.name) for h in causes]
+        self.sentence = causes[0].description if causes else ""
+        self.recovered_at = recovery(symptoms)
+        self.roles = [c.role for c in judge_changes(case, causes, self.recovered_at)]
+        self.also_seen = [sighting.description for sighting in found.topology.elsewhere]
+
+
+def serve(shop, app, *error, status=500, since=ONSET, until=0):
+    """A request every five seconds for a quarter of an hour. Those in the span fail."""
+    for age in range(900, 0, -5):
+        failing = bool(error) and until < age <= since
+        for line in error * failing:
+            shop.log(app, line, age)
+        shop.log(app, f'"GET /items HTTP/1.1" {status if failing else 200} 12', age)
+    return shop
+
+
+def through_orders(*error, **span):
+    """`orders` fails with this error, and `web` only says that `orders` does."""
+    relayed = 'ERROR Get "http://orders:9000/items": 500 Internal Server Error'
+    return serve(serve(Shop(), "orders", *error, **span), "web", relayed, status=502, **span)
+
+
+def test_a_healthy_target_beside_a_fault_that_it_does_not_use():
+    shop = serve(Shop(), "web")
+    shop.app("mail", 25)
+    shop.crash("mail")
+    shop.log("mail", "FATAL open /spool/q: no space left on device")
+    answer = Answer(shop)
+    assert answer.verdict == "no_fault_found"
+    assert [seen.partition(":")[0] for seen in answer.also_seen] == ["shop/mail"]
+    assert Answer(shop, "mail").causes == [("disk_full", "mail")]
+
+
+def test_a_misspelt_target_gets_no_cause_and_no_all_clear():
+    assert Answer(through_orders("ERROR no space left on device"), "wbe").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("error", "cause", "entity"),
+    [
+        ("write /data/a: no space left on device", "disk_full", "orders"),
+        ("Error 1290 (HY000): running with the --read-only option", "database_read_only", "db"),
+        ("(1205, 'Lock wait timeout exceeded; try restarting')", "lock_contention", "db"),
+        ("ER_BAD_FIELD_ERROR: Unknown column 'tax' in 'field list'", "schema_mismatch", "orders"),
+        ("getaddrinfo ENOTFOUND rates.pricing.svc", "name_not_found", "orders"),
+        ("the flux valve is jammed", "other", "orders"),
+    ],
+)
+def test_the_error_is_followed_to_its_source_and_quoted(error, cause, entity):
+    answer = Answer(through_orders(f"ERROR {error}"))
+    assert answer.causes == [(cause, entity)]
+    assert error in answer.sentence
+
+
+def test_a_stack_trace_is_quoted_by_its_innermost_cause():
+    trace = (
+        "ERROR Exception on /items [GET]",
+        "Traceback (most recent call last):",
+        '  File "/app/main.py", line 7, in items',
+        "ZeroDivisionError: division by zero",
+    )
+    answer = Answer(through_orders(*trace))
+    assert answer.causes == [("code_fault", "orders")]
+    assert answer.sentence.endswith("“ZeroDivisionError: division by zero”.")
+
+
+def test_an_error_that_was_always_there_is_not_the_cause():
+    shop = through_orders("ERROR no space left on device")
+    for age in range(900, 0, -20):
+        shop.log("web", "ERROR coupons: 401 Unauthorized", age)
+    assert Answer(shop).causes == [("disk_full", "orders")]
+
+
+def test_a_crash_with_no_reason_names_a_suspect_and_no_cause():
+    shop = serve(Shop(), "web", "ERROR dial tcp orders:9000: connect: connection refused")
+    shop.crash("orders")
+    answer = Answer(shop)
+    assert (answer.verdict, answer.ranked[0].entity.name) == ("inconclusive", "orders")
+
+
+def test_last_words_say_why_a_callee_is_down():
+    shop = serve(Shop(), "web", "ERROR dial tcp orders:9000: connect: connection refused")
+    shop.crash("orders")
+    shop.log("orders", "ModuleNotFoundError: No module named 'yaml'")
+    assert Answer(shop).causes == [("module_missing", "orders")]
+
+
+def test_requests_that_failed_throughout_are_no_all_clear():
+    shop = serve(Shop(), "web", "", since=1000)
+    assert Answer(shop).verdict == "inconclusive"
+
+
+def test_the_rollout_just_before_the_error_led_to_it():
+    shop = through_orders("ERROR Unknown database 'orders_v2'")
+    shop.roll_out("orders")
+    shop.set_env("orders", DB_NAME="orders_v2")
+    answer = Answer(shop)
+    assert answer.roles == ["led_to"]
+    assert "DB_NAME" in answer.sentence
+
+
+@pytest.mark.parametrize(("since", "role"), [(ONSET, "unrelated"), (600, "followed")])
+def test_a_new_log_level_is_not_blamed(since, role):
+    shop = through_orders("ERROR no space left on device", since=since)
+    shop.roll_out("orders")
+    shop.set_env("orders", LOG_LEVEL="debug")
+    answer = Answer(shop)
+    assert (answer.causes, answer.roles) == ([("disk_full", "orders")], [role])
+
+
+def test_an_outage_that_is_over_is_still_diagnosed():
+    answer = Answer(through_orders("ERROR no space left on device", until=120))
+    assert answer.causes == [("disk_full", "orders")]
+    assert (NOW - answer.recovered_at).total_seconds() == 125
+
+
+def test_one_failure_of_several_workloads_on_a_node_is_the_nodes():
+    shop = through_orders("ERROR write /data/a: read-only file system")
+    for age in range(ONSET, 0, -5):
+        shop.log("web", "ERROR open /tmp/cache: read-only file system", age)
+    assert Answer(shop).causes == [("filesystem_read_only", "n1")]
