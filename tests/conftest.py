@@ -49,6 +49,14 @@ def _no_user_settings(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def _own_umask():
+    """The command sets one for its owner alone, and some servers of the tests run as `nobody`."""
+    before = os.umask(0o022)
+    yield
+    os.umask(before)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of outside data sets beside the checkout."""

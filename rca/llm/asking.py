@@ -28,7 +28,7 @@ class Cited(Shape):
 
 class Reply(Shape):
     answer: Annotated[list[Cited], *at_most(5)]
-    lookups: Annotated[list[menu.Request], *at_most(menu.MOST_AT_ONCE)] = []
+    lookups: Annotated[list[menu.EvidenceRequest], *at_most(menu.MOST_AT_ONCE)] = []
 
 
 async def ask(

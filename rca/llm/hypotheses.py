@@ -30,7 +30,7 @@ class Classified(Shape):
 class Proposals(Shape):
     analysis: Sentence = ""  # first, so that the model reasons before it answers
     hypotheses: Annotated[list[Proposal], *at_most(2)]
-    lookups: Annotated[list[menu.Request], *at_most(menu.MOST_AT_ONCE)] = []
+    lookups: Annotated[list[menu.EvidenceRequest], *at_most(menu.MOST_AT_ONCE)] = []
     passages: Annotated[list[Classified], *at_most(4)] = []
 
 

@@ -16,7 +16,7 @@ MOST_AT_ONCE = 4
 MOST_BRIEFED = 3  # objects whose fields the model is given unasked
 
 
-class Request(Shape):
+class EvidenceRequest(Shape):
     kind: Annotated[LookupKind, LOWER]
     name: Name
     namespace: Name = ""
@@ -28,7 +28,9 @@ def instructions(offered: bool) -> str:
     return prompt("menu") if offered else "- lookups: none. Nothing more can be fetched."
 
 
-def chosen(requests: list[Request], earlier: list[Lookup], briefing: Briefing) -> list[Lookup]:
+def chosen(
+    requests: list[EvidenceRequest], earlier: list[Lookup], briefing: Briefing
+) -> list[Lookup]:
     """Those that have not been run yet."""
     lookups = (
         Lookup(

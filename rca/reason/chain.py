@@ -48,7 +48,8 @@ def _links(
     if not mode:
         # A proposal takes up the chain of the failure mode that it lies behind, if there is one.
         effects = (h for h in hypotheses if h.effect_of == cause.id and cause.author != "catalog")
-        if known := next((h for h in effects if h.cause in case.catalog.modes), None):
+        known = next((h for h in effects if h.cause in case.catalog.modes), None)
+        if known and not cause.repeats:  # the person may have overruled that failure mode
             yield from _links(case, known, [], rows)
         else:
             yield from _along_the_path(case, cause, rows[cause.id], required)

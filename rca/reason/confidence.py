@@ -49,7 +49,7 @@ def judge_confidence(
     leads = [
         f"The {h.author} proposes a deeper cause, unverified ({h.id}): {h.description}"
         for h in hypotheses
-        if doubts and h.behind == best.id
+        if doubts and h.behind == best.id and not h.repeats
     ]
     return Confidence(
         level=level,
@@ -81,6 +81,8 @@ def _doubts(
             doubts.append(("MEDIUM", "The error shows what failed, but does not prove why."))
         elif not best.led_by:
             doubts.append(("MEDIUM", "No change was found that says why the error began."))
+    elif best.repeats:
+        doubts.append(("MEDIUM", "It was confirmed for an earlier incident, not for this one."))
     elif not mode:
         doubts.append(
             ("MEDIUM", f"The {best.author} proposed it; rules only checked its citations.")

@@ -37,7 +37,7 @@ def rank(case: Case, hypotheses: list[Hypothesis], rows: Rows) -> list[Hypothesi
         behind = [
             cause
             for cause in causes
-            if not is_proposal(cause) and may_lie_behind(case, proposal, row, rows[cause.id])
+            if not is_proposal(cause) and may_lie_behind(case, row, rows[cause.id])
         ]
         if causes and causes[0] not in behind and proposal.author != "model":
             proposal.reason = f"A rival: the evidence fits it, but {causes[0].id} is better shown."
@@ -49,7 +49,8 @@ def rank(case: Case, hypotheses: list[Hypothesis], rows: Rows) -> list[Hypothesi
             steps = behind[:1] + [cause for cause in behind[1:] if not says_why(case, cause)]
             for cause in steps:
                 _follows(cause, proposal)
-                proposal.led_by = proposal.led_by or cause.led_by
+                if not proposal.repeats:  # the person may have cleared that very change
+                    proposal.led_by = proposal.led_by or cause.led_by
             causes = [proposal, *(cause for cause in causes if cause not in steps)]
     first = {cause.id for cause in causes}
     return causes + [h for h in ordered if h.id not in first]

@@ -49,6 +49,7 @@ class Hypothesis(Model):
     quotes: list[Quote] = []  # the lines that the model's proposal rests on
     cited_against: list[str] = []
     documents: list[str] = []  # passage ids
+    repeats: bool = False  # a person confirmed this cause for the same errors on the same entity
     search_phrases: list[str] = []
     wanted: list[str] = []  # what would confirm it, and has not been collected
 

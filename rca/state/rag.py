@@ -34,6 +34,7 @@ class Passage(Model):
     cause: str = ""  # the failure mode that the document is about, if it names one
     explanation: str = ""  # the cause in the document's own words
     signals: list[str] = []  # what a confirmed incident showed
+    entities: list[str] = []  # and where
 
 
 class RagEvidence(Model):
@@ -49,6 +50,7 @@ class TargetedQuery(Model):
     queries: list[str]
     cause: str = ""
     documents: list[str] = []  # passages already known to bear on the hypothesis
+    of_alert: list[str] = []  # passages of the runbooks that name the alert
 
 
 class Rag(Model):

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 from rca.state.base import Model
 from rca.state.changes import Change
 from rca.state.conclusions import Action, CausalStep, Confidence, Impact, Rca
+from rca.state.confirmation import Confirmation
 from rca.state.coverage import Coverage
 from rca.state.evidence import EvidenceLists
 from rca.state.hypotheses import Hypothesis, MatrixRow, Symptom, TimelineEntry
@@ -37,6 +38,7 @@ class State(EvidenceLists):
     confidence: Confidence = Confidence()
     rca: Rca = Rca()
     actions: list[Action] = []
+    confirmed: Confirmation | None = None  # from `rca confirm`; added when a result is read
     options: Options = Options()
     llm: LlmUse = LlmUse()
     workflow: Progress = Progress()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from rca.text.requests import Request, request_in
+from rca.text.requests import LoggedRequest, request_in
 from rca.text.stack_traces import without_frames
 
 LONGEST = 2000  # characters of a line that are read
@@ -78,7 +78,7 @@ class Line(NamedTuple):
     level: LogLevel
     message: str  # without the time and the level; with the error, where that is a field apart
     fields: str = ""  # the other fields of a structured line, as `key=value`
-    request: Request | None = None  # if it records a request that its writer served
+    request: LoggedRequest | None = None  # if it records a request that its writer served
 
 
 def parse_line(text: str) -> Line:

@@ -29,13 +29,13 @@ _DURATION_KEY = re.compile(r"(?i)duration|latency|elapsed|took|re(sponse|quest)_
 _NESTED = ("req", "res", "request", "response", "http", "httpRequest")
 
 
-class Request(NamedTuple):
+class LoggedRequest(NamedTuple):
     path: str
     status: int
     seconds: float | None
 
 
-def request_in(text: str, fields: Mapping[str, Any]) -> Request | None:
+def request_in(text: str, fields: Mapping[str, Any]) -> LoggedRequest | None:
     for key in _NESTED:
         if isinstance(fields.get(key), dict):
             fields = {**fields[key], **fields}
@@ -59,7 +59,7 @@ def request_in(text: str, fields: Mapping[str, Any]) -> Request | None:
         seconds = float(took[1]) / _PER_SECOND[took[2]]
     elif seconds is None and (took := _TRAILING_SECONDS.search(text)):
         seconds = float(took[1])
-    return Request(path.partition("?")[0], int(status), seconds)
+    return LoggedRequest(path.partition("?")[0], int(status), seconds)
 
 
 def _duration_in(fields: Mapping[str, Any]) -> float | None:

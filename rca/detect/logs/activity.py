@@ -11,7 +11,7 @@ from rca.catalog import Catalog
 from rca.detect.logs.episodes import SLOT, Episode
 from rca.detect.metrics.series import moment
 from rca.state import Entity, Evidence, SeriesSummary, Standing
-from rca.text.requests import Request
+from rca.text.requests import LoggedRequest
 from rca.units import counted, quantity
 
 _NOT_A_USER = re.compile(r"/(-/)?(health|ready|readi|live|metrics|ping|favicon|robots)")
@@ -42,7 +42,7 @@ class Activity:
         self._succeeded = 0
         self._examples: dict[int, str] = {}
 
-    def served(self, request: Request, time: float | None, repeats: int) -> None:
+    def served(self, request: LoggedRequest, time: float | None, repeats: int) -> None:
         if _NOT_A_USER.search(request.path):
             return
         index = None if time is None else int(time // SLOT)
