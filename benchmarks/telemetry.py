@@ -1,6 +1,6 @@
 """Score a set of slowdowns and failing requests again, with its telemetry altered.
 
-    python -m benchmarks.telemetry [SET] [--as FORM...] [--misses]
+    python -m benchmarks.telemetry [SET] [--as FORM...] [--every N] [--misses]
 
 The forms show what the answers depend on: traces, the case style of metric names, their units,
 and the number of samples.
@@ -134,11 +134,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("set", nargs="?", default="nezha-dev")
     parser.add_argument("--as", dest="forms", nargs="+", choices=FORMS, default=list(FORMS))
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth question")
     parser.add_argument("--misses", action="store_true", help="print each answer that is not right")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:  # so that the user's own runbooks play no part
         os.environ.update(XDG_DATA_HOME=home, XDG_CONFIG_HOME=home)
-        rows = [row(form, questions(args.set), args.misses) for form in args.forms]
+        asked = questions(args.set)[:: args.every]
+        rows = [row(form, asked, args.misses) for form in args.forms]
     for cells in (COLUMNS, ("---",) * len(COLUMNS), *rows):
         print("| " + " | ".join(map(str, cells)) + " |")
 

@@ -45,7 +45,7 @@ HEALTHY = [
 
 
 def signals_in(line):
-    return {hit.signal.id for hit in Patterns(load_catalog()).line(line) if hit.role == "shows"}
+    return {hit.signal.id for hit in Patterns(load_catalog()).line(line).shows}
 
 
 def first(state):

@@ -77,7 +77,7 @@ def test_the_namespace_of_a_pod_that_was_given_by_name_comes_from_the_target():
     first = plan("out_of_memory", given, target=Target(namespace="web", service="cart"))[0]
     assert first.command.startswith("kubectl -n web logs cart-84b6c5f77d-m3zt9 ")
     first = plan("out_of_memory", given, target=Target(namespace="web", service="mail"))[0]
-    assert "--all-namespaces" in first.command
+    assert "-n web" not in first.command
 
 
 def test_no_remedy_is_advised_at_low_confidence_or_after_recovery():

@@ -24,6 +24,12 @@ VALUES = defaultdict(
 UNDERSTOOD = re.compile(r"not found|Metrics API not available|have a resource type \"cilium", re.I)
 # These act on the machine where they are typed.
 LOCAL = re.compile(r"(?!kubectl|helm|mc|hubble|cilium |ssh|ping|openssl|rca)")
+# The one substitution in the catalog, which finds the Cilium agent of a node.
+AGENT = re.compile(r"(.*)\$\((kubectl [^()]+)\)(.*)")
+
+
+def unnested(command):
+    return AGENT.sub(r"\2; \1pod/absent\3", command)
 
 
 def advice():
@@ -36,12 +42,14 @@ def invocations(program):
     hows = [signal.how for signal in load_catalog().signals.values()]
     commands = {*(action.command for action in advice()), *hows, *CHECK_COMMANDS} - {""}
     filled = (re.sub(r"(?<![{$])\{([a-z_]+)\}", lambda m: VALUES[m[1]], c) for c in commands)
-    parts = (words for command in filled for words in simple_commands(command) or ())
+    parsed = {command: simple_commands(unnested(command)) for command in filled}
+    assert [command for command, parts in parsed.items() if program in command and not parts] == []
+    parts = (words for commands in parsed.values() for words in commands or ())
     return sorted({tuple(words[1:]) for words in parts if words[0] == program})
 
 
 def test_every_check_only_reads():
-    checks = [action.command for action in advice() if action.type == "verification"]
+    checks = [unnested(action.command) for action in advice() if action.type == "verification"]
     assert [command for command in (*checks, *CHECK_COMMANDS) if not only_reads(command)] == []
 
 

@@ -44,7 +44,7 @@ def test_a_list_has_one_line_for_each_run():
     terminal.show_list([make() for make in states.ALL], output)
     lines = output.file.getvalue().splitlines()
     marks = [line[18:28].strip() for line in lines]
-    assert marks == ["HIGH", "HIGH", "unsure", "no fault", "failed", "failed", "running"]
+    assert marks == ["HIGH", "HIGH", "HIGH", "unsure", "no fault", "failed", "failed", "running"]
     assert lines[0].endswith(f"INC-7  {states.CAUSE}")
 
 

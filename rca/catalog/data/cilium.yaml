@@ -156,7 +156,8 @@ failure_modes:
       - {layer: service, text: "Requests that need them are slow or fail.", shown_by: $callers_suffer}
     actions:
       - {type: verification, text: "See which flows are dropped.", command: "kubectl -n kube-system exec $(kubectl -n kube-system get pods -l k8s-app=cilium --field-selector spec.nodeName={name} -o name) -c cilium-agent -- hubble observe --verdict DROPPED --last 50"}
-      - {type: mitigation, text: "Find the policy that changed last, and allow those flows or roll it back.", command: "kubectl get networkpolicies,ciliumnetworkpolicies --all-namespaces --sort-by=.metadata.creationTimestamp"}
+      - {type: verification, text: "List the network policies, the newest last.", command: "kubectl get networkpolicies,ciliumnetworkpolicies,ciliumclusterwidenetworkpolicies --all-namespaces --sort-by=.metadata.creationTimestamp"}
+      - {type: mitigation, text: "Find the policy that changed last, and allow those flows or roll it back."}
       - {type: prevention, text: "Try new policies in audit mode before enforcing them."}
     meaning: Once any policy selects a pod, all that no policy allows is denied, DNS and traffic between replicas included.
     impact: The denied connections time out, while both ends look healthy.

@@ -463,7 +463,7 @@ failure_modes:
     actions:
       - *devices
       - *kernel
-      - {type: mitigation, text: "If the device is there, mount it again on {node}; if not, reseat or replace it. MinIO then heals it.", command: "mount {mount}"}
+      - {type: mitigation, text: "On {node}, mount it again if the device is there; if not, reseat or replace it. MinIO then heals it.", command: "mount {mount}"}
       - {type: prevention, text: "Mount drives by UUID or label, and alert on MinIO's count of offline drives."}
     meaning: >-
       The drive's filesystem is gone from the host. MinIO logs nothing; the drive's series simply end, and up

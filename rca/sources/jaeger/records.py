@@ -23,7 +23,7 @@ def of_known_shape(url: str, what: str) -> Iterator[None]:
 def from_jaeger(record: Json, process: Json, origin: str) -> Span:
     tags, trace_id = _tags(record), record["traceID"]
     references = [one for one in record.get("references") or () if one["traceID"] == trace_id]
-    parent = min(references, key=lambda one: one["refType"] != "CHILD_OF", default={})
+    parent: Json = min(references, key=lambda one: one["refType"] != "CHILD_OF", default={})
     # A caller does not wait for a span that only follows from its own.
     queued = parent.get("refType") == "FOLLOWS_FROM"
     kind = "consumer" if queued else _kind(tags.get("span.kind", ""))
