@@ -43,6 +43,15 @@ def test_the_median_of_peers_leaves_the_subject_out():
     assert {value for _, value in item.series.peer_trace} == {item.series.peer_median} == {2}
 
 
+def test_peers_are_compared_over_the_same_stretch():
+    name = "minio_api_requests_inflight_total"
+    peers = (on(host, name, [1] * 100 + [6] * 15 + [1] * 30) for host in "bc")
+    item = abnormal(
+        "s3_requests_piling_up", on("a", name, [1] * 100 + [50] * 15 + [1] * 30), *peers
+    )
+    assert "against a median of 6 in flight on 2 peers" in item.summary
+
+
 def test_hosts_that_are_scraped_in_turn_draw_no_sawtooth():
     name = "minio_cluster_health_drives_offline_count"
     quick = [on(f"other-{n}", "up", [1] * 120) for n in range(3)]

@@ -72,6 +72,22 @@ def test_a_status_label_gives_the_failing_share(name, label, good, bad):
     assert item.timestamp.timestamp() == START + ONSET * STEP
 
 
+@pytest.mark.parametrize(
+    ("label", "good", "bad"), [("code", "200", "401"), ("grpc_code", "OK", "PermissionDenied")]
+)
+@pytest.mark.parametrize(("before", "after"), [(0, 3), (0.5, 4), (4, 10)])
+def test_a_surge_of_client_errors_is_failing_requests(label, good, bad, before, after):
+    series = answers(stepped(before, after), label=label, good=good, bad=bad)
+    item = only("errors_high", judged(*series))
+    assert (item.standing, item.value) == ("abnormal", after / 10)
+    assert "client errors" in item.summary
+
+
+@pytest.mark.parametrize("rejected", [[6] * SAMPLES, stepped(0, 0.5), stepped(2, 4)])
+def test_a_steady_or_small_share_of_client_errors_is_healthy(rejected):
+    assert only("errors_high", judged(*answers(rejected, bad="404"))).standing == "normal"
+
+
 def test_an_outage_older_than_the_data_is_abnormal_and_has_no_onset():
     item = only("errors_high", judged(counter("http_requests_total", [10] * SAMPLES, code="500")))
     assert (item.standing, item.value, item.timestamp) == ("abnormal", 1, None)

@@ -103,7 +103,7 @@ signals:
       - 'taking (drive|disk) (?P<drive>/\S+) offline: unable to (write|read): '
       # Not an empty optical, floppy or network device (sr0, fd0, nbd0), which fails whenever it is probed.
       - &block_error '(I/O|medium|timeout) error, dev (?P<device>(sd|vd|xvd|hd|nvme|dm-|md|mmcblk|loop|rbd|pmem)[\w-]*), sector'
-      - '\b(readdirent|open|read|write|l?stat|mkdir|rename|f?sync) (?P<drive>/[^\s:]+): input/output error'
+      - '\b(readdirent|open|read|write|l?stat|mkdir|rename|f?sync) (?P<drive>(/[^\s:/.][^\s:/]*)+)[^\s:]*: input/output error'
     cleared_by: [*back]
     lasts: 3600
   # A program's "input/output error" may come from the filesystem. The block layer's does not.
@@ -234,7 +234,8 @@ signals:
     entity: drive
     severity: HIGH
     logs:
-      - '(https?://(?P<host>[^/\s]+))?(?P<drive>/[^\s:`'',)]+)\S* .*(drive|disk|file) access denied'
+      # The drive's path ends where MinIO's own folder, .minio.sys, begins.
+      - '(https?://(?P<host>[^/\s]+))?(?P<drive>(/[^\s:`'',)/.][^\s:`'',)/]*)+)\S* .*(drive|disk|file) access denied'
     cleared_by: ['All MinIO sub-systems initialized successfully']
   - id: inodes_exhausted
     title: A filesystem has almost no free inodes

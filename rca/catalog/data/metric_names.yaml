@@ -18,7 +18,7 @@ metric_names:
 
   - {id: latency, words: 'latenc|duration|_response_time|_(delay|rtt)_', entity: workload, measures: latency}
   - {id: throttling, words: throttl, entity: workload, measures: throttling}
-  - {id: errors, words: 'error|fail|_faults?_|_5xx_', entity: workload, measures: errors}
+  - {id: errors, words: 'error|fail|_faults?_|_[45]xx_', entity: workload, measures: errors}
   - {id: success, words: 'success|availability', entity: workload, measures: success}
   - {id: cpu, words: cpu, entity: workload, measures: cpu}
   - {id: memory, words: 'memory|_(mem|rss)_', entity: workload, measures: memory}
@@ -46,11 +46,17 @@ metric_names:
 
   # Labels that give a request's outcome, and their values for a failure that is the server's fault.
   - id: grpc_status
-    words: '^_(rpc_)?grpc_(response_)?(code|status|status_code)_$'
+    words: &grpc_status '^_(rpc_)?grpc_(response_)?(code|status|status_code)_$'
     failing: '(?i)2|4|8|12|13|14|15|unknown|deadline_?exceeded|resource_?exhausted|unimplemented|internal|unavailable|data_?loss'
   - id: status
-    words: '^_(http_)?(response_)?(code|status|status_code|status_class|code_class|rcode|result|outcome|classification)_$'
+    words: &status '^_(http_)?(response_)?(code|status|status_code|status_class|code_class|rcode|result|outcome|classification)_$'
     failing: '(?i)5(\d\d|xx)|(status_code_|server_)?error|fail(ed|ure)?|timeout|servfail|internal|unavailable|deadline_?exceeded'
+  # Answers that blame the client. Some are normal, so only a surge of them counts as failure.
+  - {id: rejected_status, words: *status, measures: rejections, failing: '(?i)4(\d\d|xx)|client_?error'}
+  - id: rejected_grpc_status
+    words: *grpc_status
+    measures: rejections
+    failing: '(?i)3|5|7|9|16|invalid_?argument|not_?found|permission_?denied|failed_?precondition|unauthenticated'
 
 thresholds:
   - id: false_alarm_chance
@@ -72,6 +78,10 @@ thresholds:
     value: 0.1
     unit: ratio
     rule: This share of failing requests is abnormal even if it was so when the data began.
+  - id: least_rejected_share
+    value: 0.1
+    unit: ratio
+    rule: A surge of answers that blame the client, such as HTTP's 4xx, counts only from this share of requests up.
   - id: least_failures
     value: 5
     unit: requests

@@ -60,6 +60,18 @@ signals:
       - {metric: minio_api_requests_5xx_errors_total, per: minio_api_requests_total, rate: true, combine: sum, min_per: 1}
       - {metric: minio_s3_requests_5xx_errors_total, per: minio_s3_requests_total, rate: true, combine: sum, min_per: 1}
     test: {above: 0.2}
+  - id: s3_requests_rejected
+    title: S3 requests fail with 4xx
+    healthy: 4xx answers have not surged
+    category: service
+    entity: node
+    user_facing: true
+    unit: ratio
+    # Some are normal: a client that asks whether an object exists gets a 404.
+    metrics:
+      - {metric: minio_api_requests_4xx_errors_total, per: minio_api_requests_total, rate: true, combine: sum, min_per: 1, omits_zero: true}
+      - {metric: minio_s3_requests_4xx_errors_total, per: minio_s3_requests_total, rate: true, combine: sum, min_per: 1}
+    test: {rises: 5, floor: 0.25, holds: 60, chronic: false}
   - id: s3_client_errors
     title: Clients report that the object store turns requests away
     category: service
@@ -232,7 +244,7 @@ signals:
 
 groups:
   s3_slow: s3_latency_high @any | s3_requests_piling_up @any | s3_requests_abandoned @any | s3_traffic_low @any
-  s3_failing: s3_errors @any | s3_error_share @any | s3_client_errors @any
+  s3_failing: s3_errors @any | s3_error_share @any | s3_requests_rejected @any | s3_client_errors @any
   quorum_lost: write_quorum_lost @any | read_quorum_lost @any | erasure_set_below_quorum @any
   drives_counted_offline: drives_offline @any | own_drives_offline @host | remote_drive_not_found @any
   storage_fallout: >-

@@ -216,7 +216,7 @@ failure_modes:
     entity: workload
     product: Kubernetes
     at_most: MEDIUM
-    statement: "Requests fail at {entity}, in {operation}, the deepest span that fails: {error}"
+    statement: Requests fail at {entity}, in {operation}, the deepest span that fails.
     requires:
       - fails_inside | fails_inside_hint
       - fails_inside | $requests_failing

@@ -19,7 +19,7 @@ def erasure_sets(metrics: Metrics, catalog: Catalog, now: float) -> Iterator[Evi
     )
     readings = catalog.signals[SIGNAL].metrics
     metric = next((r.metric for r in readings if r.metric in metrics.by_name), "")
-    for name in sorted(online.keys() & read.keys() & write.keys()):
+    for name in sorted(online.keys() & read.keys() & write.keys(), key=_as_numbers):
         views = online[name]
         members = _members(metrics, name, only_set=len(online) == 1)
         size = int(max(len(members), *(max(view.values) for view in views)))
@@ -52,6 +52,11 @@ def erasure_sets(metrics: Metrics, catalog: Catalog, now: float) -> Iterator[Evi
         if up < quorums[1]:
             lost = {"signal": "erasure_set_below_quorum", "standing": "abnormal", "facts": {}}
             yield item.model_copy(update=lost)
+
+
+def _as_numbers(name: tuple[str, ...]) -> list[tuple[int, str]]:
+    """Set 2 comes before set 10."""
+    return [(len(part), part) for part in name]
 
 
 def _at(view: Curve, now: float) -> float:

@@ -21,6 +21,10 @@ class Counts(NamedTuple):
     def share(self, start: int = 0, stop: int | None = None) -> float:
         return fsum(self.failed[start:stop]) / (fsum(self.requests[start:stop]) or 1)
 
+    @property
+    def usual(self) -> float:
+        return self.share(0, len(self.requests) // 3)
+
 
 def counts_of(requests: Curve, failures: Curve | None) -> Counts | None:
     """From rates. With no request there is no share, healthy or not."""
@@ -44,17 +48,30 @@ def counts_of(requests: Curve, failures: Curve | None) -> Counts | None:
 
 
 def judge_failures(counts: Counts, catalog: Catalog, now: float) -> Judgement:
-    limits, times = catalog.thresholds, counts.curve.times
-    usual = counts.share(0, len(times) // 3)
-    limit = min(max(RISE * usual, limits["least_failing_share"]), limits["failing_share"])
-    recent = recent_from(counts.curve, now)
-    spells = _spells(counts, limit, limits["least_failures"])
+    limits = catalog.thresholds
+    limit = min(max(RISE * counts.usual, limits["least_failing_share"]), limits["failing_share"])
+    return _judged(counts, limit, limits["least_failures"], now)
+
+
+def judge_rejections(counts: Counts, catalog: Catalog, now: float) -> Judgement | None:
+    """A surge of answers that blame the client. Any steady share of them may be normal."""
+    limits = catalog.thresholds
+    # A share that is usually over a third cannot triple, so halfway to all is enough.
+    surge = min(RISE * counts.usual, (1 + counts.usual) / 2)
+    limit = max(surge, limits["least_rejected_share"])
+    judgement = _judged(counts, limit, limits["least_failures"], now)
+    return judgement if judgement.onset else None
+
+
+def _judged(counts: Counts, limit: float, least: float, now: float) -> Judgement:
+    times, recent = counts.curve.times, recent_from(counts.curve, now)
+    spells = _spells(counts, limit, least)
     if not spells:
         lately = sum(time < recent for time in times[:-1])
         share = counts.share(lately)
         # Too few failures to call it a fault, and too few successes to call it healthy.
         unsure = share >= 0.5
-        return Judgement("context" if unsure else "normal", "steady", share, usual)
+        return Judgement("context" if unsure else "normal", "steady", share, counts.usual)
     spell = next((s for s in reversed(spells) if times[s.start] <= now), spells[0])
     share = counts.share(spell.start, spell.stop)
     began, last = times[spell.start], times[spell.stop - 1]

@@ -27,6 +27,7 @@ class Meaning(NamedTuple):
     given: bool  # a person chose it
     reading: Reading
     outcomes: dict[str, str]  # the labels that give a request's outcome, and their failing values
+    rejections: dict[str, str]  # the same for values that blame the client, such as HTTP's 4xx
 
 
 def meanings(metrics: Metrics, catalog: Catalog) -> Iterator[Meaning]:
@@ -74,16 +75,26 @@ def _meaning(series: list[Series], spelling: dict[str, str], catalog: Catalog) -
             unit, scale = "bytes/s" if unit == "bytes" else "/s", 1
     elif measures == "success":
         reading.combine = "min"
-    outcomes = {}
-    if kind == "workload" and (measures == "traffic" or (reading.rate and not measures)):
-        outcomes = {} if reading.per else _outcomes(series, catalog)
+    counts = measures == "traffic" or (reading.rate and not measures)
+    requests = series if kind == "workload" and counts and not reading.per else []
+    outcomes, rejections = (_outcomes(requests, catalog, of) for of in ("", "rejections"))
     if outcomes:
         reading.combine = "sum"
     # A mesh's series are given to the callee, whichever end measured them.
     outgoing = any(rule.outgoing for rule in rules) and "destination_workload" not in labels
     given = GIVEN_LABEL in labels
     return Meaning(
-        metric, kind, measures, unit, scale, statistic, outgoing, given, reading, outcomes
+        metric,
+        kind,
+        measures,
+        unit,
+        scale,
+        statistic,
+        outgoing,
+        given,
+        reading,
+        outcomes,
+        rejections,
     )
 
 
@@ -105,10 +116,10 @@ def _is_counter(suffix: str, series: list[Series]) -> bool:
     return not falls and len(changes) >= 10
 
 
-def _outcomes(series: list[Series], catalog: Catalog) -> dict[str, str]:
+def _outcomes(series: list[Series], catalog: Catalog, measures: str) -> dict[str, str]:
     return {
         label: rule.failing
         for label in sorted({label for one in series for label in one.labels})
         for rule in rules_for(label, catalog.metric_names)
-        if rule.failing
+        if rule.failing and rule.measures == measures
     }

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cached_property
 from math import isclose
+from statistics import median_high
 from typing import NamedTuple
 
 from rca.catalog import Catalog, Signal
@@ -157,6 +158,10 @@ class Judged(NamedTuple):
             series.trace = _points([(curve.times[i], curve.values[i]) for i in places])
         if abnormal and self.peers and len(peers) > 1:
             series.peer_trace = _points(self.peers.median_beside(self.place))
+            # Peers may have shared the episode and recovered since, so compare like with like.
+            first, last = curve.times[self.episode[0]], curve.times[self.episode[-1]]
+            if during := [value for time, value in series.peer_trace if first <= time <= last]:
+                series.peer_median = median_high(during)
         return series
 
     def _described(self, series: SeriesSummary) -> str:

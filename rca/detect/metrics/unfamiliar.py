@@ -8,7 +8,7 @@ from rca.catalog.signals import Test
 from rca.detect.metrics.agreement import Candidate, sifted, with_chances
 from rca.detect.metrics.anomaly import LARGE, SUSTAINED
 from rca.detect.metrics.curves import Curve, Metrics
-from rca.detect.metrics.failures import counts_of, judge_failures
+from rca.detect.metrics.failures import counts_of, judge_failures, judge_rejections
 from rca.detect.metrics.meanings import Meaning, meanings
 from rca.detect.metrics.series import Judged, judge_among_peers
 from rca.state import Evidence
@@ -102,11 +102,16 @@ def _failing_shares(
 ) -> Iterator[Judged]:
     signal = catalog.signals["calls_failing" if meaning.outgoing else "errors_high"]
     signal = signal.model_copy(update={"unit": "ratio"})
-    failing = metrics.failing(meaning.name, meaning.outcomes).traces(meaning.reading, meaning.kind)
-    failures = {curve.entity.key: curve for curve in failing}
-    for curve in requests:
-        if counts := counts_of(curve, failures.get(curve.entity.key)):
-            yield Judged(counts.curve, judge_failures(counts, catalog, now), signal, meaning.name)
+    for outcomes, judge, which in (
+        (meaning.outcomes, judge_failures, ""),
+        (meaning.rejections, judge_rejections, "client errors"),
+    ):
+        failing = metrics.failing(meaning.name, outcomes).traces(meaning.reading, meaning.kind)
+        failures = {curve.entity.key: curve for curve in failing}
+        for curve in requests:
+            counts = counts_of(curve, failures.get(curve.entity.key))
+            if counts and (judgement := judge(counts, catalog, now)):
+                yield Judged(counts.curve, judgement, signal, meaning.name, which)
 
 
 def _fitted(

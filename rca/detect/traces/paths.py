@@ -1,5 +1,6 @@
 """Requests that newly take a worse course: they log an error, or end without their usual steps."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from statistics import median
@@ -20,6 +21,9 @@ MOST_FOLLOWED = 10
 FEWEST_TRIED = 20
 QUOTED = 160  # characters
 NEARLY_ALWAYS = 0.8
+
+# The ids that joined a line to its span would take up half of its quote.
+_TRACE_CONTEXT = re.compile(r"(?i)\b(trace|span)[_.]?id[:=] ?[0-9a-f]{16,32}\b,? ?")
 
 Step = tuple[str, str]  # a workload and an operation
 
@@ -125,7 +129,7 @@ def _deepest(deviation: Deviation, found: list[Deviation]) -> Deviation:
 
 
 def _quoted(line: str) -> str:
-    return shortened(message_of(line), QUOTED).partition("\n")[0]
+    return shortened(_TRACE_CONTEXT.sub("", message_of(line)), QUOTED).partition("\n")[0]
 
 
 def _evidence(traces: Traces, deviation: Deviation, sure: bool) -> Evidence:
