@@ -20,7 +20,8 @@ def assess_impact(
     signals = case.catalog.signals
     causes = causes_among(hypotheses)
     major = [symptom for symptom in symptoms if symptom.severity != "LOW"]
-    harm = [i for i in case.abnormal if i.signal and signals[i.signal].severity != "LOW"]
+    linked = (item for item in case.abnormal if item.apart != "unlinked")
+    harm = [item for item in linked if item.signal and signals[item.signal].severity != "LOW"]
     felt = [item for item in harm if signals[item.signal].user_facing]
     healthy = _healthy(case)
     requests_fine = any(_measures_requests(signals[item.signal]) for item in healthy)
@@ -28,6 +29,9 @@ def assess_impact(
     down = any(s.drives_to_spare < 0 for s in sets)
     troubled = bool(causes or harm or major)
     counts = Counter(entity.kind for entity in _struck(case, causes, harm))
+    for signal, items in _by_signal(harm).items():
+        if case.total(items) > len(case.names(items)):  # its evidence was cut
+            counts |= Counter(case.struck[signal])
 
     impact = Impact(
         nodes=counts["node"],
@@ -83,8 +87,8 @@ def _felt(case: Case, felt: list[Evidence]) -> str:
     sentences = []
     for kind in kinds[:2]:
         items = [item for item in felt if item.signal == kind]
-        names = case.names(items)
-        where = listed(names) if len(names) < 3 else counted(len(names), signals[kind].entity)
+        total = case.total(items)
+        where = listed(case.names(items)) if total < 3 else counted(total, signals[kind].entity)
         peaks = [(i.series.peak or 0, i.unit) for i in items if i.series and i.unit]
         test = signals[kind].test
         size = f", up to {quantity(*max(peaks))}" if peaks else ""
@@ -110,13 +114,18 @@ def _struck(case: Case, causes: list[Hypothesis], harm: list[Evidence]) -> list[
     return [graph.entities[key] for key in keys if key in graph.entities]
 
 
+def _by_signal(items: list[Evidence]) -> dict[str, list[Evidence]]:
+    found: defaultdict[str, list[Evidence]] = defaultdict(list)
+    for item in items:
+        found[item.signal].append(item)
+    return found
+
+
 def _affected(case: Case, harm: list[Evidence], major: list[Symptom]) -> list[ImpactItem]:
-    by_signal: defaultdict[str, list[Evidence]] = defaultdict(list)
-    for item in harm:
-        by_signal[item.signal].append(item)
     found = []
-    for signal, items in list(by_signal.items())[:MOST_ITEMS]:
-        title, where = case.catalog.signals[signal].title, listed(case.names(items))
+    for signal, items in list(_by_signal(harm).items())[:MOST_ITEMS]:
+        title = case.catalog.signals[signal].title
+        where = listed(case.names(items), case.total(items))
         found.append(
             ImpactItem(
                 description=f"{title}: {where}" if where else title,

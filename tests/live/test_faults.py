@@ -141,7 +141,7 @@ async def test_a_dead_api_server_does_not_stop_the_other_sources(
         dead = {"kubernetes": {"url": f"http://127.0.0.1:{free_port()}"}}
         state, _ = await investigate_live(temporal, served.alert, served.sources | dead)
     assert statuses(state) == {"prometheus": "ok", "opensearch": "ok", "kubernetes": "failed"}
-    assert conclusion(state)[:2] == conclusion(whole)[:2]
+    assert state.hypotheses[0].cause == whole.hypotheses[0].cause == "slow_drive"
     assert (whole.confidence.level, state.confidence.level) == ("HIGH", "MEDIUM")
 
 

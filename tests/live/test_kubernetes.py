@@ -116,7 +116,7 @@ def test_a_target_with_no_namespace_is_located(sources, target, namespaces):
 
 
 def test_a_topology_too_large_for_history_keeps_the_target(sources, monkeypatch):
-    monkeypatch.setattr(walk, "MOST_TOPOLOGY_BYTES", 1500)
+    monkeypatch.setattr(walk, "MOST_TOPOLOGY_BYTES", 2000)
     graph = walked(sources, namespace="vault", pod="minio-1")[1]
     assert graph.find("minio-1", "pod")
     assert not graph.find("minio-0", "pod")

@@ -40,8 +40,9 @@ def site(cluster, opensearch, tmp_path_factory):
         where = {"name": "batch", "namespace": document.target.namespace}
         spec = {"containers": [{"name": "main", "image": "batch", "env": env}]}
         pod = {"metadata": where, "spec": spec, "status": {"phase": "Succeeded"}}
-        writer = {"namespace_name": where["namespace"], "pod_name": "batch"}
-        line = {"@timestamp": document.incident.timestamp, "log": f"error: {PASSWORD} is wrong"}
+        # Only the lines of what is on the path from the target are kept as evidence.
+        writer = {"namespace_name": where["namespace"], "pod_name": "minio-aistor-pool-0-0"}
+        line = {"@timestamp": document.incident.timestamp, "log": f"ERROR {PASSWORD} is wrong"}
         index_documents(
             opensearch, served.sources["opensearch"]["index"], [line | {"kubernetes": writer}]
         )

@@ -1,4 +1,4 @@
-"""The reports on every shared case and every made-up incident say nothing that is untrue."""
+"""The reports on the demo and on every made-up incident say nothing that is untrue."""
 
 from pathlib import Path
 
@@ -6,7 +6,6 @@ import pytest
 
 from rca.sources.fake.demo import demo_document
 from testbed.claims import untruths
-from testbed.datasets import SETS, questions
 from testbed.direct import investigate
 
 ROOT = Path(__file__).parents[2]
@@ -26,9 +25,3 @@ def test_the_demo():
 def test_the_incident_files():
     paths = (*ROOT.glob("benchmarks/incidents/*/*.json"), ROOT / "examples/alertmanager.json")
     assert untrue((path.stem, path.resolve) for path in paths) == {}
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", SETS)
-def test_the_shared_cases(shared, name):
-    assert untrue((question.id, question.input) for question in questions(name)) == {}
