@@ -1,10 +1,10 @@
 """Read the shipped catalog files and a site's own."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -19,6 +19,7 @@ from rca.parsing import read_data
 from rca.state import Evidence, Level, Model
 
 SHIPPED = Path(__file__).parent / "data"
+SHIPPED_TESTS = "*.test.yaml"  # these hold only test cases, so no investigation waits for them
 
 File = TypeVar("File", bound=Model)
 
@@ -38,6 +39,7 @@ class CatalogFile(Entry, Groups):
     trouble: list[Pattern] = []
     symptoms: list[Name] = []
     cosmetic_changes: list[Pattern] = []
+    tests: list[Any] = []  # `rca.catalog.cases` reads these
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,7 @@ class Catalog:
     signals: dict[str, Signal]
     modes: dict[str, FailureMode]
     thresholds: dict[str, float]
+    threshold_entries: dict[str, Threshold]  # the same, each with its unit and its rule
     metric_names: list[NameRule]  # the first that matches counts, so a site's come first
     error_kinds: dict[str, ErrorKind]
     programs: dict[str, Program]
@@ -61,11 +64,11 @@ class Catalog:
             return item.severity
         if item.signal in self.signals:
             return self.signals[item.signal].severity
-        # Among thousands of series some always move, unless a person picked this one out.
+        # Among thousands of series some always move, so one counts only if a person gave it.
         return "LOW" if item.type == "metric" and not item.given else "MEDIUM"
 
     def is_symptom(self, item: Evidence) -> bool:
-        """Almost any fault could give it."""
+        """Almost any fault could give this evidence, so it says nothing of why."""
         signal = self.signals.get(item.signal)
         return item.signal in self.symptoms or bool(signal and signal.user_facing)
 
@@ -81,13 +84,21 @@ class Catalog:
 @cache
 def load_catalog(*site_paths: Path) -> Catalog:
     """The shipped catalog, then the site's files and folders. A later id replaces an earlier."""
-    data = {path: read_data(path) or {} for path in _files(SHIPPED, *site_paths)}
+    shipped = [path for path in catalog_files(SHIPPED) if not path.match(SHIPPED_TESTS)]
+    data = {path: read_data(path) or {} for path in (*shipped, *catalog_files(*site_paths))}
     groups = {k: v for path in data for k, v in _parse(Groups, path, data[path]).groups.items()}
     files = {path: _parse(CatalogFile, path, data[path], groups) for path in data}
+    values = {one.id: one.value for file in files.values() for one in file.thresholds}
     catalog = Catalog(
-        signals={signal.id: signal for file in files.values() for signal in file.signals},
+        signals=_by_id(signal for file in files.values() for signal in file.signals),
         modes={mode.id: mode for file in files.values() for mode in file.failure_modes},
-        thresholds={one.id: one.value for file in files.values() for one in file.thresholds},
+        thresholds=values,
+        threshold_entries={
+            one.id: one.model_copy(update={"value": values[one.id]})
+            for file in files.values()
+            for one in file.thresholds
+            if one.rule
+        },
         metric_names=[rule for file in reversed(files.values()) for rule in file.metric_names],
         error_kinds={kind.id: kind for file in files.values() for kind in file.error_kinds},
         programs={one.id: one for file in files.values() for one in file.programs},
@@ -96,20 +107,49 @@ def load_catalog(*site_paths: Path) -> Catalog:
         symptoms={signal for file in files.values() for signal in file.symptoms},
         cosmetic_changes=[p for file in files.values() for p in file.cosmetic_changes],
     )
-    declared = {one.id for file in files.values() for one in file.thresholds if one.rule}
+    emitted = {signal.id for path in shipped for signal in files[path].signals}
+    emitted |= {signal.mirror for signal in catalog.signals.values()}
     for path, file in files.items():
-        if unknown := sorted({one.id for one in file.thresholds} - declared):
-            raise InputError(f"{path}: unknown threshold {', '.join(unknown)}")
-        for mode in file.failure_modes:
-            used = {term.signal for clause in mode.clauses for term in terms(clause)} - {"*"}
-            if unknown := sorted(used - catalog.signals.keys()):
-                raise InputError(f"{path}: {mode.id}: unknown signal {', '.join(unknown)}")
-            if unknown := sorted(set(mode.rivals) - catalog.modes.keys()):
-                raise InputError(f"{path}: {mode.id}: unknown rival {', '.join(unknown)}")
+        if problem := next(_problems(file, catalog, emitted), None):
+            raise InputError(f"{path}: {problem}")
     return catalog
 
 
-def _files(*paths: Path) -> Iterator[Path]:
+def _by_id(signals: Iterable[Signal]) -> dict[str, Signal]:
+    """One that is replaced keeps its checks on objects, unless the new entry gives `objects`."""
+    found: dict[str, Signal] = {}
+    for signal in signals:
+        if signal.id in found and "objects" not in signal.model_fields_set:
+            signal = signal.model_copy(update={"objects": found[signal.id].objects})
+        found[signal.id] = signal
+    return found
+
+
+def _problems(file: CatalogFile, catalog: Catalog, emitted: set[str]) -> Iterator[str]:
+    """What in a file could never take effect. `emitted` are the signals that need no source."""
+    yield from _unknown("threshold", (one.id for one in file.thresholds), catalog.threshold_entries)
+    for signal in file.signals:
+        if not (catalog.signals[signal.id].has_source or signal.id in emitted):
+            yield (
+                f"{signal.id}: nothing can emit this signal; "
+                "give it logs, events, objects, or metrics with a test"
+            )
+    used = {"symptoms": file.symptoms}
+    used |= {signal.id: [signal.mirror] for signal in file.signals if signal.mirror}
+    used |= {complaint.id: complaint.signals for complaint in file.complaints}
+    for mode in file.failure_modes:
+        used[mode.id] = [t.signal for c in mode.clauses for t in terms(c) if t.signal != "*"]
+        yield from (f"{mode.id}: {p}" for p in _unknown("rival", mode.rivals, catalog.modes))
+    for user, signals in used.items():
+        yield from (f"{user}: {p}" for p in _unknown("signal", signals, catalog.signals))
+
+
+def _unknown(what: str, ids: Iterable[str], known: Container[str]) -> Iterator[str]:
+    if unknown := sorted({id_ for id_ in ids if id_ not in known}):
+        yield f"unknown {what} {', '.join(unknown)}"
+
+
+def catalog_files(*paths: Path) -> Iterator[Path]:
     for path in paths:
         if path.is_dir():
             found = (p for p in path.rglob("*") if p.suffix.lower() in (".yaml", ".yml", ".json"))

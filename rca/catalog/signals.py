@@ -1,11 +1,16 @@
 """A signal: one named thing to look for in series, log lines, events or objects."""
 
-from typing import Annotated, Literal
+from string import Formatter
+from typing import Annotated, Literal, Self
 
 import re2
-from pydantic import AfterValidator, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from rca.catalog.expressions import Condition, Expression
+from rca.kube.kinds import GROUPS, group_of, plural_of
 from rca.state import Level, Model
+
+_ENTITIES = ("cluster", "node", "drive", "namespace", "workload", "pod", "service", "volume")
 
 
 def compile_pattern(pattern: str) -> "re2._Regexp":
@@ -59,7 +64,7 @@ class Test(Entry):
     vanishes: bool = False  # the series ends while its exporter still answers
     differs: bool = False  # it is not the value that most of its peers share
     floor: float = 0  # `rises` must reach this, and `falls` must start from it
-    ceiling: float | None = None  # past this it is another signal's business
+    ceiling: float | None = None  # a value past this does not count: a graver signal reports it
     holds: float = 0  # seconds that it must last, unless a long past shows it to be rare
     over_peers: float = 0  # it must also be this many times the median of its peers
     chronic: bool = True  # whether it counts when it was already so at the start of the data
@@ -70,8 +75,51 @@ class EventMatch(Entry):
     message: Pattern = ""
 
 
+class ObjectRule(Entry):
+    """A test of every API object of one kind. Its expressions see `object`, `item` and `now`."""
+
+    kind: str = Field(pattern=r"^[A-Z][A-Za-z0-9]*$")
+    api_version: str = Field("", alias="apiVersion", pattern=r"^([a-z0-9][a-z0-9.-]*/)?v\w+$")
+    each: Expression | None = None  # a list: the rule is tried on each `item` of it
+    when: Condition
+    healthy_when: Condition | None = None
+    about: Expression | None = None  # the entity's name, where the object does not imply it
+    since: Expression | None = None
+    quote: Expression | None = None  # the object's own words
+    facts: dict[Name, Expression] = {}
+    summary: str = ""
+    healthy_summary: str = ""
+
+    @property
+    def plural(self) -> str:
+        return plural_of(self.kind, self.api_version)
+
+    @property
+    def always_read(self) -> bool:
+        """Its kind is read whether or not a rule asks for it."""
+        return self.plural in GROUPS
+
+    def applies_to(self, api_version: str) -> bool:
+        """Operators share names of kinds, such as Cluster, and only the group tells them apart."""
+        return self.always_read or group_of(api_version or self.api_version) == group_of(
+            self.api_version
+        )
+
+    @model_validator(mode="after")
+    def _can_fire(self) -> Self:
+        if self.plural == "secrets":
+            raise ValueError("Secrets are never read, so no rule can test one")
+        if not (self.always_read or self.api_version):
+            raise ValueError(f"{self.kind} is not one of the usual kinds, so give its apiVersion")
+        known = {"kind", "name", "namespace", "entity", "title", *self.facts}
+        for _, name, form, conversion in Formatter().parse(self.summary + self.healthy_summary):
+            if name is not None and (name not in known or form or conversion):
+                raise ValueError(f"a summary may hold only {{{'}, {'.join(sorted(known))}}}")
+        return self
+
+
 class Signal(Entry):
-    """One with no `metrics`, `logs` or `events` is emitted by a check in `rca.detect`."""
+    """One with no `metrics`, `logs`, `events` or `objects` is emitted by code in `rca.detect`."""
 
     id: Name
     title: str  # what is seen when it is abnormal: an observation, never a cause
@@ -91,11 +139,24 @@ class Signal(Entry):
     # the line is about, when that is not the one that wrote it.
     logs: list[Pattern] = []
     events: list[EventMatch] = []
+    objects: list[ObjectRule] = []
     lasts: float = 600  # seconds for which a line or event still counts after it was last seen
     cleared_by: list[Pattern] = []  # a later line from the same writer says that it is over
-    # For a line about the link between its writer and `host`: the signal that it becomes, on the
-    # writer, when the writer is the end that has lost more links.
+    # A host that is cut off logs that its peers are unreachable. When the writer of such a line has
+    # lost more links than the `host` that it names, this signal is put on the writer instead.
     mirror: str = ""
+
+    @model_validator(mode="after")
+    def _has_a_place(self) -> Self:
+        if self.objects and self.entity not in _ENTITIES:
+            raise ValueError(f"{self.id}: entity must be one of {', '.join(_ENTITIES)}")
+        return self
+
+    @property
+    def has_source(self) -> bool:
+        """Its own fields say where it comes from."""
+        judged = self.metrics and self.test != Test()
+        return bool(judged or self.logs or self.events or self.objects)
 
     @property
     def absence(self) -> str:

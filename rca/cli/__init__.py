@@ -38,6 +38,7 @@ COMMANDS = {
     "index": "index runbooks and other documents",
     "search": "search the runbooks and past incidents",
     "confirm": "record an incident's real cause, for later investigations to find",
+    "catalog": "list the failure modes and signals, or test a site's own rules",
     "mcp": "give an agent these commands as tools, over standard input and output",
     "worker": "run investigations from a Temporal cluster",
     "serve": "take alerts over HTTP and deliver the results",
@@ -46,7 +47,8 @@ COMMANDS = {
 
 def main(workers: "MakeWorkers", argv: Sequence[str] | None = None) -> int:
     """Run a command line. Commands that need a Temporal worker call `args.workers(settings)`."""
-    # Imports and bulk data make millions of objects that last; by default each 700 start a search.
+    # Imports and bulk data make millions of lasting objects, and by default the garbage collector
+    # would run after every 700 of them.
     gc.set_threshold(50_000)
     os.umask(0o077)  # results, snapshots and the index quote the cluster's logs
     args = _parse(sys.argv[1:] if argv is None else argv)
@@ -61,7 +63,7 @@ def main(workers: "MakeWorkers", argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except OSError as error:
-        # What standard output could not take, Python would try to write again at exit.
+        # Discard unwritten output, or Python would fail again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if not isinstance(error, BrokenPipeError):  # as in `rca list | head`
             complain(error)
@@ -100,7 +102,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
         epilog="Start with `rca demo`. `rca COMMAND --help` explains a command.",
     )
     parser.add_argument("--version", action="version", version=f"rca-agent {__version__}")
-    _add_common(parser, default=None)
+    add_common_flags(parser, default=None)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     options = {
         name: commands.add_parser(name, help=summary, description=summary, add_help=False)
@@ -115,7 +117,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     module = import_module(f"rca.cli.{name.replace('-', '_')}")
     options[name].add_argument("-h", "--help", action="help", help="show this help and exit")
     module.configure(options[name])
-    _add_common(options[name], default=argparse.SUPPRESS)
+    add_common_flags(options[name])
     options[name].set_defaults(run=module.run)
     args, unknown = parser.parse_known_args(argv)
     if unknown:
@@ -123,7 +125,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     return args
 
 
-def _add_common(parser: argparse.ArgumentParser, default: object) -> None:
+def add_common_flags(parser: argparse.ArgumentParser, default: object = argparse.SUPPRESS) -> None:
     """These flags work before the subcommand or after it."""
     group = parser.add_argument_group("every command", argument_default=default)
     group.add_argument("--config", type=Path, metavar="FILE", help="the TOML file of settings")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 from rca.kube.events import last_seen
@@ -81,6 +82,39 @@ class Cluster:
             for workload in min(groups, key=len, default={})
             if any(selector.items() <= labels.items() for labels in _label_sets(workload))
         ]
+
+    def served_by(self, resource: Resource) -> list[Workload]:
+        """The workloads whose health an object bears on.
+
+        A pod's own, a Service's backends, or else those that the object owns, scales, shares a name
+        with, or makes a mounted Secret for.
+        """
+        key = resource.namespace, resource.name
+        if resource.kind == "pod" and key in self.pods:
+            return [self.pods[key].workload]
+        if resource.kind == "service" and key in self.services:
+            return self.services[key].backends
+        secret = resource.text("spec.secretName") or resource.text("spec.target.name")
+        links = (
+            ("name", resource.name),
+            ("name", resource.text("spec.scaleTargetRef.name")),
+            ("name", resource.owner[1] if resource.kind in ("replicaset", "job") else ""),
+            (f"owner {resource.text('kind').lower()}", resource.name),
+            ("secret", secret),
+        )
+        found = (self._linked.get((resource.namespace, *link), ()) for link in links if link[1])
+        return list(dict.fromkeys(chain.from_iterable(found)))
+
+    @cached_property
+    def _linked(self) -> dict[tuple[str, str, str], list[Workload]]:
+        found = defaultdict(list)
+        for workload in self.workloads.values():
+            kind, owner = workload.resource.owner
+            mounted = (v.text("secret.secretName") for v in workload.template.each("spec.volumes"))
+            links = ("name", workload.name), (f"owner {kind}", owner)
+            for link in (*links, *(("secret", name) for name in mounted)):
+                found[workload.namespace, *link].append(workload)
+        return found
 
     @cached_property
     def live_pods(self) -> list[Pod]:

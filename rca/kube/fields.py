@@ -1,18 +1,14 @@
 """Fields of API objects. Any of them may be absent or null."""
 
-import re
+import math
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from rca.state.raw import Object
 
-_QUANTITY = re.compile(r"(\d{1,30}(?:\.\d*)?(?:[eE][-+]?\d{1,2})?|\.\d+)([numkMGTPE]|[KMGTPE]i)?")
 _SCALAR = (str, int, float)
-_SCALES = {
-    **{suffix: 1000.0**power for power, suffix in enumerate("num kMGTPE", -3)},
-    **{f"{suffix}i": 1024.0**power for power, suffix in enumerate("KMGTPE", 1)},
-}
 
 
 class Fields:
@@ -65,10 +61,19 @@ class Fields:
         return {str(k): "" if v is None else str(v) for k, v in self[path].data.items()}
 
 
+@lru_cache(4096)
 def quantity(text: str) -> float:
     """`500m` or `1Gi` as a number; zero for anything else."""
-    match = _QUANTITY.fullmatch(text)
-    return float(match[1]) * _SCALES.get(match[2], 1) if match else 0
+    if not text:
+        return 0
+    # Imported here because it loads the whole API client, which most snapshots never need.
+    from kubernetes.utils import parse_quantity
+
+    try:
+        value = float(parse_quantity(text))  # type: ignore[no-untyped-call]
+    except (ValueError, ArithmeticError):
+        return 0
+    return value if math.isfinite(value) else 0
 
 
 def amount(resource: str, value: float) -> str:

@@ -84,11 +84,11 @@ class Graph:
 
     def own(self, key: str) -> set[str]:
         """The entity itself and, for a workload, its pods, services and volumes."""
-        if not key.startswith("workload/"):
+        if kind_of(key) != "workload":
             return {key}
         parts = self.parts(key)
         mounted = (t for part in parts for t in self.targets(part, "mounts"))
-        volumes = (t for t in mounted if t.startswith("volume/"))
+        volumes = (t for t in mounted if kind_of(t) == "volume")
         return {key, *parts, *self.sources(key, "selects"), *volumes}
 
     def owner(self, key: str) -> str:
@@ -99,13 +99,13 @@ class Graph:
     def hosts(self, key: str) -> set[str]:
         """The nodes that it is on. A node is its own host."""
         places = {place for own in self.own(key) for place in (own, *self.holders(own))}
-        return {place for place in places if place.startswith("node/")}
+        return {place for place in places if kind_of(place) == "node"}
 
     def workloads(self, key: str) -> set[str]:
         """The workloads that it is, belongs to or runs."""
         near = {key, *self.parts(key), *self.sources(key, "mounts"), *self.targets(key, "selects")}
         near |= {holder for other in near for holder in self.holders(other)}
-        return {other for other in near if other.startswith("workload/")}
+        return {other for other in near if kind_of(other) == "workload"}
 
     def served(self, key: str) -> set[str]:
         """Those workloads, with their pods, services and volumes."""
@@ -128,7 +128,7 @@ class Graph:
         for member in own:
             near.update(self.parts(member), self.holders(member))
             near.update(self.targets(member), self.sources(member))
-        return {k for k in near if k == key or not k.startswith("namespace/")}
+        return {k for k in near if k == key or kind_of(k) != "namespace"}
 
     def topology(self, keep: Iterable[str] | None = None) -> Topology:
         """The graph as data, in a fixed order; with `keep`, only those entities."""

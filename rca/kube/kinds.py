@@ -1,5 +1,6 @@
 """The kinds of object that the checks read."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -52,3 +53,29 @@ KINDS = (
     ),
     *_kinds("/apis/directpv.min.io/v1beta1", cluster="directpvdrives directpvvolumes"),
 )
+
+GROUPS = {kind.plural: kind.api.removeprefix("/apis/").partition("/")[0] for kind in KINDS}
+_OLDER_GROUPS = ("", "extensions", "events.k8s.io")  # other homes of the same kinds
+
+
+def group_of(api_version: str) -> str:
+    return api_version.rpartition("/")[0]
+
+
+@lru_cache(1024)
+def plural_of(kind: str, api_version: str = "") -> str:
+    """The key under which objects of a kind are held.
+
+    A custom kind with a built-in kind's name, such as Longhorn's Node, gains its group.
+    """
+    plural = kind.lower()
+    if plural in ("", "endpoints"):
+        return plural
+    if plural.endswith("y") and not plural.endswith("ay"):
+        plural = plural[:-1] + "ies"
+    else:
+        plural += "es" if plural.endswith("s") else "s"
+    group = group_of(api_version)
+    if plural in GROUPS and group not in (GROUPS[plural], *_OLDER_GROUPS):
+        return f"{plural}.{group}"
+    return plural

@@ -6,7 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 from rca.catalog import load_catalog
 from rca.detect import detect, merge
+from rca.detect.objects import check_objects
+from rca.detect.objects.inspection import Inspection
+from rca.kube.graph import Graph
 from rca.kube.kinds import KINDS
+from rca.kube.topology import add_topology
 from rca.reason.case import Case
 from rca.reason.hypotheses import generate_hypotheses
 from rca.reason.matrix import build_matrix
@@ -29,8 +33,9 @@ def ago(seconds):
     return (NOW - timedelta(seconds=seconds)).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def conditions(**statuses):
-    return [{"type": kind, "status": status} for kind, status in statuses.items()]
+def conditions(age=None, **statuses):
+    since = {"lastTransitionTime": ago(age)} if age else {}
+    return [{"type": kind, "status": status} | since for kind, status in statuses.items()]
 
 
 class Shop:
@@ -168,12 +173,12 @@ class Shop:
         if refusal:
             self.event("replicasets", f"{app}-a", "FailedCreate", f"Error creating: {refusal}")
 
-    def roll_out(self, app):
+    def roll_out(self, app, age=300):
         """Keep the template as it is now as the previous revision."""
         current = self.get("replicasets", f"{app}-a")
         spec = {"replicas": 0, "template": deepcopy(current["spec"]["template"])}
         old = self.add("replicasets", f"{app}-old", owner=("Deployment", app), spec=spec)
-        current["metadata"]["creationTimestamp"] = ago(300)
+        current["metadata"]["creationTimestamp"] = ago(age)
         for revision, item in enumerate((old, current), 1):
             item["metadata"]["annotations"] = {"deployment.kubernetes.io/revision": str(revision)}
 
@@ -188,9 +193,10 @@ class Shop:
     def warn(self, app, reason, message, **options):
         self.event("pods", f"{app}-a-1", reason, message, **options)
 
-    def log(self, app, text, age=45):
+    def log(self, app, text, age=45, repeats=1):
         stream = LogStream(self.pod(app)["metadata"]["namespace"], f"{app}-a-1", "app")
-        self.logs.append(LogLine(stream, NOW.timestamp() - age, text))
+        for back in reversed(range(repeats)):
+            self.logs.append(LogLine(stream, NOW.timestamp() - age - 5 * back, text))
 
     def measure(self, metric, *values, **labels):
         times = [NOW.timestamp() - 30 * back for back in reversed(range(len(values)))]
@@ -203,20 +209,41 @@ class Shop:
         self.measure("node_systemd_unit_state", active, node=node, name=name, state="active")
 
 
-def diagnose(shop):
-    """The ranked hypotheses, and the symptoms."""
+def graph_of(objects):
+    graph = Graph()
+    add_topology(objects, graph)
+    return graph
+
+
+def findings_of(objects, now=NOW, catalog=None):
+    return check_objects(Inspection(objects, graph_of(objects), now, catalog or load_catalog()))
+
+
+def abnormal(shop):
+    return [finding for finding in findings_of(shop.objects) if finding.standing == "abnormal"]
+
+
+def detected(shop, **target):
+    """With no target given, the question is about the shop's namespace."""
     catalog = load_catalog()
     objects = {plural: dict(places) for plural, places in shop.objects.items()}
     raw = Raw("test", objects, shop.series, shop.logs)
-    scope = Scope(incident=Incident(timestamp=NOW), target=Target(namespace="shop"))
-    found = merge(catalog, detect(raw, scope, catalog, alone=True))
-    case = Case(catalog, found.evidence, found.topology)
+    scope = Scope(
+        incident=Incident(timestamp=NOW), target=Target(**target or {"namespace": "shop"})
+    )
+    return merge(catalog, detect(raw, scope, catalog, alone=True))
+
+
+def diagnose(shop, **target):
+    """The ranked hypotheses, and the symptoms."""
+    found = detected(shop, **target)
+    case = Case(load_catalog(), found.evidence, found.topology)
     symptoms, hypotheses = find_symptoms(case), generate_hypotheses(case, [], [])
     return validate(case, hypotheses, build_matrix(case, hypotheses), symptoms, []), symptoms
 
 
-def causes(shop):
-    return [(h.cause, h.entity.name) for h in answers(diagnose(shop)[0])]
+def causes(shop, **target):
+    return [(h.cause, h.entity.name) for h in answers(diagnose(shop, **target)[0])]
 
 
 def answers(ranked):

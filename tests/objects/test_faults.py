@@ -9,7 +9,6 @@ import pytest
 from rca.catalog import load_catalog
 from rca.catalog.load import SHIPPED
 from rca.parsing import read_data
-from rca.reason.ranking import causes_among
 from tests.objects.faults import FAULTS
 from tests.objects.shop import Shop, answers, causes, diagnose
 
@@ -37,7 +36,7 @@ def test_a_healthy_cluster_has_no_symptom():
 
 def test_every_mode_has_a_fault():
     files = map(read_data, (SHIPPED / "kubernetes").glob("*.yaml"))
-    shipped = {mode["id"] for file in files for mode in file["failure_modes"]}
+    shipped = {mode["id"] for file in files for mode in file.get("failure_modes", ())}
     assert shipped <= load_catalog().modes.keys()
     assert shipped - {mode for _, found in FAULTS.values() for mode, _ in found} == set()
 

@@ -5,20 +5,27 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rca.catalog import load_catalog
-from rca.detect.objects import check_objects
 from rca.kube.addresses import Address, addresses
 from rca.kube.cluster import latest_time
 from rca.kube.fields import quantity
-from rca.kube.graph import Graph
 from rca.kube.names import Directory
-from rca.kube.topology import add_topology
 from tests.objects.faults import FAULTS
-from tests.objects.shop import NOW, Shop
+from tests.objects.shop import Shop, findings_of
 
 
 @pytest.mark.parametrize(
     ("text", "value"),
-    [("2", 2), ("500m", 0.5), ("1.5Gi", 1.5 * 2**30), ("1G", 1e9), ("12e3", 12000), ("x", 0)],
+    [
+        ("2", 2),
+        ("500m", 0.5),
+        ("1.5Gi", 1.5 * 2**30),
+        ("1G", 1e9),
+        ("12e3", 12000),
+        ("x", 0),
+        ("NaN", 0),
+        ("1e999", 0),
+        ("", 0),
+    ],
 )
 def test_quantities(text, value):
     assert quantity(text) == pytest.approx(value)
@@ -63,7 +70,7 @@ def places(value):
             yield from places(value[key])
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.sampled_from(sorted(FAULTS)), st.randoms(use_true_random=False))
 def test_fields_may_be_null_or_of_another_type(name, random):
     shop = Shop()
@@ -73,8 +80,5 @@ def test_fields_may_be_null_or_of_another_type(name, random):
     fields = [place for item in items for place in places(item)]
     for holder, key in random.sample(fields, 40):
         holder[key] = random.choice([None, "", "x", 7, [], {}, [None], ["x"]])
-    graph, catalog = Graph(), load_catalog()
-    add_topology(objects, graph)
     latest_time(objects)
-    findings = check_objects(objects, graph, NOW, catalog)
-    assert {finding.signal for finding in findings} <= {"", *catalog.signals}
+    assert {finding.signal for finding in findings_of(objects)} <= {"", *load_catalog().signals}

@@ -6,14 +6,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from rca.catalog import load_catalog
-from rca.detect.objects import check_objects
-from rca.kube.graph import Graph
 from rca.kube.kinds import KINDS
-from rca.kube.topology import add_topology
 from testbed.kubernetes import kubernetes
 from testbed.programs import need
 from testbed.servers import running
+from tests.objects.shop import findings_of
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 GENERAL = {"pod_not_ready", "replicas_unavailable", "pod_unscheduled", "claim_unbound"}
@@ -130,10 +127,7 @@ def objects(tmp_path_factory):
 
 
 def signals_of(objects, signal):
-    graph = Graph()
-    add_topology(objects, graph)
-    later = datetime.now(UTC) + timedelta(minutes=2)
-    findings = check_objects(objects, graph, later, load_catalog())
+    findings = findings_of(objects, datetime.now(UTC) + timedelta(minutes=2))
     return {f.signal for f in findings if f.entity.workload == signal.replace("_", "-")} - GENERAL
 
 

@@ -1,26 +1,11 @@
 from datetime import timedelta
 
-from rca.catalog import load_catalog
-from rca.detect.objects import check_objects
 from rca.kube.cluster import latest_time
-from rca.kube.graph import Graph
-from rca.kube.topology import add_topology
-from tests.objects.shop import NOW, Shop, ago, causes, conditions
-
-
-def graph_of(shop):
-    graph = Graph()
-    add_topology(shop.objects, graph)
-    return graph
-
-
-def abnormal(shop):
-    findings = check_objects(shop.objects, graph_of(shop), NOW, load_catalog())
-    return [finding for finding in findings if finding.standing == "abnormal"]
+from tests.objects.shop import NOW, Shop, abnormal, ago, causes, conditions, graph_of
 
 
 def test_calls_come_from_environments():
-    graph = graph_of(Shop())
+    graph = graph_of(Shop().objects)
     assert graph.targets("workload/shop/web", "calls") == [
         "workload/shop/cart",
         "workload/shop/orders",
@@ -35,7 +20,7 @@ def test_addresses_and_dns_names_are_aliases():
     shop.spec("db")["subdomain"] = "db"
     shop.spec("web")["hostNetwork"] = True
     shop.pod("web")["status"]["podIP"] = "192.0.2.1"
-    graph = graph_of(shop)
+    graph = graph_of(shop.objects)
     names = (
         "192.0.2.1",
         "10.1.0.2",
@@ -54,7 +39,7 @@ def test_a_pod_finds_its_workload_when_only_pods_were_listed():
     shop.pod("cart")["metadata"]["labels"] = {"pod-template-hash": "a"}
     shop.add("pods", "etcd-cp", owner=("Node", "cp"))
     shop.objects = {"pods": shop.objects["pods"]}
-    graph = graph_of(shop)
+    graph = graph_of(shop.objects)
     assert [graph.find(name).workload for name in ("cart-a-1", "etcd-cp")] == ["cart", "etcd"]
 
 
@@ -69,7 +54,7 @@ def directpv(shop, status):
 
 def test_a_mount_path_leads_to_its_directpv_drive():
     shop = directpv(Shop(), {"status": "Ready"})
-    graph = graph_of(shop)
+    graph = graph_of(shop.objects)
     assert graph.find("db-a-1:/data") == graph.find("n2:nvme1n1")
     assert graph.targets("pod/shop/db-a-1", "mounts") == ["volume/shop/data", "drive/n2/nvme1n1"]
     assert abnormal(shop) == []
@@ -86,6 +71,7 @@ def test_a_cilium_agent_that_is_down_is_put_on_its_node():
     shop.app("cilium", 9879, namespace="kube-system", labels={"k8s-app": "cilium"})
     assert abnormal(shop) == []
     shop.crash("cilium")
+    shop.pod("cilium")["status"]["conditions"] = conditions(200, Ready="False")
     assert causes(shop)[0] == ("cilium_agent_unavailable", "n1")
 
 

@@ -9,7 +9,6 @@ from rca.detect.objects import (
     conditions,
     containers,
     cronjobs,
-    directpv,
     dns,
     environment,
     gateways,
@@ -20,6 +19,7 @@ from rca.detect.objects import (
     policies,
     probes,
     references,
+    rules,
     scheduling,
     services,
     sidecars,
@@ -31,6 +31,7 @@ from rca.detect.objects.inspection import Inspection
 from rca.kube.finding import Finding
 
 CHECKS: tuple[Callable[[Inspection], Iterable[Finding]], ...] = (
+    rules.check,
     nodes.check,
     components.check,
     admission.check,
@@ -50,7 +51,6 @@ CHECKS: tuple[Callable[[Inspection], Iterable[Finding]], ...] = (
     gateways.check,
     dns.check,
     policies.check,
-    directpv.check,
     conditions.check,
     past.check,
 )

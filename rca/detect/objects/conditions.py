@@ -11,19 +11,10 @@ from rca.kube.finding import Finding
 from rca.kube.resources import Resource
 from rca.state import Entity
 
-# Other checks know these kinds better, or they have no health of their own.
+# Kinds that have a check of their own, or no status that tells of a fault.
 _JUDGED = {
-    *(
-        "pods",
-        "nodes",
-        "events",
-        "deployments",
-        "replicasets",
-        "statefulsets",
-        "daemonsets",
-        "jobs",
-    ),
-    *("cronjobs", "poddisruptionbudgets", "persistentvolumeclaims", "directpvdrives"),
+    *("pods", "nodes", "events", "deployments", "replicasets", "statefulsets", "daemonsets"),
+    *("jobs", "cronjobs", "poddisruptionbudgets", "persistentvolumeclaims", "directpvdrives"),
     *("directpvvolumes", "configmaps", "secrets", "services", "endpoints", "endpointslices"),
 }
 _WELL = re.compile(r"Ready|Available|Healthy|Synced|Accepted|Programmed|ResolvedRefs|ScalingActive")
@@ -75,15 +66,4 @@ def _concerns(cluster: Inspection, resource: Resource) -> Entity | None:
     if not namespace:
         node = resource.text("spec.nodeName") or name
         return nodes.entity(node) if ("", node) in cluster.all("nodes") else None
-    secret = resource.text("spec.secretName") or resource.text("spec.target.name")
-    for workload in cluster.workloads.values():
-        if workload.namespace == namespace and (
-            workload.name in (name, resource.text("spec.scaleTargetRef.name"))
-            or workload.resource.owner == (resource.text("kind").lower(), name)
-            or any(
-                secret and volume.text("secret.secretName") == secret
-                for volume in workload.template.each("spec.volumes")
-            )
-        ):
-            return workload.entity
-    return None
+    return next((workload.entity for workload in cluster.served_by(resource)), None)

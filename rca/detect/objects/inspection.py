@@ -14,11 +14,7 @@ from rca.kube.resources import Container, Pod, Resource
 from rca.state.raw import Objects
 
 GRACE = 60  # seconds for which a new object may be incomplete
-
-
 CURRENT = 900  # seconds for which a failure still counts after it was last seen
-
-
 RECENT = 3600  # seconds for which a change may be what the incident is about
 
 
@@ -30,6 +26,7 @@ class Inspection(Cluster):
         self.graph = graph
         self.now = now
         self.catalog = catalog
+        self.unchecked: list[str] = []  # each rule that could not be applied, and why
         self._patterns = Patterns(catalog)
         self._events: defaultdict[tuple[str, str, str], list[Fields]] = defaultdict(list)
         for event in items_of(objects, "events"):
@@ -64,11 +61,11 @@ class Inspection(Cluster):
         return title[0].lower() + title[1:]
 
     def age(self, time: datetime | None) -> float:
-        """Seconds since then. With no time we cannot tell new from old, so count it as neither."""
+        """Seconds since then. A missing time counts as `CURRENT`: past any grace, but not old."""
         return (self.now - time).total_seconds() if time else CURRENT
 
     def failing(self, container: Container) -> bool:
-        """It has exited, and has not run long enough since to be called well."""
+        """The container has exited, and has not since run long enough to count as recovered."""
         if container.waiting in ("CrashLoopBackOff", "RunContainerError"):
             return True
         if container.status["state.terminated"]:
@@ -81,12 +78,12 @@ class Inspection(Cluster):
         return container.restarts > 1 and self.on_trial(container)
 
     def on_trial(self, container: Container) -> bool:
-        """It was restarted, and has not yet clearly outlived its last run."""
+        """The container was restarted, and has not yet run clearly longer than it did before."""
         limit = min(2 * (container.lifetime or 0) + GRACE, 5 * GRACE)
         return container.restarts > 0 and self.age(container.started) < limit
 
     def troubled(self, pod: Pod) -> bool:
-        """It keeps failing, or is not ready though it has had the time."""
+        """A container of the pod keeps failing, or the pod has had time to be ready and is not."""
         if any(map(self.failing, pod.containers)):
             return True
         delays = (c.spec.number("readinessProbe.initialDelaySeconds") for c in pod.containers)
@@ -94,7 +91,7 @@ class Inspection(Cluster):
         return not pod.ready and self.age(pod.created) > allowed and not self._arriving(pod)
 
     def _arriving(self, pod: Pod) -> bool:
-        """It is fetching its images without complaint, while another pod does the work."""
+        """A new pod is pulling its images with no warning, while an older one still serves."""
         waits = {container.waiting for container in pod.containers} - {""}
         return (
             waits in ({"ContainerCreating"}, {"PodInitializing"})

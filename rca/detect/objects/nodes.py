@@ -1,4 +1,4 @@
-"""Node conditions."""
+"""Why a node is not Ready. Its plain conditions are rules in the catalog's nodes.yaml."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,27 +10,11 @@ from rca.kube.finding import Finding
 from rca.kube.resources import Resource
 from rca.state import Entity
 
-_PRESSURES = {
-    "MemoryPressure": "node_memory_pressure",
-    "DiskPressure": "node_disk_pressure",
-    "PIDPressure": "node_pid_pressure",
-}
-
 
 def check(cluster: Inspection) -> Iterator[Finding]:
     yield from _overlaps(cluster)
     for node in cluster.all("nodes").values():
-        yield from _readiness(cluster, node)
-        for kind, signal in _PRESSURES.items():
-            condition = node.condition(kind)
-            if condition.text("status") == "True":
-                yield node.finding(
-                    signal,
-                    entity(node.name),
-                    f"Node {node.name} reports {kind}",
-                    raw=condition.text("message"),
-                    time=condition.time("lastTransitionTime"),
-                )
+        yield from _runtime(cluster, node)
 
 
 def entity(name: str) -> Entity:
@@ -43,26 +27,22 @@ def is_control_plane(node: Resource) -> bool:
     return bool(roles & node.labels.keys()) or legacy not in ("node", "worker", "agent")
 
 
-def _readiness(cluster: Inspection, node: Resource) -> Iterator[Finding]:
-    ready, here = node.condition("Ready"), entity(node.name)
-    status, message = ready.text("status"), ready.text("message")
-    if status == "True":
-        yield node.finding("node_not_ready", here, f"Node {node.name} is Ready", standing="normal")
-    elif status:
-        since = ready.time("lastTransitionTime")
-        summary = f"Node {node.name} is not Ready: {message or ready.text('reason') or status}"
-        yield node.finding("node_not_ready", here, summary, raw=message, time=since)
-        if status == "Unknown":
-            heard = ready.time("lastHeartbeatTime")
-            summary = f"The kubelet on {node.name} has stopped reporting to the API server"
-            yield node.finding("node_silent", here, summary, raw=message, time=heard or since)
-        elif "runtime_unreachable" in cluster.signals(ready.text("reason"), message):
-            summary = f"The kubelet on {node.name} cannot reach the container runtime"
-            yield node.finding("runtime_unreachable", here, summary, raw=message, time=since)
+def _runtime(cluster: Inspection, node: Resource) -> Iterator[Finding]:
+    """The Ready condition's message is read with the patterns for the kubelet's events."""
+    ready = node.condition("Ready")
+    said = cluster.signals(ready.text("reason"), ready.text("message"))
+    if ready.text("status") == "False" and "runtime_unreachable" in said:
+        yield node.finding(
+            "runtime_unreachable",
+            entity(node.name),
+            f"The kubelet on {node.name} cannot reach the container runtime",
+            raw=ready.text("message"),
+            time=ready.time("lastTransitionTime"),
+        )
 
 
 def _overlaps(cluster: Inspection) -> Iterator[Finding]:
-    """Only of nodes that are not Ready: some clouds give pods addresses from the hosts' network."""
+    """Nodes whose address is in a pod range. That is normal in some clouds, so skip Ready ones."""
     nodes = cluster.all("nodes").values()
     for node in (n for n in nodes if n.condition("Ready").text("status") != "True"):
         addresses = (a.text("address") for a in node.each("status.addresses"))

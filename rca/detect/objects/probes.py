@@ -21,11 +21,30 @@ _GIBBERISH = re.compile(
     r"|does not implement the grpc health|error reading server preface|frame too large"
 )
 _ANSWERED = re.compile(r"statuscode: \d+|service unhealthy")
+_NOT_YET = {
+    "statuscode: 503",
+    "service unhealthy",
+}  # a program that is still starting may say these
 
 # A probe that gives up within this many seconds of the start leaves few programs time to listen.
 _HASTY = 15
 # One that waits longer than this has been given time: the program is the likelier fault.
 _PATIENT = 120
+
+
+class Signals(NamedTuple):
+    failing: str
+    port: str
+    protocol: str
+    path: str
+
+
+_READINESS = Signals(
+    "readiness_failing", "readiness_port_wrong", "readiness_protocol_wrong", "readiness_path_wrong"
+)
+_LIVENESS = Signals(
+    "liveness_failing", "liveness_port_wrong", "liveness_protocol_wrong", "liveness_path_wrong"
+)
 
 
 class Probe(NamedTuple):
@@ -34,6 +53,11 @@ class Probe(NamedTuple):
     protocol: str
     port: str
     relayed: bool  # a mesh proxy runs it, and reports any failure as a status code
+
+    @property
+    def signals(self) -> Signals:
+        """A start-up probe kills the container just as a liveness probe does."""
+        return _READINESS if self.role == "readiness" else _LIVENESS
 
     @property
     def patience(self) -> int:
@@ -66,7 +90,7 @@ def _container(cluster: Inspection, pod: Pod, container: Container) -> Iterator[
             if not _killed_by(cluster, pod, container, probe, failures, bool(fault)):
                 continue
             if fault or cluster.failing(container):
-                fault = fault or _mistimed(cluster, pod, container, probe)
+                fault = fault or _mistimed(cluster, pod, container, probe, failures)
                 yield from _report(pod, container, probe, failures, fault)
                 return
     elif container.started and "readiness" in probes and cluster.troubled(pod):
@@ -117,7 +141,8 @@ def _killed_by(
         return sum(event.repeats for event in failures) >= probe.spec.number("failureThreshold", 3)
     if any(event.warning for event in cluster.events(pod, "Unhealthy")):
         return False
-    # The events are gone. It lived just as long as the probe allows, and did not end by an error.
+    # With the events expired, infer it: the run lasted just as long as the probe allows, and was
+    # ended by a signal.
     signalled = container.ended.number("exitCode") in (137, 143)
     outlived = (container.lifetime or 0) >= probe.patience - probe.period
     return outlived and _never_passed(pod, container, probe) and (signalled or misaimed)
@@ -131,13 +156,13 @@ def _never_passed(pod: Pod, container: Container, probe: Probe) -> bool:
 def _misaimed(
     cluster: Inspection, pod: Pod, container: Container, probe: Probe, failures: list[Event]
 ) -> tuple[str, str] | None:
-    """The kind of mistake in a probe's address, and a clause that describes it."""
+    """The signal for a mistake in a probe's address, and a clause that describes it."""
     if not probe.port:
         return None
     messages = " ".join(event.message for event in failures)
     answered = _ANSWERED.search(messages) and not probe.relayed
     if _GIBBERISH.search(messages):
-        return "protocol_wrong", f"port {probe.port} answers it in another protocol"
+        return probe.signals.protocol, f"port {probe.port} answers it in another protocol"
     others = [p for p in _probes(pod, container).values() if p.role != probe.role]
     served = {port for c in pod.containers for port in listening_ports(cluster, pod, c)}
     served |= {target for service in pod.workload.services for _, target in service.targets}
@@ -145,14 +170,20 @@ def _misaimed(
         served |= {other.port for other in others if other.role == "readiness"}
     numbers = sorted(port for port in served if port.isdecimal())
     if not answered and (not probe.port.isdecimal() or (numbers and probe.port not in numbers)):
-        return "port_wrong", f"it checks port {probe.port}, and the pod serves {', '.join(numbers)}"
+        return (
+            probe.signals.port,
+            f"it checks port {probe.port}, and the pod serves {', '.join(numbers)}",
+        )
     spoken = _spoken(pod, container, probe.port)
     spoken |= {p.protocol for p in others if p.port == probe.port and p.protocol != "tcp"}
     silent = "connection refused" in messages and not answered
     if spoken and probe.protocol not in {"tcp", *spoken} and not silent:
-        return "protocol_wrong", f"it speaks {probe.protocol} to a {min(spoken)} port, {probe.port}"
+        return (
+            probe.signals.protocol,
+            f"it speaks {probe.protocol} to a {min(spoken)} port, {probe.port}",
+        )
     if "statuscode: 404" in messages:
-        return "path_wrong", f"it asks for {probe.spec.text('httpGet.path')} and gets 404"
+        return probe.signals.path, f"it asks for {probe.spec.text('httpGet.path')} and gets 404"
     return None
 
 
@@ -168,8 +199,14 @@ def _spoken(pod: Pod, container: Container, number: str) -> set[str]:
 
 
 def _mistimed(
-    cluster: Inspection, pod: Pod, container: Container, probe: Probe
+    cluster: Inspection, pod: Pod, container: Container, probe: Probe, failures: list[Event]
 ) -> tuple[str, str] | None:
+    """The signal and a clause for a probe that gives up before the program has started."""
+    answers = {
+        a for event in failures if not probe.relayed for a in _ANSWERED.findall(event.message)
+    }
+    if answers - _NOT_YET:
+        return None  # the program was up in time, and answered that something is wrong
     if probe.patience > _PATIENT or not _never_passed(pod, container, probe):
         return None
     began, killed = (
@@ -185,7 +222,8 @@ def _mistimed(
     )
     # The author's own readiness delay says how long the program takes to start.
     expected = container.spec.number("readinessProbe.initialDelaySeconds")
-    return "too_early" if probe.patience <= max(_HASTY, expected) else "before_start", clause
+    hasty = probe.patience <= max(_HASTY, expected) and not answers
+    return "liveness_too_early" if hasty else "liveness_before_start", clause
 
 
 def _report(
@@ -195,11 +233,10 @@ def _report(
     failures: list[Event],
     fault: tuple[str, str] | None,
 ) -> Iterator[Finding]:
-    group = "readiness" if probe.role == "readiness" else "liveness"
     subject = f"The {probe.role} probe of container {container.name} in pod {pod.name}"
-    summaries = {f"{group}_failing": f"{subject} fails"}
+    summaries = {probe.signals.failing: f"{subject} fails"}
     if fault:
-        summaries[f"{group}_{fault[0]}"] = f"{subject} cannot succeed: {fault[1]}"
+        summaries[fault[0]] = f"{subject} cannot succeed: {fault[1]}"
     for signal, summary in summaries.items():
         yield pod.shows(
             signal,

@@ -20,8 +20,6 @@ def check(cluster: Inspection) -> Iterator[Finding]:
             yield _at_zero(cluster, workload)
         elif workload.resource["spec.template"]:
             yield from _replicas(cluster, workload)
-    for autoscaler in cluster.all("horizontalpodautoscalers").values():
-        yield from _autoscaler(cluster, autoscaler)
     for budget in cluster.all("poddisruptionbudgets").values():
         yield from _budget(cluster, budget)
 
@@ -40,14 +38,6 @@ def _replicas(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
     elif short and cluster.age(resource.created) > GRACE:
         since = resource.condition("Available").time("lastTransitionTime")
         yield workload.shows("replicas_unavailable", summary, time=None if ready else since)
-    progress = resource.condition("Progressing")
-    if progress.text("reason") == "ProgressDeadlineExceeded":
-        yield workload.shows(
-            "rollout_stalled",
-            f"The rollout of {workload.name} has passed its deadline",
-            raw=progress.text("message"),
-            time=progress.time("lastTransitionTime"),
-        )
 
 
 def _at_zero(cluster: Inspection, workload: Workload) -> Finding:
@@ -107,22 +97,6 @@ def _job(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
             time=when,
             standing="abnormal" if cluster.age(when) < RECENT else "stale",
             job=job.name,
-        )
-
-
-def _autoscaler(cluster: Inspection, autoscaler: Resource) -> Iterator[Finding]:
-    target = autoscaler.namespace, autoscaler.text("spec.scaleTargetRef.name")
-    limited = autoscaler.condition("ScalingLimited")
-    capped = (limited.text("status"), limited.text("reason")) == ("True", "TooManyReplicas")
-    if capped and (workload := cluster.workloads.get(target)):
-        yield autoscaler.finding(
-            "autoscaler_at_limit",
-            workload.entity,
-            f"Autoscaler {autoscaler.name} wants more than its maximum of "
-            f"{autoscaler.number('spec.maxReplicas')} replicas",
-            raw=limited.text("message"),
-            time=limited.time("lastTransitionTime"),
-            autoscaler=autoscaler.name,
         )
 
 

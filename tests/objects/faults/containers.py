@@ -210,7 +210,7 @@ def data_belongs_to_another_user(shop):
     shop.log("db", "can't open the file ibdata1 for reading: Permission denied")
 
 
-@fault("crash_loop", "db")
+@fault("file_permission_denied", "db")
 def permission_denied_with_no_volume(shop):
     shop.crash("db")
     shop.log("db", "open /etc/shadow: permission denied")

@@ -77,6 +77,7 @@ def writes_were_refused_hours_ago(shop):
 
 @fault("outside_database_read_only", "cart")
 def outside_writes_refused(shop):
+    shop.set_env("cart", DB_HOST="mysql.example.com", DB_PORT="3306")
     shop.log("cart", READ_ONLY)
 
 

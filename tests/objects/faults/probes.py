@@ -57,6 +57,15 @@ def liveness_hasty(shop, failure):
     killed(shop, "cart", probe, failure, lived=5)
 
 
+def hasty_probe_answered(shop, status):
+    probe = {"httpGet": {"port": 8080}, "periodSeconds": 2}
+    killed(shop, "web", probe, f"HTTP probe failed with statuscode: {status}", lived=6)
+
+
+fault("failing_health_check", "web", error=[500])(hasty_probe_answered)
+fault("killed_while_starting", "web", not_yet=[503])(hasty_probe_answered)
+
+
 @fault("killed_while_starting", "cart")
 def liveness_shorter_than_a_slow_start(shop):
     killed(shop, "cart", {"grpc": {"port": 7070}, "initialDelaySeconds": 20}, REFUSED, lived=45)

@@ -1,5 +1,5 @@
 from tests.objects.faults import fault, harmless
-from tests.objects.shop import conditions
+from tests.objects.shop import ago, conditions
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 LABELS = "0/3 nodes are available: 2 node(s) didn't match Pod's node affinity/selector."
@@ -150,16 +150,17 @@ def kube_proxy_unit_stopped(shop):
 def kube_proxy_pod_crashes(shop):
     shop.app("proxy", 10256, namespace="kube-system", labels={"k8s-app": "kube-proxy"})
     shop.crash("proxy")
+    shop.pod("proxy")["status"]["conditions"] = conditions(200, Ready="False")
 
 
 @fault("node_low_on_memory", "n2")
 def memory_pressure(shop):
-    shop.node("n2")["status"]["conditions"] += conditions(MemoryPressure="True")
+    shop.node("n2")["status"]["conditions"] += conditions(200, MemoryPressure="True")
 
 
 @fault("node_low_on_pids", "n2")
 def pid_pressure(shop):
-    shop.node("n2")["status"]["conditions"] += conditions(PIDPressure="True")
+    shop.node("n2")["status"]["conditions"] += conditions(200, PIDPressure="True")
 
 
 def evict(shop, message, age=120):
@@ -187,3 +188,35 @@ def evicted_last_week(shop):
 def no_sandbox(shop):
     shop.waiting("cart", "ContainerCreating")
     shop.warn("cart", "FailedCreatePodSandBox", 'plugin type="bridge" failed (add)')
+
+
+@fault("node_unready", "n2")
+def kubelet_says_not_ready(shop):
+    ready = conditions(200, Ready="False")[0] | {"message": "PLEG is not healthy"}
+    shop.node("n2")["status"]["conditions"] = [ready]
+
+
+@fault("node_reboot", "n2")
+def node_rebooted(shop, age=60):
+    shop.event("nodes", "n2", "Rebooted", "Node n2 has been rebooted", age=age, first=age)
+    ended = {"reason": "Unknown", "exitCode": 255, "finishedAt": ago(age)}
+    running = {"running": {"startedAt": ago(age - 20)}}
+    status = shop.pod("cart")["status"]["containerStatuses"][0]
+    status |= {"restartCount": 1, "lastState": {"terminated": ended}, "state": running}
+
+
+@harmless()
+def node_rebooted_long_ago(shop):
+    node_rebooted(shop, 3000)
+
+
+@harmless()
+def pods_take_addresses_from_the_hosts_network(shop):
+    shop.node("cp")["spec"]["podCIDR"] = "192.0.2.0/24"
+    shop.node("n2")["status"]["addresses"] = [{"type": "InternalIP", "address": "192.0.2.9"}]
+
+
+@fault("pod_range_overlap", "n2")
+def node_address_in_a_pod_range(shop):
+    pods_take_addresses_from_the_hosts_network(shop)
+    shop.node("n2")["status"]["conditions"] = conditions(200, Ready="Unknown")

@@ -177,8 +177,10 @@ def coredns_loops(shop):
 @fault("dns_upstream_failure", "coredns")
 def coredns_upstream_silent(shop):
     add_coredns(shop)
-    shop.log("coredns", "[ERROR] plugin/errors: 2 pay.example.com. A: read udp: i/o timeout")
-    shop.log("web", "lookup pay.example.com on 10.96.0.10:53: server misbehaving")
+    shop.log(
+        "coredns", "[ERROR] plugin/errors: 2 pay.example.com. A: read udp: i/o timeout", repeats=5
+    )
+    shop.log("web", "lookup pay.example.com on 10.96.0.10:53: server misbehaving", repeats=5)
 
 
 def only(app):

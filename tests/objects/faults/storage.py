@@ -123,3 +123,19 @@ def ownership_change(shop):
 @harmless()
 def mount_failed_at_the_start(shop):
     shop.warn("db", "FailedMount", "Unable to attach or mount volumes: timed out waiting")
+
+
+@harmless()
+def volume_with_room(shop, free=4e8):
+    shop.add("persistentvolumeclaims", "data", status={"phase": "Bound"})
+    shop.mount("db", persistentVolumeClaim={"claimName": "data"})
+    claim = {"namespace": "shop", "persistentvolumeclaim": "data"}
+    shop.measure("kubelet_volume_stats_available_bytes", *[5e8] * 10, *[free] * 5, **claim)
+    shop.measure("kubelet_volume_stats_capacity_bytes", *[1e9] * 15, **claim)
+
+
+@fault("volume_out_of_space", "db")
+def volume_filled(shop):
+    volume_with_room(shop, 0)
+    shop.crash("db")
+    shop.log("db", "ERROR write /data/ib_logfile0: no space left on device")

@@ -23,7 +23,7 @@ def asleep(shop, *autoscaler):
 def new_pod_fetches_its_image(shop, age=150):
     old = deepcopy(shop.pod("cart"))
     old["metadata"]["name"] = "cart-old-1"
-    shop.roll_out("cart")
+    shop.roll_out("cart", age)
     shop.container("cart")["image"] = "registry.test/cart:2"
     shop.waiting("cart", "ContainerCreating")
     shop.pod("cart")["metadata"]["creationTimestamp"] = ago(age)
@@ -38,6 +38,7 @@ def new_pod_never_starts(shop):
 @fault("sidecar_port_suspected", "cart")
 def rollout_adds_a_listener(shop, port="7070"):
     shop.roll_out("cart")
+    shop.restart("cart")
     env = [{"name": "TAP", "value": port}]
     shop.spec("cart")["containers"].append({"name": "tap", "args": ["--port=$(TAP)"], "env": env})
 

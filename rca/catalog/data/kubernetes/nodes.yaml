@@ -3,8 +3,40 @@ signals:
   - {id: node_rebooted, title: A node has rebooted, category: kubernetes, entity: node, severity: HIGH, events: [{reason: Rebooted}]}
   - {id: pod_interrupted, title: A pod went down with its node, category: kubernetes, entity: pod}
   - {id: pod_range_overlaps, title: A node's address lies in a pod range, category: network, entity: node, severity: LOW}
-  - {id: node_not_ready, title: A node is not Ready, healthy: The node is Ready, category: kubernetes, entity: node, quotes_error: true, severity: HIGH, lag: 50, lasts: 1800, events: [{reason: NodeNotReady}]}
-  - {id: node_silent, title: A node's kubelet has stopped reporting, category: kubernetes, entity: node, severity: HIGH, events: [{message: Kubelet stopped posting node status}]}
+  - id: node_not_ready
+    title: A node is not Ready
+    healthy: The node is Ready
+    category: kubernetes
+    entity: node
+    quotes_error: true
+    severity: HIGH
+    lag: 50
+    lasts: 1800
+    events: [{reason: NodeNotReady}]
+    objects:
+      - kind: Node
+        each: object.status.conditions
+        when: item.type == 'Ready' && item.status != 'True'
+        healthy_when: item.type == 'Ready' && item.status == 'True'
+        since: item.lastTransitionTime
+        quote: item.message
+        facts:
+          why: "[item.?message.orValue(''), item.?reason.orValue(''), item.status].filter(s, s != '')[0]"
+        summary: "Node {name} is not Ready: {why}"
+        healthy_summary: Node {name} is Ready
+  - id: node_silent
+    title: A node's kubelet has stopped reporting
+    category: kubernetes
+    entity: node
+    severity: HIGH
+    events: [{message: Kubelet stopped posting node status}]
+    objects:
+      - kind: Node
+        each: object.status.conditions
+        when: item.type == 'Ready' && item.status == 'Unknown'
+        since: item.?lastHeartbeatTime.orValue(item.lastTransitionTime)
+        quote: item.message
+        summary: The kubelet on {name} has stopped reporting to the API server
   - id: kubelet_stopped
     title: The kubelet service is not active
     healthy: The kubelet service is active
@@ -48,16 +80,76 @@ signals:
     logs: [&runtime_down 'container runtime is down|rpc error: .*dial unix \S*(containerd|crio|cri-dockerd)\.sock: connect']
     events: [{message: *runtime_down}]
   - {id: sandbox_failed, title: A pod's sandbox cannot be created, category: kubernetes, entity: workload, quotes_error: true, events: [{reason: FailedCreatePodSandBox|NetworkNotReady}]}
-  - {id: node_memory_pressure, title: A node is short of memory, category: resources, entity: node, severity: HIGH, events: [{reason: NodeHasInsufficientMemory}, {reason: EvictionThresholdMet, message: reclaim memory}]}
-  - {id: node_disk_pressure, title: A node is short of disk space, category: resources, entity: node, severity: HIGH, events: [{reason: NodeHasDiskPressure|FreeDiskSpaceFailed}, {reason: EvictionThresholdMet, message: 'reclaim (ephemeral-storage|inodes)'}]}
-  - {id: node_pid_pressure, title: A node is short of process ids, category: resources, entity: node, severity: HIGH, events: [{reason: NodeHasInsufficientPID}]}
+  - id: node_memory_pressure
+    title: A node is short of memory
+    category: resources
+    entity: node
+    severity: HIGH
+    events: [{reason: NodeHasInsufficientMemory}, {reason: EvictionThresholdMet, message: reclaim memory}]
+    objects:
+      - kind: Node
+        each: object.status.conditions
+        when: item.type == 'MemoryPressure' && item.status == 'True'
+        since: item.lastTransitionTime
+        quote: item.message
+        summary: Node {name} reports MemoryPressure
+  - id: node_disk_pressure
+    title: A node is short of disk space
+    category: resources
+    entity: node
+    severity: HIGH
+    events: [{reason: NodeHasDiskPressure|FreeDiskSpaceFailed}, {reason: EvictionThresholdMet, message: 'reclaim (ephemeral-storage|inodes)'}]
+    objects:
+      - kind: Node
+        each: object.status.conditions
+        when: item.type == 'DiskPressure' && item.status == 'True'
+        since: item.lastTransitionTime
+        quote: item.message
+        summary: Node {name} reports DiskPressure
+  - id: node_pid_pressure
+    title: A node is short of process ids
+    category: resources
+    entity: node
+    severity: HIGH
+    events: [{reason: NodeHasInsufficientPID}]
+    objects:
+      - kind: Node
+        each: object.status.conditions
+        when: item.type == 'PIDPressure' && item.status == 'True'
+        since: item.lastTransitionTime
+        quote: item.message
+        summary: Node {name} reports PIDPressure
   - {id: pod_evicted, title: A pod was evicted, category: kubernetes, entity: pod, events: [{reason: Evicted}]}
   - {id: evicted_for_memory, title: A pod was evicted to free a node's memory, category: resources, entity: pod, events: [{reason: Evicted, message: 'low on resource: memory|\[MemoryPressure\]'}]}
   - {id: evicted_for_disk, title: A pod was evicted to free a node's disk, category: resources, entity: pod, events: [{reason: Evicted, message: 'low on resource: (ephemeral-storage|inodes)|\[DiskPressure\]'}]}
   - {id: evicted_over_limit, title: A pod was evicted for passing its own storage limit, category: resources, entity: pod, quotes_error: true, severity: HIGH, events: [{reason: Evicted, message: 'exceeds the (total )?limit|exceeded its local ephemeral storage limit'}]}
   - {id: cilium_agent_down, title: A node's Cilium agent is not running, category: network, entity: node, severity: HIGH}
-  - {id: directpv_drive_lost, title: DirectPV reports a drive as lost, category: storage, entity: drive, severity: HIGH, events: [{reason: DeviceNotFoundError}]}
-  - {id: directpv_drive_error, title: DirectPV reports a drive in error, category: storage, entity: drive, severity: HIGH, events: [{reason: DriveHasIOError|DriveHasMountError|DriveHasMultipleMatches}]}
+  - id: directpv_drive_lost
+    title: DirectPV reports a drive as lost
+    category: storage
+    entity: drive
+    severity: HIGH
+    events: [{reason: DeviceNotFoundError}]
+    objects:
+      - kind: DirectPVDrive
+        when: object.status.status == 'Lost'
+        facts: {drive_id: object.metadata.name}
+        summary: DirectPV reports drive {entity} as Lost
+  - id: directpv_drive_error
+    title: DirectPV reports a drive in error
+    category: storage
+    entity: drive
+    severity: HIGH
+    events: [{reason: DriveHasIOError|DriveHasMountError|DriveHasMultipleMatches}]
+    objects:
+      - kind: DirectPVDrive
+        when: object.status.status == 'Error'
+        since: object.status.conditions.filter(c, c.status == 'True')[0].lastTransitionTime
+        quote: >-
+          object.status.conditions.filter(c, c.status == 'True')
+          .map(c, c.type + ': ' + c.?message.orValue('')).join('; ')
+        facts: {drive_id: object.metadata.name}
+        summary: DirectPV reports drive {entity} as Error
 
 groups:
   cluster_suffers: >-
@@ -220,7 +312,7 @@ failure_modes:
       - *kubelet_log
       - {type: mitigation, text: "If the host answers, restart its kubelet. If not, check its power and network from the console."}
       - {type: prevention, text: "Spread replicas over nodes, and ship each node's journal."}
-    meaning: From the API alone, a stopped kubelet, a dead host and a broken network look the same.
+    meaning: The kubelet still reports, and says that it cannot run pods. The Ready condition's message gives its reason.
     impact: The node's pods leave their Services within a minute, and are evicted after five.
 
   - id: node_low_on_memory

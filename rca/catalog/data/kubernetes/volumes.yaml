@@ -18,6 +18,16 @@ signals:
     lasts: 3600
     logs: ['Setting volume ownership for \S+ and fsGroup set']
     events: [{reason: VolumePermissionChangeInProgress}]
+  - id: volume_full
+    title: A volume has almost no free space
+    healthy: The volume has free space
+    category: storage
+    entity: volume
+    severity: HIGH
+    unit: ratio free
+    metrics:
+      - {metric: kubelet_volume_stats_available_bytes, per: kubelet_volume_stats_capacity_bytes, by: [persistentvolumeclaim], combine: min}
+    test: {below: 0.01}
   - {id: fails_with_volume, title: A failing container has a data volume, category: storage, entity: pod, severity: LOW}
   - {id: fails_with_read_only_volume, title: A failing container has a volume mounted read-only, category: storage, entity: pod, severity: LOW}
   - id: file_access_denied
@@ -245,3 +255,19 @@ failure_modes:
       - {type: prevention, text: "Mount an emptyDir for scratch files wherever other mounts are read-only."}
     meaning: Writes fail with "Read-only file system", though the disk is sound.
     impact: The application cannot save its data.
+
+  - id: volume_out_of_space
+    title: Volume full
+    layer: storage
+    entity: workload
+    product: Kubernetes
+    statement: A volume ({persistentvolumeclaim}) of {entity} is full, so it has no space left to write to.
+    requires: [volume_full]
+    explains: [$workload_symptoms]
+    chain: [*requests]
+    actions:
+      - {type: verification, text: "Read the claim's size and storage class.", command: "kubectl -n {namespace} describe pvc {persistentvolumeclaim}"}
+      - {type: mitigation, text: "Delete data that is not needed, or raise the claim's request if its class allows expansion."}
+      - {type: prevention, text: "Alert when a volume will be full within four days at its present rate."}
+    meaning: The kubelet measures less than 1% of the volume as free.
+    impact: Writes to it fail, and most databases then stop or become read-only.

@@ -2,7 +2,20 @@
 signals:
   - {id: pod_not_ready, title: A pod is not ready, category: kubernetes, entity: pod}
   - {id: replicas_unavailable, title: A workload has fewer ready pods than it wants, healthy: All pods are ready, category: kubernetes, entity: workload}
-  - {id: rollout_stalled, title: A rollout has passed its deadline, category: kubernetes, entity: workload, events: [{reason: ProgressDeadlineExceeded}]}
+  - id: rollout_stalled
+    title: A rollout has passed its deadline
+    category: kubernetes
+    entity: workload
+    events: [{reason: ProgressDeadlineExceeded}]
+    objects:
+      - kind: Deployment
+        each: object.status.conditions
+        when: >-
+          item.type == 'Progressing' && item.reason == 'ProgressDeadlineExceeded' &&
+          object.?spec.replicas.orValue(1) != 0
+        since: item.lastTransitionTime
+        quote: item.message
+        summary: The rollout of {name} has passed its deadline
   - {id: rolled_out, title: A new revision was rolled out, category: change, entity: workload, severity: LOW}
   - {id: scaled_down, title: A workload was scaled down, category: change, entity: workload, severity: LOW}
   - {id: config_edited, title: A ConfigMap in use was edited, category: change, entity: workload, severity: LOW}
@@ -12,7 +25,20 @@ signals:
   - {id: cronjob_suspended, title: A CronJob is suspended, category: kubernetes, entity: workload}
   - {id: cronjob_overdue, title: A CronJob has stopped starting Jobs, healthy: The CronJob starts its Jobs on time, category: kubernetes, entity: workload}
   - {id: job_overrunning, title: A Job has run far longer than usual, category: kubernetes, entity: workload}
-  - {id: autoscaler_at_limit, title: An autoscaler is at its maximum, category: resources, entity: workload, severity: LOW}
+  - id: autoscaler_at_limit
+    title: An autoscaler is at its maximum
+    category: resources
+    entity: workload
+    severity: LOW
+    objects:
+      - kind: HorizontalPodAutoscaler
+        each: object.status.conditions
+        when: item.type == 'ScalingLimited' && item.status == 'True' && item.reason == 'TooManyReplicas'
+        about: object.spec.scaleTargetRef.name
+        since: item.lastTransitionTime
+        quote: item.message
+        facts: {autoscaler: object.metadata.name, maximum: object.spec.maxReplicas}
+        summary: Autoscaler {name} wants more than its maximum of {maximum} replicas
   - {id: autoscaler_blind, title: An autoscaler cannot read its metrics, category: resources, entity: workload, quotes_error: true, severity: LOW, events: [{reason: 'FailedGet\w+Metric|FailedComputeMetricsReplicas'}]}
   - id: eviction_blocked
     title: A disruption budget forbids evicting a pod
