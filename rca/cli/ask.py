@@ -108,7 +108,7 @@ def _print(
     as_json: bool,
     settings: "Settings",
 ) -> None:
-    import orjson
+    from pydantic_core import to_json
 
     from rca.catalog.locale import translator
     from rca.llm.evidence_text import observation
@@ -117,9 +117,7 @@ def _print(
     cited = {id_ for statement in statements for id_ in statement.cites}
     evidence = [item for item in state.evidence if item.id in cited]
     if as_json:
-        parts = {"answer": statements, "evidence": evidence}
-        plain = {key: [one.model_dump(mode="json") for one in many] for key, many in parts.items()}
-        print(orjson.dumps(plain, option=orjson.OPT_INDENT_2).decode())
+        print(to_json({"answer": statements, "evidence": evidence}, indent=2).decode())
         return
     say = translator(settings.language or state.options.language)
     say = say.keeping(item.raw for item in state.evidence)

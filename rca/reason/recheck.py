@@ -104,8 +104,10 @@ def _compared(then: list[Sign], measured: Measured) -> Compared:
     else:
         outcome, before, after = _findings(then, now)
     if outcome == "gone":
-        if first.type not in measured.forms or first.source in measured.gaps:
+        if first.source in measured.gaps:
             return "unknown", before, "its source did not answer in full"
+        if first.namespace not in measured.read[first.type]:
+            return "unknown", before, "nothing that was read could show it"
         if first.owner in measured.idle:
             return "unknown", before, "it has no ready pod to show it"
     return outcome, before, after
@@ -167,4 +169,7 @@ def _trend(share: float) -> Outcome:
 
 
 def _rate(per_minute: float) -> str:
-    return f"{per_minute:.3g} lines a minute" if per_minute else "logged"
+    if not per_minute:
+        return "logged"
+    number = quantity(per_minute)
+    return "1 line a minute" if number == "1" else f"{number} lines a minute"

@@ -119,7 +119,7 @@ async def _follow(handle: WorkflowHandle[Any, Any], on_change: Callable[[Recheck
     while True:
         await asyncio.sleep(POLL_SECONDS)
         with suppress(RPCError, WorkflowQueryFailedError):
-            latest = await handle.query(LATEST, result_type=Recheck | None)  # type: ignore[call-overload]
-            if latest and latest.verdict != verdict:
-                verdict = latest.verdict
-                on_change(latest)
+            latest = await handle.query(LATEST)  # None until the first look has ended
+            if latest and latest["verdict"] != verdict:
+                verdict = latest["verdict"]
+                on_change(Recheck.model_validate(latest))

@@ -22,6 +22,7 @@ class Sign(Model):
     name: str = ""
     subject: str = ""
     owner: str = ""  # the subject, or for a pod its workload: a fix replaces pods
+    namespace: str = ""
     summary: str = ""
     present: bool = True  # detection takes it to be wrong at this time
     serious: bool = True  # by itself it shows that something is wrong
@@ -52,7 +53,7 @@ class Measured(Model):
 
     time: AwareDatetime
     signs: list[Sign]
-    forms: list[str]  # the types of evidence for which there was data
+    read: dict[str, list[str]]  # for each type of evidence, the namespaces that there was data on
     gaps: dict[str, str] = {}  # why a source did not answer in full
     idle: list[str] = []  # workloads with no ready pod, whose silence proves nothing
 
@@ -69,7 +70,5 @@ class Recheck(Model):
     time: AwareDatetime
     verdict: Literal["recovered", "still_failing", "unknown"]
     symptoms: list[SymptomCheck] = []
-    clear_since: AwareDatetime | None = (
-        None  # under `--watch`, since when every look has been clear
-    )
+    clear_since: AwareDatetime | None = None  # under `--watch`, every look since has been clear
     detail: str = ""  # why it is unknown

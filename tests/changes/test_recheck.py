@@ -17,7 +17,7 @@ from workflows.recheck import Rechecking
 
 NOW = datetime(2030, 5, 1, 12, tzinfo=UTC)
 API = "workload/shop/api"
-FORMS = ["event", "log", "metric"]
+READ = {"event": [""], "log": [""], "metric": [""]}
 
 
 def crash(pod="a", **fields):
@@ -46,7 +46,7 @@ def request(*signs, **fields):
 
 
 def recheck(then, now, **measured):
-    return compare(request(*then), Measured(time=NOW, signs=now, **{"forms": FORMS} | measured))
+    return compare(request(*then), Measured(time=NOW, signs=now, **{"read": READ} | measured))
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def recheck(then, now, **measured):
         ([errors(60)], [errors(60, quiet=90)], ("gone", "60 lines a minute", "none for 90 s")),
         ([errors(60)], [errors(6)], ("better", "60 lines a minute", "6 lines a minute")),
         # An error that comes once a minute has not stopped after 90 s.
-        ([errors(1)], [errors(1, quiet=90)], ("same", "1 lines a minute", "1 lines a minute")),
+        ([errors(1)], [errors(1, quiet=90)], ("same", "1 line a minute", "1 line a minute")),
         ([latency(2, usual=0.1)], [latency(0.12, present=False)], ("gone", "2 s", "120 ms")),
         ([latency(2, usual=0.1)], [latency(5)], ("worse", "2 s", "5 s")),
         # An outage that is older than the window looks normal against its own past.
@@ -73,7 +73,7 @@ def test_each_symptom_is_compared_with_its_own_past(then, now, expected):
 
 
 @pytest.mark.parametrize(
-    "blind", [{"forms": ["log"]}, {"gaps": {"kubernetes": "403"}}, {"idle": [API]}]
+    "blind", [{"read": READ | {"event": ["other"]}}, {"gaps": {"kubernetes": "403"}}, {"idle": [API]}]
 )
 def test_silence_from_a_dead_source_or_a_stopped_workload_is_no_recovery(blind):
     assert recheck([crash()], []).verdict == "recovered"
