@@ -63,6 +63,4 @@ def _options(token: str) -> list[str]:
 def _repeated(options: list[str], repeat: str) -> list[str]:
     if repeat in ("?", "{0,1}"):
         return ["", *options]
-    if options != [" "]:
-        return [UNKNOWN]
-    return ["", " "] if repeat.startswith(("*", "{0")) else [" "]
+    return options if options == [" "] else [UNKNOWN]

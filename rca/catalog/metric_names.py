@@ -17,7 +17,6 @@ class NameRule(Entry):
     unit: str = ""
     scale: float = 1  # what turns a value into `unit`
     failing: Pattern = ""  # `words` matches a label's name, and this the values that mean failure
-    rejected: Pattern = ""  # and this those that blame the client, which count only when they surge
 
 
 def snake_case(name: str) -> str:
