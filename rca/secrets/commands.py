@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rca.secrets.names import holds_secret
-from rca.secrets.values import NO_VALUE, Span, is_ordinary
+from rca.secrets.values import NO_VALUE, Span, is_made_up, is_ordinary
 
 # The short flags that take a password. To other programs the same letter is a port or a path.
 _FLAGS = {
@@ -52,6 +52,7 @@ _SPLITTERS = (
     ),
     re.compile(rf"""{_END}|(?!- )[^\s"'`|;,\[\]\\][^\s"'`|;\\]*+"""),
 )
+_AUDIT_NUMBER = re.compile(r"a\d{1,3}=")  # auditd logs a command as `a0="app" a1="--password"`
 _LONGEST_COMMAND = 60  # words
 
 
@@ -63,6 +64,7 @@ def command_spans(text: str) -> Iterator[Span]:
             if word.lastgroup
             else (word.start(), word.start() + len(word[0].rstrip(",])") or word[0]))
             for word in splitter.finditer(text)
+            if not _AUDIT_NUMBER.fullmatch(word[0])
         ]
         for index, skipped in secret_arguments([text[start:end] for start, end in places]):
             yield places[index][0] + skipped, places[index][1]
@@ -78,20 +80,23 @@ def secret_arguments(words: Sequence[str]) -> Iterator[tuple[int, int]]:
 
 def _candidates(words: Sequence[str]) -> Iterator[tuple[int, int]]:
     flags: list[str] = []
-    attached = False
+    attached = has_user = False
     for index, word in enumerate(words):
         following = words[index + 1] if index + 1 < len(words) else ""
         program = word.rpartition("/")[2]
         if _is_end(word):
-            flags, attached = [], False
+            flags, attached, has_user = [], False, False
             yield from _piped(words, index)
         elif word.startswith("-"):
             if word in flags or ("=" not in word and _flag_holds_secret(word, following)):
                 yield index + 1, 0
             elif attached and word == "-p" and following and not is_ordinary(following):
                 yield index + 1, 0  # it was attached, in quotes
+            elif has_user and word in ("-p", "-P") and is_made_up(following):
+                yield index + 1, 0  # to a program that is not listed
             elif word[:2] in flags or (attached and word.startswith("-p")):
                 yield index, 2
+            has_user |= word in _USER_FLAGS
             yield from _user_and_secret(word, following, index)
         elif program in _FLAGS or program.startswith(_ATTACHED_ONLY):
             flags, attached = _FLAGS.get(program, "").split(), program.startswith(_ATTACHED_ONLY)

@@ -7,7 +7,7 @@ settings, and values that are words, quantities, addresses or paths.
 import re
 from typing import Any
 
-from rca.secrets.names import parts_of, secrecy
+from rca.secrets.names import Secrecy, parts_of, secrecy
 from rca.secrets.values import MASK, is_ordinary
 
 _ACCOUNTS = {
@@ -22,6 +22,16 @@ _ADDRESS = re.compile(
     rf"|[a-z0-9-]+(?:\.[a-z0-9-]+)*\.[a-z]{{2,}}\.?|[\d.]{{7,15}}(?:/\d+)?"
 )
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)+")
+# Not made of words, yet plainly no password.
+_TECHNICAL = re.compile(
+    rf"{_HOST}(?::\d+)?(?:/[a-z0-9._-]+)+:\w[\w.-]*(?:@sha256:[0-9a-f]{{64}})?"  # an image
+    r"|v?\d+(?:\.\d+){2}[\w.+-]*|arn:\S+"  # a version; a resource in AWS
+    r"|-X(?:m[sxn]\d+\w?|X:[+-]\w+)"  # an option of the JVM
+    r"|[A-Z]{2,}(?:_[A-Z0-9]{1,10}){2,}"  # a constant, such as a cipher suite
+)
+_BEFORE_A_RELEASE = re.compile(
+    r"""(?i)(?:image|tag|version|revision|commit|sha|digest|model|tokenizer)["']?[\s:=]+["']?$"""
+)
 _NAMES_A_PLACE = re.compile(
     r"(?i)host|server|service|upstream|addr|endpoint|bucket|name|image|_pass"
 )
@@ -38,11 +48,20 @@ def is_file(key: str, text: str) -> bool:
     return "\n" in text.strip() or key.startswith(".") or key.endswith((".txt", ".conf", ".pem"))
 
 
-def holds_accounts(file_name: str) -> bool:
-    parts = parts_of(file_name)
-    return not _ACCOUNTS.isdisjoint(parts[-2:]) or bool(
-        secrecy(file_name.rpartition(".")[0] or file_name)
+def holds_accounts(key: str, text: str) -> bool:
+    """Whether it is a file of accounts or keys, by its name."""
+    return is_file(key, text) and (
+        not _ACCOUNTS.isdisjoint(parts_of(key)[-2:])
+        or secrecy(key.rpartition(".")[0] or key) is Secrecy.CERTAIN
     )
+
+
+def without_accounts(data: dict[str, Any]) -> dict[str, Any]:
+    """The records in such a file have no names that would tell its passwords from the rest."""
+    return {
+        key: MASK if isinstance(text, str) and holds_accounts(key, text) else text
+        for key, text in data.items()
+    }
 
 
 def pared_data(data: dict[str, Any]) -> dict[str, Any]:
@@ -52,26 +71,30 @@ def pared_data(data: dict[str, Any]) -> dict[str, Any]:
 
 def _pared(key: str, text: str) -> str:
     if not is_file(key, text):
-        return _line(text, key)
-    if holds_accounts(key) or "-----BEGIN" in text:
+        return _line(text, f"{key}=")
+    if "-----BEGIN" in text:
         return MASK
     lines = (_COMMENT.sub("", line).rstrip() for line in text.split("\n"))
     # A Corefile has directives of one word, such as `errors`.
     return "\n".join(
-        _line(line, line)
+        _line(line)
         if not line or _NAMED.match(line) or (_DIRECTIVE.fullmatch(line) and "{" in text)
         else MASK
         for line in lines
     )
 
 
-def _line(text: str, context: str) -> str:
+def _line(text: str, key: str = "") -> str:
+    """`key` names the value, where the text does not."""
+
     def kept(token: re.Match[str]) -> str:
-        word = token[0]
+        word, start = token[0], token.start()
         harmless = (
             _ADDRESS.fullmatch(word)
+            or _TECHNICAL.fullmatch(word)
+            or _BEFORE_A_RELEASE.search(text[max(start - 40, 0) : start] or key)
             or is_ordinary(re.sub(r"[$~^!@&+?%]", " ", word) if _is_syntax(word) else word)
-            or (_NAME.fullmatch(word) and _NAMES_A_PLACE.search(context))
+            or (_NAME.fullmatch(word) and _NAMES_A_PLACE.search(key or text))
         )
         return word if harmless else MASK
 

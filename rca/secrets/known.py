@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import quote
 
 from rca.secrets.commands import secret_arguments
-from rca.secrets.config_maps import holds_accounts, is_file
+from rca.secrets.config_maps import holds_accounts
 from rca.secrets.names import holds_secret
 from rca.secrets.text import stated_spans
 from rca.secrets.values import MASK, NO_VALUE
@@ -109,7 +109,7 @@ def _in_setting(name: str, text: str) -> tuple[str, ...]:
     found = [text[start:end] for start, end in stated_spans(text)]
     if "\n" not in text.strip() and holds_secret(name, text):
         found += text.strip(), text.strip().rpartition(" ")[2]  # without `Bearer`
-    if is_file(name, text) and holds_accounts(name):
+    if holds_accounts(name, text):
         found += (
             re.split(r"[\s:=,]+", line.strip())[-1].strip("\"'") for line in text.splitlines()
         )

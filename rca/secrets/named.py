@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from rca.secrets.names import FOREIGN_PASSWORDS, Secrecy, holds_secret, parts_of, secrecy
-from rca.secrets.values import HEX, NO_VALUE, Span, is_ordinary
+from rca.secrets.values import NO_VALUE, Span, is_ordinary
 
 _NAME = r"(?<![\w.-])(?P<name>[\w.-]++(?: [Kk][Ee][Yy]\b)?)"
 _QUOTE = r"""\\{0,7}["']?"""
@@ -22,20 +22,26 @@ _NAMED_IN_OTHER_WAYS = [
     for word, pattern in (
         # A variable in JSON or YAML; `<add key="…" value="…"/>`; `<name>…</name><value>…</value>`.
         ("value", _NAME + rf"{_QUOTE},?\s{{0,40}}{_QUOTE}[Vv]alue{_QUOTE}(?P<sign>[:=]) ?"),
-        ("</name>", _NAME + r"</name>\s{0,40}<value(?P<sign>>)\s{0,40}"),
         (
             "</",
-            r"""<(?:\w{1,40} (?:name|key)=")?(?P<name>[\w.:-]++)"?"""
+            _NAME + r"""(?:</name|</key|")>\s{0,40}<(?:value|string)(?P<sign>>)\s{0,40}""",
+        ),
+        (
+            "</",
+            r"""<(?:\w{1,40} (?:name|key)="(?:\w{1,40} ){0,4})?(?P<name>[\w.:-]++)"?"""
             r"""(?: [^<>]{0,200})?(?<!/)(?P<sign>>)\s{0,40}(?:<!\[CDATA\[)?""",
         ),
-        ("(", r"""\(["'](?P<name>[\w.-]++)["'](?P<sign>,) ?(?=["'])"""),
+        ("form-data", r'form-data; name="(?P<name>[\w.-]++)(?P<sign>")(?:\s|\\[rn]){2,4}'),
+        ("(", r"""\(\s{0,40}["'](?P<name>[\w.-]++)["'] ?(?P<sign>,)\s{0,40}(?=["'])"""),
     )
 ]
-# A quoted value may be cut short, and its quotes escaped when JSON is logged inside JSON.
+# A quoted value may be cut short or wrapped, as in `Some("…")`. Its quotes are escaped when
+# JSON is logged inside JSON.
 _VALUE = re.compile(
-    r"""(?:\[(?=["'\\]|Bearer|Basic)|b(?=["']))?"""
+    r"""(?:\[(?=["'\\]|Bearer|Basic)|b(?=["'])|[A-Z]\w{1,20}\((?=["']))?"""
     r"(?i:(?:Bearer|Basic|Token|Negotiate|ApiKey|Splunk|AWS(?:4-[\w-]{1,20})?) {1,4})?"
-    r"""(?:(?P<escaped>\\{1,7}["'])(?P<inner>(?>(?:(?!(?P=escaped)).)*))"""
+    r"""(?:(?P<triple>"{3}|'{3})\s{0,4}(?P<lines>(?>(?:(?!(?P=triple))[\s\S]){0,4096}))"""
+    r"""|(?P<escaped>\\{1,7}["'])(?P<inner>(?>(?:(?!(?P=escaped)).)*))"""
     r"""|(?P<quote>["'`])(?P<quoted>(?>(?:\\.|(?!(?P=quote)).)*))"""
     r"""|(?P<bare>(?>(?:[^\s"',;&]|[,;&](?![\s"']|$|[\w.-]{1,40}(?: \w{1,20})?[=:]))+)))"""
 )
@@ -45,14 +51,6 @@ _VALUE_THEN_NAME = re.compile(
     r"""value["']?[:=] ?["']?(?P<value>[^\s"',]{1,256}+)["']?,?\s{0,40}"""
     r"""["']?(?:name|key)["']?[:=] ?["']?(?P<name>[\w.-]++)(?!["']?,?\s{0,40}["']?value)"""
 )
-_ANY_NAME = re.compile(r"(?<![\w/-])[A-Za-z][\w-]*+")
-_NEXT_WORD = re.compile(r"""(?:\\[rn]|[^\w\n]){1,8}(?P<word>[^\s"'`(),;\\]++)""")
-# As people make them: a word with digits or symbols, perhaps after the account's name.
-_MADE_UP = re.compile(
-    r"(?:[\w.-]{1,40}[:/])?(?P<secret>(?=\w*[A-Za-z]{3})(?=\S*\d)[\w!#$%^&*@?+]{7,64})"
-)
-_BEFORE_A_NAME = ("user", "username", "role", "account", "for", "from", "of", "on", "in", "at")
-_NEARBY_WORDS = 3
 _LIST = re.compile(r"\[(?P<items>[^\[\]{}]{1,4096})\]")
 _LINE = re.compile(r"(?P<indent>[ \t]*+)(?P<dash>- )?(?P<text>[^\n]*+)\n?")
 _BLOCK = re.compile(r"(?P<scalar>[|>][+-]?\d?)?[ \t]*\r?\n")
@@ -64,6 +62,7 @@ _ERROR_WORD = re.compile(
 )
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{0,14}:?")
 _OBJECT_NAME = re.compile(r"[a-z][a-z0-9-]{0,62}/[a-z][a-z0-9.-]{0,252}")
+_TAG = re.compile(r"v?\d+\.\d[\w.-]*|(?:[a-z]+-)?(?:[0-9a-f]{7,12}|[0-9a-f]{40})(?:-\d+)?")
 _WORDS_OF_PROSE = ("password", "passphrase", "secret", "token", "auth", "pass", "cookie", "key")
 
 
@@ -78,7 +77,6 @@ def named_spans(text: str) -> Iterator[Span]:
                     done = span[1]
                     yield span
     yield from _spaced(text)
-    yield from _nearby(text)
     if "value" in lowered:
         reversed_pairs = _VALUE_THEN_NAME.finditer(text)
         yield from (m.span("value") for m in reversed_pairs if holds_secret(m["name"], m["value"]))
@@ -146,8 +144,10 @@ def _is_diagnostic(named: re.Match[str], found: re.Match[str]) -> bool:
         return True
     if name == "secret" and _OBJECT_NAME.fullmatch(value):
         return True
+    if text[named.end() - 1] == ":" and bare and "@sha256:" in value:
+        return True
     if before.endswith(("/", "@")) and text[named.end() - 1] == ":" and bare:
-        return is_ordinary(value) or "@sha256:" in value  # an image's tag, or a host's port
+        return is_ordinary(value) or bool(_TAG.fullmatch(value))  # a host's port, or an image's tag
     if named["sign"] == ":" and text[named.end() - 1] == ":" and re.match(r"\d{2,5}\b", value):
         return secrecy(name) is not Secrecy.CERTAIN or "pass" not in name  # as in `auth:8080`
     if name == "pass" and named["sign"] == ":" and bare and before.endswith(" "):
@@ -187,25 +187,6 @@ def _spaced(text: str) -> Iterator[Span]:
             )
         if secret and not word.startswith(("/", "<", "$", "[")) and "://" not in word:
             yield value.span(group)
-
-
-def _nearby(text: str) -> Iterator[Span]:
-    """In a syntax that is not known, a word like a password just after a secret's name is one."""
-    for name in _ANY_NAME.finditer(text):
-        if secrecy(name[0]) is not Secrecy.CERTAIN and not name[0].endswith(("auth", "community")):
-            continue
-        if text.startswith(("=", ":", '":', "'", ' "'), name.end()):
-            continue  # its value has been dealt with, or the name of a Secret follows
-        place, previous = name.end(), ""
-        for _ in range(_NEARBY_WORDS):
-            if not (found := _NEXT_WORD.match(text, place)):
-                break
-            made_up = previous not in _BEFORE_A_NAME and _MADE_UP.fullmatch(
-                text, *found.span("word")
-            )
-            if made_up and not (is_ordinary(made_up["secret"]) or HEX.fullmatch(made_up["secret"])):
-                yield made_up.span("secret")
-            place, previous = found.end(), found["word"].lower()
 
 
 def _columns(text: str) -> Iterator[Span]:

@@ -94,6 +94,8 @@ def secrecy(name: str) -> Secrecy:
     if name.endswith(_FOREIGN):
         return Secrecy.CERTAIN
     parts = parts_of(name)
+    if "".join(parts).endswith("authuserinfo"):  # a URL's word for `user:password`
+        return Secrecy.CERTAIN
     while len(parts) > 1 and parts[-1] in _VARIANTS:
         parts.pop()
     if parts[-2:] == ["key", "id"] and parts[-3:-2] == ["access"]:
@@ -129,8 +131,14 @@ def holds_secret(name: str, value: str) -> bool:
     if not grade or NO_VALUE.fullmatch(value):
         return False
     if grade is Secrecy.CERTAIN:  # but a key is often given as the path of its file
-        return not (_PATH.fullmatch(value) and name.lower().endswith(("key", "credentials")))
+        takes_path = name in ("PWD", "OLDPWD") or name.lower().endswith(("key", "credentials"))
+        return not (takes_path and _PATH.fullmatch(value))
     return not is_ordinary(value) or (parts_of(name)[-1] in ("pin", "otp") and value.isdecimal())
+
+
+def describes_secret(name: str) -> bool:
+    """Whether it is a setting that stands beside a secret, such as its user, host or file."""
+    return not {*_ABOUT, "account", "role", "server", "database"}.isdisjoint(parts_of(name)[-1:])
 
 
 @lru_cache(8192)

@@ -8,7 +8,7 @@ import orjson
 from pydantic import BaseModel
 
 from rca.secrets.commands import secret_arguments
-from rca.secrets.config_maps import pared_data
+from rca.secrets.config_maps import pared_data, without_accounts
 from rca.secrets.known import scrubber
 from rca.secrets.names import Secrecy, holds_secret, secrecy
 from rca.secrets.text import redact
@@ -45,8 +45,9 @@ def redact_object(obj: Any, name: str = "", *, pare: bool = False) -> Any:
             clean[key] = {entry: MASK if held else held for entry, held in value.items()}
         else:
             clean[key] = redact_object(value, label if isinstance(label, str) else "", pare=pare)
-    if pare and obj.get("kind") == "ConfigMap" and isinstance(clean.get("data"), dict):
-        clean["data"] = pared_data(clean["data"])
+    if obj.get("kind") == "ConfigMap" and isinstance(clean.get("data"), dict):
+        data = without_accounts(clean["data"])
+        clean["data"] = pared_data(data) if pare else data
     return clean
 
 

@@ -20,6 +20,7 @@ _SYMBOL = re.compile(r"[A-Za-z0-9][!#$^*~][A-Za-z0-9!#$%^&*@~]")
 _WITH_SYMBOLS = re.compile(r"[\w!#$%^&*@~?+-]{10,}+", re.ASCII)
 # The name or the word before a value, and what parts them.
 _LABEL = re.compile(r"""([A-Za-z][\w.-]*+)\\?["']?( ?[:=] ?| )\\?["'(\[]?$""", re.ASCII)
+_SAYS_NOTHING = ("from", "to", "value")  # as in a change from one commit to another
 
 
 def random_spans(text: str, name: str = "") -> Iterator[Span]:
@@ -76,6 +77,6 @@ def _label(text: str, start: int, name: str, assigned_only: bool) -> str:
     found = _LABEL.search(text, max(start - 48, 0), start)
     if found and found[2] == ":" and text[start - 1] == ":":
         return "tag"  # as in `app:4f9c…` and `sha256:4f9c…`
-    if found and found[2] == " " and assigned_only:
+    if found and (found[1] in _SAYS_NOTHING or (found[2] == " " and assigned_only)):
         return ""
     return found[1] if found else name if start == 0 else ""

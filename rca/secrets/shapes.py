@@ -54,6 +54,13 @@ _SHAPES = [
             r""" \\?(?P<quote>["'])(?P<secret>[^"'\n]{1,256}?)\\?(?P=quote)""",
         ),
         (" >", r"\buser \S{1,64} on (?:\S{1,64} ){0,4}?>(?P<secret>\S++)"),  # a Redis ACL
+        ("loginmodule", r"""\buser_(?!name)\w{1,64}+=\\?"(?P<secret>[^"\\\n]{1,256}+)"""),  # JAAS
+        ("createuser", r""" (?:SHA|MD5|AES|DES)[\d-]{0,4} "?(?P<secret>[^\s"]{8,256}+)"""),  # SNMP
+        (
+            "__construct( _connect(",  # PHP's stack traces show a call's arguments
+            r"(?:(?:PDO|mysqli)->__construct|mysqli?_connect)\((?:'[^'\n]{0,200}+', ){2}"
+            r"'(?P<secret>[^'\n]{1,256}+)",
+        ),
         ("sqlplus", r"sqlplus (?:-\w{1,8} )?\w{1,64}/(?P<secret>[^\s@]{1,128}+)"),
         (
             "$2 $apr1$ $6$ $5$ $argon",

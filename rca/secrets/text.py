@@ -9,6 +9,7 @@ import re2
 from rca.secrets.commands import COMMAND, command_spans
 from rca.secrets.named import named_spans
 from rca.secrets.names import TELLING
+from rca.secrets.nearby import nearby_spans
 from rca.secrets.randomness import GENERATED, random_spans
 from rca.secrets.shapes import SHAPE_FINDERS
 from rca.secrets.values import MASK, Span
@@ -18,6 +19,7 @@ _FINDERS: list[tuple[str, Callable[[str], Iterator[Span]]]] = [
     *SHAPE_FINDERS,
     (COMMAND, command_spans),
     (TELLING, named_spans),
+    (f"{TELLING}|(?i:secure)", nearby_spans),
 ]
 _RANDOM = len(_FINDERS)
 

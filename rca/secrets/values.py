@@ -14,6 +14,7 @@ NO_VALUE = re.compile(
     r"|\$\{\w+\}|\$\(\w+\)|(?-i:\$[A-Z_]+)|\[redacted\].*)[)}\].:]*"
 )
 HEX = re.compile(r"[0-9a-f]+|[0-9A-F]+")
+MADE_UP = r"[\w!#$%^&*@?+]{7,64}+"  # the characters of a password; `is_made_up` judges them
 
 # For each letter, those that commonly follow it in technical English: 95% of all pairs.
 _FOLLOWERS = (
@@ -49,4 +50,12 @@ def is_ordinary(value: str) -> bool:
     pieces = [piece for piece in re.split(r"[\s\-_./:,=*#{}()\[\]]+", value[:200]) if piece]
     return all(
         _WORD.fullmatch(piece) and (len(piece) < 10 or wordiness(piece) >= 0.5) for piece in pieces
+    )
+
+
+def is_made_up(word: str) -> bool:
+    """Like a password that a person makes: a word with digits, and perhaps symbols."""
+    return bool(
+        re.fullmatch(rf"(?=\w*[A-Za-z]{{3}})(?=.*\d){MADE_UP}", word)
+        and not (is_ordinary(word) or HEX.fullmatch(word))
     )

@@ -80,6 +80,27 @@ BY_PLACE = [
     f"mysqldump -u root -p'{W}' shop",
     f'{{"value": "{W}", "name": "DB_PASSWORD"}}',
     f"CREATE ROLE app LOGIN PASSWORD '{W}'",
+    f"define( 'DB_PASSWORD', '{W}' );",
+    f'<property name="password"><value>{W}</value></property>',
+    f'<property name="Manager Password">{W}</property>',
+    f"<key>APISecret</key>\n<string>{W}</string>",
+    f'proxy_set_header X-Api-Key "{W}";',
+    f'password = """\n{W}"""',
+    f'Config {{ user: "app", password: Some("{W}") }}',
+    f'Content-Disposition: form-data; name="password"\r\n\r\n{W}',
+    f"basic.auth.user.info=registry:{W}",
+    f'acl {{ tokens {{ agent = "{W}" }} }}',
+    f"secureJsonData:\n  httpHeaderValue1: {W}",
+    f"basic_auth_users:\n  alice: {W}",
+    f"chpasswd:\n  list: |\n    root:{W}",
+    f'PlainLoginModule required user_alice="{W}";',
+    f'createUser monitor SHA "{W}" AES {W}',
+    f"influx setup -u admin -p {W} -o corp",
+    f'type=EXECVE argc=3 a0="app" a1="--password" a2="{W}"',
+    f"A temporary password is generated for root@localhost: {W}",
+    f"Password for the elastic user (reset it with the tool):\n  {W}",
+    f"Unseal Key 1: {W}",
+    f"#0 /app/db.php(12): PDO->__construct('mysql:host=db', 'app', '{W}')",
 ]
 
 KEPT = [
@@ -105,6 +126,10 @@ KEPT = [
     "existingSecret: db-creds",
     "secret:\n  secretName: db-creds\n  defaultMode: 420\n",
     "auth:\n  enabled: true\n  user: app\n",
+    "auth:\n  host: dbserver01\n  user: app2026\nupstream: backend01\n",
+    "tokens { ttl = 3600 } pool { primary = backend01 }",
+    "password check failed on host: dbserver01",
+    "docker run -u 1000 -p 8080:80 web; journalctl -u kubelet -p warning",
     "user add failed for account bob in 3 ms",
     "ssh -p 2222 host; psql -p 5432 -U app; mkdir -p /data",
     "trace_id=4bf92f3577b34da6a3ce929d0e0e4736 span_id=00f067aa0ba902b7",
@@ -194,6 +219,11 @@ def test_an_echo_of_a_password_in_a_config_maps_file_is_removed(data):
     encoded = base64.b64encode(W.encode()).decode().rstrip("=")
     item = Evidence(type="log", raw=f"db:5432 refused app/{W} ({encoded})")
     assert redacted(item, also=secrets).raw == f"db:5432 refused app/{MASK} ({MASK})"
+
+
+def test_a_file_of_accounts_is_masked_wherever_its_config_map_is_shown():
+    data = {"userlist.txt": f'"app" "{W}"\n', "auth.yaml": "host: idp.shop\nport: 80\n"}
+    assert redact_object(config("db", **data))["data"] == data | {"userlist.txt": MASK}
 
 
 NGINX = """server {
