@@ -2,10 +2,12 @@
 
 import json
 import os
+import pwd
 import shutil
 import stat
 import subprocess
 from base64 import b64decode
+from itertools import count
 
 import httpx
 import psutil
@@ -39,8 +41,11 @@ def rca(tmp_path):
 def status_for_another_user(url):
     if os.getuid() or not shutil.which("curl"):
         missing("asking as another user needs root and curl")
+    # An id of the test's own, which no account of the machine has.
+    user = next(id_ for id_ in count(61000) if id_ not in {u.pw_uid for u in pwd.getpwall()})
     ask = ["curl", "-q", "-s", "--noproxy", "*", "-o/dev/null", "-w%{http_code}", url]
-    return int(subprocess.run(ask, user=65534, cwd="/", capture_output=True).stdout)
+    as_user = {"user": user, "group": user, "extra_groups": [], "cwd": "/"}
+    return int(subprocess.run(ask, capture_output=True, **as_user).stdout)
 
 
 def test_the_ui_and_the_files_are_for_their_owner_alone(rca, tmp_path):
