@@ -9,7 +9,8 @@ from rca.llm.evidence_text import observation
 from rca.llm.text import clip, estimate_tokens
 from rca.reason.answers import Statement, statements
 from rca.report import recheck
-from rca.state import Action, Entity, Evidence, State
+from rca.report.history import by_bearing
+from rca.state import Action, Change, Entity, Evidence, State
 from rca.state.recheck import Recheck
 from rca.state.scan import Scan
 from rca.text.commands import only_reads
@@ -49,6 +50,8 @@ def of_result(state: State) -> str:
         return head[0]
     causes = [h for h in state.hypotheses if h.id in rca.hypothesis_ids]
     mark = " (from the model)" if causes and causes[0].author == "model" else ""
+    if state.confirmed:
+        head.append(f"Cause, as a person confirmed it: {clip(state.confirmed.cause, _LINE)}")
     head += [
         f"Verdict: {rca.verdict}, confidence {state.confidence.level}",
         f"Root cause{mark}: {clip(rca.root_cause, 520)}{_ids(rca.hypothesis_ids[:1])}",
@@ -64,8 +67,7 @@ def of_result(state: State) -> str:
         "Evidence": [of_evidence(by_id[id_]) for id_ in rca.evidence if id_ in by_id],
         "Effects": [cited(s.cause, s.evidence_ids) for s in state.causal_chain if s.step > 1],
         "Changes": [
-            cited(f"{c.role}: {c.summary}", [c.evidence_id])
-            for c in sorted(state.changes, key=lambda change: change.role == "unrelated")
+            cited(f"{c.role}: {c.summary}", [c.evidence_id]) for c in by_bearing(state.changes)
         ],
         "Impact": [clip(rca.impact, _LINE)] if rca.impact else [],
         "Actions, for a person to run": list(map(_action, state.actions)),
@@ -83,31 +85,28 @@ def of_scan(scan: Scan) -> str:
     if not scan.is_complete:
         head.append("The data is incomplete, so there may be faults that this does not show.")
     faults = [
-        f"{_place(f.entity)} ({'over' if f.recovered_at else f.confidence}): {cited(f.description, [])}"
-        for f in scan.faults
+        f"{_place(fault.entity)} ({'over' if fault.recovered_at else fault.confidence}): "
+        + clip(fault.description, _LINE)
+        for fault in scan.faults
     ]
     gaps = [f"{gap.name} ({gap.detail})" for gap in scan.coverage.gaps] + scan.coverage.not_checked
     parts = (
         Part("Faults, worst first", faults),
-        Part("About to break", [cited(risk.description, []) for risk in scan.risks]),
-        Part("Not checked", [cited(gap, []) for gap in gaps]),
+        Part("About to break", [clip(risk.description, _LINE) for risk in scan.risks]),
+        Part("Not checked", [clip(gap, _LINE) for gap in gaps]),
     )
     return fitted(head, parts)
 
 
 def of_changes(listed: ChangeList) -> str:
-    window, lines = listed.window, []
-    for change in reversed(listed.changes):
-        who = f" (by {change.who})" if change.who else ""
-        line = cited(f"{change.time:%F %T %Z} {change.namespace}: {change.summary}{who}", [])
-        lines.append(f"{line} Undo: `{change.undo}`" if change.undo else line)
+    window, lines = listed.window, list(map(_change, reversed(listed.changes)))
     head = f"{counted(len(lines), 'change')} from {window.start:%F %T} to {window.end:%F %T %Z}."
-    return fitted([head], [Part("Changes", lines), Part("Not known", listed.not_known)])
+    return fitted([head], [Part("Newest first", lines), Part("Not known", listed.not_known)])
 
 
 def of_recheck(result: Recheck) -> str:
-    head = f"{result.verdict} at {result.time:%F %T %Z}: {recheck.HEADLINES[result.verdict]}"
-    lines = [cited(line, []) for line in recheck.lines(result, translator("en"))]
+    head = f"{recheck.HEADLINES[result.verdict]}, as of {result.time:%F %T %Z}."
+    lines = [clip(line, _LINE) for line in recheck.lines(result, translator("en"))]
     return fitted([head], [Part("Symptoms", lines)])
 
 
@@ -121,6 +120,16 @@ def of_statement(statement: Statement) -> str:
 
 def cited(text: str, ids: list[str], longest: int = _LINE) -> str:
     return clip(text, longest) + _ids(ids)
+
+
+def _change(change: Change) -> str:
+    place = f" in {change.namespace}" if change.namespace else ""
+    who = f" (by {change.who})" if change.who else ""
+    line = clip(f"{change.time:%F %T %Z}{place}: {change.summary}{who}.", _LINE)
+    if len(change.undo) > 2 * _LINE:  # a command that was cut short would be a wrong one
+        return f"{line} `rca changes --undo` prints the way back."
+    way_back = f"`{change.undo}`" if change.undo else change.undo_advice
+    return f"{line} Undo: {way_back}" if way_back else line
 
 
 def _place(entity: Entity) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -35,7 +35,9 @@ from rca.state import MetadataFilter, Model, State, Target
 from rca.state.document import Document
 from rca.state.llm import Lookup, LookupKind
 
-Id = Annotated[str, Field(max_length=300, description="An investigation's id, or a run's")]
+Id = Annotated[
+    str, Field(min_length=1, max_length=300, description="An investigation's, or a run's")
+]
 About = Annotated[str, Field(max_length=600, description="NAMESPACE, NAMESPACE/NAME or node/NAME")]
 At = Annotated[AwareDatetime | None, Field(description="When it went wrong, with a UTC offset")]
 Snapshot = Annotated[str, Field(description="An incident file, or a snapshot folder or archive")]
@@ -94,23 +96,26 @@ class Tools:
     async def scan(self, namespace: Words = "", path: Snapshot = "") -> str:
         """List every separate fault in the cluster or one namespace, and what is about to break."""
         names = [namespace] if namespace else []
-        if path:
-            found = await asyncio.to_thread(scan_capture, [_existing(path)], names, self._settings)
-        else:
-            found = await asyncio.to_thread(scan_cluster, names, self._settings)
-        return digest.of_scan(found)
+        read = partial(scan_capture, [_existing(path)]) if path else scan_cluster
+        async with self._turns:
+            return digest.of_scan(await asyncio.to_thread(read, names, self._settings))
 
     async def changes(
         self,
-        about: Annotated[Words, Field(description="NAMESPACE or node/NAME; else all")] = "",
+        namespace: Words = "",
+        node: Words = "",
         minutes: Annotated[float, Field(gt=0, le=30 * 24 * 60)] = 60,
         path: Snapshot = "",
     ) -> str:
-        """List what was changed lately, newest first, by whom, and the way back."""
-        target = target_of(about) if about else Target()
-        listed = await asyncio.to_thread(
-            changes_in, self._settings, target, minutes * 60, _existing(path) if path else None
-        )
+        """List what was changed lately in the cluster, a namespace or a node, and the way back."""
+        if namespace and node:
+            raise InputError("give either namespace or node, not both")
+        target = Target(namespace=namespace.strip(), node=node.strip())
+        snapshot = _existing(path) if path else None
+        async with self._turns:
+            listed = await asyncio.to_thread(
+                changes_in, self._settings, target, minutes * 60, snapshot
+            )
         return digest.of_changes(listed)
 
     async def recheck(
@@ -121,7 +126,9 @@ class Tools:
         if not (snapshot or state.options.live):
             raise InputError("this run did not read a live cluster, so it needs a later snapshot")
         workers = await asyncio.to_thread(lambda: self._workers)
-        return digest.of_recheck(await recheck_run(self._settings, workers, state, snapshot=snapshot))
+        async with self._turns:
+            result = await recheck_run(self._settings, workers, state, snapshot=snapshot)
+        return digest.of_recheck(result)
 
     async def list_results(self, limit: Annotated[int, Field(ge=1, le=50)] = 10) -> str:
         """List earlier investigations, newest first."""

@@ -73,7 +73,8 @@ def test_each_symptom_is_compared_with_its_own_past(then, now, expected):
 
 
 @pytest.mark.parametrize(
-    "blind", [{"read": READ | {"event": ["other"]}}, {"gaps": {"kubernetes": "403"}}, {"idle": [API]}]
+    "blind",
+    [{"read": READ | {"event": ["other"]}}, {"gaps": {"kubernetes": "403"}}, {"idle": [API]}],
 )
 def test_silence_from_a_dead_source_or_a_stopped_workload_is_no_recovery(blind):
     assert recheck([crash()], []).verdict == "recovered"

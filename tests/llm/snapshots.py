@@ -44,7 +44,9 @@ def billing(folder, until=30):
     }
     lines = [f"10:{minute:02}:00Z INFO served invoice {minute}" for minute in range(20)]
     lines.append(f"10:20:10Z INFO reloaded settings with {SECRET}")
-    lines += [f"10:{minute}:00Z ERROR invoice refused: no rate today" for minute in range(21, until)]
+    lines += [
+        f"10:{minute}:00Z ERROR invoice refused: no rate today" for minute in range(21, until)
+    ]
     depth = [[1777888800 + 60 * n, str(n % 3)] for n in range(until)]
     series = {"metric": {"__name__": "tray_depth", "namespace": "shop", "pod": "billing-0"}}
     incident = {"id": "INC-7", "timestamp": f"2026-05-04T10:{until - 1}:30Z"}

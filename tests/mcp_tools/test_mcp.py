@@ -61,9 +61,9 @@ async def test_an_agent_investigates_and_goes_deeper_over_standard_streams(tmp_p
 
         snapshot = str(tmp_path / "snapshot")
         assert "shop/billing" in await call(client, "scan", path=snapshot)
-        assert "0 changes" in await call(client, "changes", about="shop", path=snapshot)
+        assert "0 changes" in await call(client, "changes", namespace="shop", path=snapshot)
         later = str(billing(tmp_path / "later", until=40))
-        assert "still_failing" in await call(client, "recheck", id="INC-7", path=later)
+        assert "Still failing" in await call(client, "recheck", id="INC-7", path=later)
 
         assert "no run of INC-8" in await call(client, "get_result", fails=True, id="INC-8")
         assert "no such file" in await call(client, "investigate", fails=True, path="nowhere")

@@ -21,11 +21,15 @@ _DOUBT = re.compile(
 _SUBJECTS: dict[str, Callable[[State], Iterator[Statement]]] = {
     r"(?:not|n.t|never)(?: \w+)? (?:check|look|read|collect)|unchecked|missing|coverage|blind"
     r"|확인.{0,3}(?:않|못|안)|미확인|누락": statements.gaps,
+    r"\bundo|roll(?: \w+)? ?back|revert|되돌|롤백": statements.way_back,
+    r"recover|\bfixed|resolved|(?:it|this|incident) over|still (?:fail|broke|down|going|happen)"
+    r"|복구|끝났|해결됐|해결되": statements.recovery,
+    r"(?:the|your|what) (?:evidence|proof)\W*$|how do you know|근거": statements.grounds,
     r"chang|deployed|rollout|변경|배포|바뀌|바뀐": statements.changes,
-    r"impact|affect|blast|how (?:far|bad)|영향": statements.impact,
+    r"impact|affect|blast|how (?:far|bad)|data los|los\w+ (?:any )?data|영향": statements.impact,
     r"\bwhen\b|timeline|how long|언제": statements.timeline,
     r"confiden|how (?:sure|certain)|are you sure|확실|신뢰": statements.confidence,
-    r"should (?:i|we)|to do|\bnext\b|\bfix\b|조치|해야|해결": statements.actions,
+    r"should (?:i|we)|to do|\bnext\b|\bfix\b|조치|해야|해결(?![됐되])": statements.actions,
 }
 _CAUSE = re.compile(r"\bwhy\b|cause|happen|wrong|broke|왜|원인|무슨", re.I)
 # What people say, and the words that the catalog has for it.
@@ -87,7 +91,7 @@ def _answer(state: State, question: str, catalog: Catalog) -> Iterator[Statement
         yield said("Nothing in this run matches the question.")
         yield said(_HINT)
     if doubts and not ids and state.rca.verdict == "identified":
-        yield said(f"The verdict: {state.rca.root_cause}", *state.rca.hypothesis_ids[:1])
+        yield from statements.verdict(state)
 
 
 def _entities(state: State, question: str) -> list[Entity]:

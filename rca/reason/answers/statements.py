@@ -10,6 +10,12 @@ from rca.text.stack_traces import without_frames
 MOST = 6  # statements of one sort
 _QUOTED = 300  # characters
 _STANDINGS = ("abnormal", "stale", "context", "normal")
+_ROLES = {
+    "led_to": "That change led to the fault.",
+    "followed": "That change came after the fault had begun.",
+    "ended": "The symptoms ended just after that change.",
+    "unrelated": "Nothing ties that change to the fault.",
+}
 
 
 class Statement(Model):
@@ -23,7 +29,11 @@ def said(text: str, *cites: str) -> Statement:
 
 
 def verdict(state: State) -> Iterator[Statement]:
-    yield said(state.rca.root_cause, *state.rca.hypothesis_ids[:1], *state.rca.evidence)
+    """What a person has confirmed comes before what the run found."""
+    if state.confirmed:
+        yield said(f"Confirmed cause: {state.confirmed.cause}")
+    cites = *state.rca.hypothesis_ids[:1], *state.rca.evidence
+    yield said(f"The verdict: {state.rca.root_cause}", *cites)
 
 
 def cause(state: State) -> Iterator[Statement]:
@@ -63,7 +73,7 @@ def known_of(state: State, entity: Entity) -> Iterator[Statement]:
     own = Graph(state.topology).own(entity.key)
     for hypothesis in [h for h in state.hypotheses if h.entity.key in own][:3]:
         yield from standing(state, hypothesis)
-    items = [item for item in state.evidence if not own.isdisjoint((item.subject, item.observer))]
+    items = [i for i in state.evidence if not own.isdisjoint((i.subject, i.observer, i.accuses))]
     yield from observed(items)
     if not items:
         yield said(f"The run kept no evidence about {entity.label}, so it may not have been read.")
@@ -90,7 +100,7 @@ def observed(items: list[Evidence]) -> Iterator[Statement]:
 
 def gaps(state: State) -> Iterator[Statement]:
     coverage = state.coverage
-    failed = (f"{gap.name} ({gap.detail})" for gap in coverage.gaps)
+    failed = (f"{gap.name}: {gap.detail}" for gap in coverage.gaps)
     unchecked = dict.fromkeys((*failed, *coverage.not_checked, *state.impact.not_checked))
     yield from (said(f"Not checked: {what}") for what in unchecked)
     yield from (said(f"Left out to stay within a limit: {what}") for what in coverage.cut)
@@ -101,17 +111,48 @@ def gaps(state: State) -> Iterator[Statement]:
 
 
 def changes(state: State) -> Iterator[Statement]:
-    for change in state.changes[-2 * MOST :]:
-        yield said(_at(change.time, change.summary or change.object), change.evidence_id)
-        role = {
-            "led_to": "That change led to the fault.",
-            "followed": "That change came after the fault had begun.",
-            "ended": "The symptoms ended just after that change.",
-        }
-        if change.role in role:
-            yield said(role[change.role])
+    """Oldest first. Of too many, those that bear on the fault are kept, and then the newest."""
+    ranked = sorted(state.changes, key=lambda change: change.role in ("led_to", "ended"))
+    for change in (change for change in state.changes if change in ranked[-2 * MOST :]):
+        who = f" ({change.who})" if change.who else ""
+        yield said(_at(change.time, (change.summary or change.object) + who), change.evidence_id)
+        yield said(_ROLES[change.role], change.evidence_id)
     if not state.changes:
         yield said("The data that was read records no change near the target.")
+
+
+def way_back(state: State) -> Iterator[Statement]:
+    blamed = [change for change in state.changes if change.role == "led_to"]
+    for change in blamed:
+        yield said(_at(change.time, change.summary), change.evidence_id)
+        if change.undo or change.undo_advice:
+            advice = change.undo_advice or f"To undo it: `{change.undo}`"
+            yield said(advice, change.evidence_id)
+    if state.rca.recovered_at:
+        yield from recovery(state)
+    elif not blamed:
+        yield said("No change is known to have led to the fault, so undoing one may not help.")
+    elif not any(change.undo or change.undo_advice for change in blamed):
+        yield said("The run does not know what to put back.")
+
+
+def recovery(state: State) -> Iterator[Statement]:
+    if state.confirmed and state.confirmed.fix:
+        yield said(f"Confirmed fix: {state.confirmed.fix}")
+    if state.rca.verdict == "no_fault_found":
+        yield from verdict(state)
+    elif not state.rca.recovered_at:
+        yield said("The run did not see the symptoms end. `rca recheck` measures them again.")
+    else:
+        yield said(_at(state.rca.recovered_at, "The symptoms ended."))
+        for change in (change for change in state.changes if change.role == "ended"):
+            yield said(_at(change.time, change.summary), change.evidence_id)
+            yield said(_ROLES["ended"], change.evidence_id)
+
+
+def grounds(state: State) -> Iterator[Statement]:
+    yield from verdict(state)
+    yield from observations(state, state.rca.evidence)
 
 
 def impact(state: State) -> Iterator[Statement]:
