@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from rca.catalog.errors import ErrorKind
 from rca.catalog.patterns import matches
+from rca.detect.changes.edit import together
 from rca.detect.findings import scaled_up
 from rca.reason.case import Case
 from rca.reason.effects import effects_of, onset
@@ -88,6 +89,7 @@ def ending(case: Case, cause: Hypothesis, recovered_at: datetime) -> list[Eviden
         if item.change
         and item.timestamp
         and item.id not in cause.led_by
+        and not _is_the_fault(case, cause, item)
         and recovered_at - _TO_TAKE_HOLD <= item.timestamp <= recovered_at + slack
         and not places.isdisjoint(case.trouble.owners(item))
         and not is_cosmetic(case, item.change)
@@ -101,6 +103,8 @@ def judge_changes(
 ) -> list[Change]:
     """Every change near the path, oldest first, with its role."""
     led = {id_ for cause in causes for id_ in cause.led_by}
+    led |= {i.id for i in case.changes for cause in causes if _is_the_fault(case, cause, i)}
+    led |= {item.id for item in case.changes if _applies(item, case.items(sorted(led)))}
     ended = {i.id for cause in causes if recovered_at for i in ending(case, cause, recovered_at)}
     began = onset(
         [item for item in case.abnormal if not item.apart and case.catalog.alarming(item)]
@@ -120,6 +124,24 @@ def judge_changes(
         )
         judged.append(item.change.model_copy(update={"role": role, "evidence_id": item.id}))
     return judged
+
+
+def _is_the_fault(case: Case, cause: Hypothesis, item: Evidence) -> bool:
+    """A reboot is a change, and may be the very thing that a cause states."""
+    cited = case.items(cause.supporting_evidence)
+    rebooted = {one.subject for one in cited if one.signal == "node_rebooted"}
+    return bool(item.change and item.change.action == "restarted" and item.subject in rebooted)
+
+
+def _applies(item: Evidence, led: list[Evidence]) -> bool:
+    """A restart that comes with an edit of a ConfigMap is what puts the edit into effect."""
+    return "restartedAt" in item.origin and any(
+        edit.signal == "config_edited"
+        and edit.change
+        and item.subject in edit.change.affects
+        and together(edit.timestamp, item.timestamp)
+        for edit in led
+    )
 
 
 def is_cosmetic(case: Case, change: Change, shared: bool = False) -> bool:
@@ -158,7 +180,7 @@ def _places(case: Case, entity: Entity, shown_by: list[Evidence]) -> set[str]:
 def _is_named(change: Change, said: str) -> bool:
     """The evidence speaks of the value that the change set, or of the setting that it touched."""
     setting = (
-        re.findall(r"\[([A-Za-z][\w.-]+)\]", change.field)[-1:]
+        re.findall(r"(?:\[|^data\.)([A-Za-z][\w.-]+)", change.field)[-1:]
         if "env[" in change.field or "data" in change.field
         else []
     )

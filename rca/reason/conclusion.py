@@ -66,6 +66,9 @@ def conclude(
         also = [f"A separate fault: {other.description}" for other in others]
         rca.root_cause, rca.summary = best.description, " ".join(effects + also) or best.description
         if rca.recovered_at:
+            # A crash loop's last try may come some time before the fix, which ends it all the same.
+            fixes = (change.time for change in changes if change.role == "ended" and change.time)
+            rca.recovered_at = max([rca.recovered_at, *fixes])
             rca.root_cause = _in_the_past(best.description, rca.recovered_at, changes)
     elif verdict == "no_fault_found":
         rca.root_cause = "No fault was found in the data that was read."
@@ -87,6 +90,7 @@ def _in_the_past(cause: str, recovered_at: datetime, changes: Sequence[Change]) 
     fix = next((change.summary for change in changes if change.role == "ended"), "")
     when = f"{recovered_at.astimezone(UTC):%H:%M:%S} UTC"
     over = f"It ended at {when}, after {clipped(fix, 120)}." if fix else f"It ended at {when}."
+    cause = cause.replace(" has been failing since ", " had been failing since ")
     return f"{over} Until then: {clipped(cause, LONGEST - len(over))}"
 
 
