@@ -59,7 +59,7 @@ def opensearch_server(java_options=QUICK_START):
             lambda: answers(f"{url}/_cluster/health?wait_for_status=yellow&timeout=1s"),
             env=environment,
             cwd=home,
-            **_unprivileged(root, home),
+            **_unprivileged(root),
         ):
             yield url
 
@@ -84,13 +84,11 @@ def _plugin():
 
 def _lay_out(prefix, plugin, root):
     """A private copy, as the server writes in its home and may not be able to read the cache."""
-    same_disk = prefix.stat().st_dev == root.stat().st_dev
     shutil.copytree(
         prefix,
         root / "prefix",
         symlinks=True,
         ignore=shutil.ignore_patterns("include", "share", "jmods", "config", "logs", *UNUSED),
-        copy_function=os.link if same_disk else shutil.copy2,
     )
     home = root / "prefix/libexec/opensearch"
     shutil.copytree(prefix / "libexec/opensearch/config", home / "config")
@@ -100,11 +98,11 @@ def _lay_out(prefix, plugin, root):
     return home
 
 
-def _unprivileged(root, home):
-    """OpenSearch refuses to run as root."""
+def _unprivileged(root):
+    """OpenSearch refuses to run as root. It gets the whole copy, whatever the umask was."""
     if os.geteuid() != 0:
         return {}
     nobody = pwd.getpwnam("nobody")
-    for path in (root, *(home / name for name in ("config", "data", "logs", "tmp"))):
-        os.chown(path, nobody.pw_uid, nobody.pw_gid)
+    for path in (root, *root.rglob("*")):
+        os.lchown(path, nobody.pw_uid, nobody.pw_gid)
     return {"user": nobody.pw_uid, "group": nobody.pw_gid, "extra_groups": []}

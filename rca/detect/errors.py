@@ -14,6 +14,7 @@ from rca.text.lines import clipped
 from rca.text.stack_traces import innermost, statements
 
 QUOTE = 200  # characters
+_LONG_QUERY = re.compile(r"\?\w[^\s\"']{80,}")  # of a URL; it would crowd out the reason
 _LEAD_IN = 70  # characters kept before the words that gave an error its kind
 
 _HOST = r"(?P<host>\[[0-9a-f:]+\]|[A-Za-z0-9][\w.-]*)"
@@ -186,7 +187,7 @@ class ErrorReader:
 
     def quote(self, text: str) -> str:
         """An error cut to fit a sentence, around the words of its kind or its last exception."""
-        text = " ".join(text.split())
+        text = _LONG_QUERY.sub("?…", " ".join(text.split()))
         if len(text) <= QUOTE:
             return text
         exceptions = [name.start() for name in _EXCEPTION_NAME.finditer(text)]

@@ -57,12 +57,14 @@ def select(
     A healthy reading is kept where it may rule out a rival: on the target, or near trouble.
     """
     suspects = _suspects(items, graph, catalog)
+    removes = _removes_from_a_culprit(items, graph)
 
     def importance(item: Evidence) -> tuple[object, ...]:
         by_place, severity = -suspects[item.subject], _LEVELS.index(catalog.severity(item))
         if item.change:
             return bool(item.apart), 0, -(item.timestamp.timestamp() if item.timestamp else 0)
-        rank = (by_place, severity) if item.standing == "normal" else (severity, by_place)
+        remove = removes.get(graph.owner(item.subject), 0)
+        rank = (by_place, severity) if item.standing == "normal" else (severity, remove, by_place)
         known = bool(item.signal or item.facts.get("error_kind"))
         names = item.signal, item.subject, item.observer, item.name
         return bool(item.apart), 1, not item.last_words, *rank, not known, -item.count, *names
@@ -125,6 +127,25 @@ def _suspects(items: list[Evidence], graph: Graph, catalog: Catalog) -> Counter[
             suspects.update({*graph.targets(graph.owner(item.subject), "calls")})
             suspects.update(graph.hosts(item.subject))
     return suspects
+
+
+def _removes_from_a_culprit(items: list[Evidence], graph: Graph) -> dict[str, int]:
+    """How many errors lead from each workload to one that is accused and accuses no other.
+
+    In a cascade there is no room for every victim, and the cause is at the head of it.
+    """
+    accusers: defaultdict[str, set[str]] = defaultdict(set)
+    for item in items:
+        writer, accused = graph.owner(item.writer), graph.owner(item.accuses)
+        if item.abnormal and item.accuses and writer != accused:
+            accusers[accused].add(writer)
+    removes: dict[str, int] = {}
+    front, remove = accusers.keys() - set().union(*accusers.values()), 0
+    while front:
+        removes |= dict.fromkeys(front, remove)
+        front = {key for accused in front for key in accusers[accused]} - removes.keys()
+        remove += 1
+    return removes
 
 
 def relevant_entities(items: list[Evidence], graph: Graph, path: dict[str, str]) -> list[str]:

@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 
 from rca.kube.graph import Graph
 from rca.state import Evidence
+from rca.state.topology import kind_of
 
-SILENCES = ("host_unscraped", "minio_unscraped")
+SILENCES = ("host_unscraped", "minio_unscraped", "drive_unreported", "filesystem_vanished")
 
 
 def without_outdated(items: list[Evidence], graph: Graph) -> tuple[list[Evidence], list[str]]:
@@ -20,10 +21,10 @@ def without_outdated(items: list[Evidence], graph: Graph) -> tuple[list[Evidence
         last = item.timestamp if item.series and item.standing == "normal" else None
         places = (item.subject, *graph.holders(item.subject))
         host = next((key for key in places if last and key in since and last <= since[key]), None)
-        if host:
-            unchecked[graph.entities[host].name] = since[host].astimezone(UTC)
-        else:
+        if not host:
             kept.append(item)
+        elif kind_of(host) == "node":  # a drive that is gone is listed as affected
+            unchecked[graph.entities[host].name] = since[host].astimezone(UTC)
     return kept, [
         f"{name} and what is on it, since it stopped answering scrapes at {time:%H:%M:%S} UTC"
         for name, time in sorted(unchecked.items())

@@ -70,7 +70,9 @@ def _promise(case: Case, mode: FailureMode, entity: Entity) -> tuple[object, ...
 
     unmet = len(mode.requires) - held(mode.requires)
     apart = all(item.apart for item in case.matching(mode.requires[0], entity))
-    return apart, held(mode.contradicts) > 0, unmet, mode.at_most != "HIGH", -held(mode.supports)
+    victim = any(error.accuses for error in case.trouble.errors_of(case.graph.owner(entity.key)))
+    doubts = apart, held(mode.contradicts) > 0, unmet, mode.at_most != "HIGH"
+    return *doubts, mode.symptom and victim, -held(mode.supports)
 
 
 def _rivals(case: Case, mode: FailureMode, entity: Entity) -> Iterator[tuple[FailureMode, Entity]]:

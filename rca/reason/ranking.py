@@ -9,6 +9,7 @@ from rca.reason import effects
 from rca.reason.case import Case
 from rca.reason.correlation import LOOSE
 from rca.reason.refinement import may_lie_behind, outranks, says_why
+from rca.reason.widespread import joined
 from rca.state import Hypothesis, Layer, MatrixRow, Status
 from rca.state.topology import kind_of
 
@@ -32,6 +33,7 @@ def rank(case: Case, hypotheses: list[Hypothesis], rows: Rows) -> list[Hypothesi
     ordered = sorted(hypotheses, key=lambda h: _strength(case, h, rows[h.id]))
     supported = [h for h in ordered if h.status == "SUPPORTED"]
     causes = _mark_effects(case, [h for h in supported if not is_proposal(h)], rows)
+    causes = joined(case, causes, rows)
     for proposal in filter(is_proposal, supported):
         row = rows[proposal.id]
         behind = [

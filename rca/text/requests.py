@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 _METHOD = "GET|POST|PUT|DELETE|PATCH|HEAD|OPTIONS"
+_HAS_METHOD = re.compile(_METHOD).search  # several times quicker than with a word boundary
 # The path opens with a slash: a whole URL is a request that the writer made, not one it served.
 _ASKED = re.compile(
     rf"\b(?P<method>{_METHOD}) +\"?(?P<path>/[^\s\"?]*)[^\s\"]*(?: HTTP/[\d.]+)?\"?"
@@ -27,6 +28,7 @@ _STATUS_KEYS = (
 _PATH_KEYS = ("path", "uri", "url", "route", "request_uri", "http.req.path", "RequestPath")
 _DURATION_KEY = re.compile(r"(?i)duration|latency|elapsed|took|re(sponse|quest)_?time|^(dur_?)?ms$")
 _NESTED = ("req", "res", "request", "response", "http", "httpRequest")
+_REQUEST_KEYS = {*_STATUS_KEYS, *_NESTED}  # with none of these, the text has to show the request
 
 
 class LoggedRequest(NamedTuple):
@@ -36,6 +38,8 @@ class LoggedRequest(NamedTuple):
 
 
 def request_in(text: str, fields: Mapping[str, Any]) -> LoggedRequest | None:
+    if _REQUEST_KEYS.isdisjoint(fields) and not _HAS_METHOD(text):
+        return None
     for key in _NESTED:
         if isinstance(fields.get(key), dict):
             fields = {**fields[key], **fields}

@@ -39,6 +39,8 @@ def without_frames(text: str) -> str:
 
 def statements(text: str) -> list[str]:
     """The lines of an error that say something: the logger's, then each exception and cause."""
+    if "\n" not in text and (line := text.strip()):
+        return [line.removeprefix("Caused by: ")]
     joined = re.sub(r"(?<!call last\)):\n\s*", ": ", without_frames(text))  # a colon leads on
     lines = (line.strip().removeprefix("Caused by: ") for line in joined.splitlines())
     return [line for line in lines if line and not line.startswith(_TRACEBACK)] or [text.strip()]

@@ -32,7 +32,12 @@ class Walk:
         }
         on_hosts = (item for host in self._hosts for item in trouble.of(host))
         new = any(item.signal and item.timestamp and not item.ended for item in on_hosts)
-        self._ailing = new or any(map(trouble.of, self._roots))
+        # A drive or volume that its pods mount is a part of the target, as they are.
+        pods = (
+            pod for key in self._roots if kind_of(key) == "workload" for pod in graph.parts(key)
+        )
+        self._mounted = {key for pod in pods for key in graph.targets(pod, "mounts")}
+        self._ailing = new or any(map(trouble.of, (*self._roots, *self._mounted)))
         self._accused: set[str] = set()
         self._linked = self._spread(self._roots, linked_only=True) if self._ailing else self._roots
         self.path = self._spread(self._linked, linked_only=False)
@@ -124,7 +129,8 @@ class Walk:
             (host, beneath or host in self._hosts) for host in sorted(graph.hosts(workload))
         )
         for pod in graph.parts(workload):
-            yield from ((mounted, blamed) for mounted in graph.targets(pod, "mounts"))
+            for mounted in graph.targets(pod, "mounts"):
+                yield mounted, blamed or mounted in self._mounted
         yield from ((namespace, blamed) for namespace in graph.holders(workload))
         yield from self._to_the_platform(shows, unexplained=vague and not errors)
         if vague:
