@@ -82,6 +82,8 @@ class ErrorReader:
         address, accused = self._address(f"{telling} {whole}", writer)
         if not accused and _VIA_PROXY.search(whole):  # the address is not whom it spoke to
             accused = self._callee_running("proxy", writer)
+        if kind and kind.locus == "server" and writer.kind == "node" and not address:
+            kind = None  # the kernel's "Access denied" is no server's answer
         if kind and kind.id == "dns_unanswered":  # it says nothing of the host that was looked up
             return Error(kind, telling, address)
         if not accused and (not address or address.partition(":")[0].replace(".", "").isdigit()):

@@ -18,7 +18,6 @@ connect_timeout:
   - 'dial tcp 10.96.216.253:5432: i/o timeout'
   - 'java.net.http.HttpConnectTimeoutException: HTTP connect timed out'
   - 'Failed to open TCP connection to stock:80 (execution expired)'
-  - 'MongoServerSelectionError: Server selection timed out after 30000 ms'
 call_unanswered:
   - 'rpc error: code = DeadlineExceeded desc = context deadline exceeded'
   - 'Net::ReadTimeout with #<TCPSocket:(closed)>'
@@ -119,10 +118,15 @@ identity_shared:
 proxy_refuses:
   - 'Tunnel connection failed: 403 Forbidden'
 disk_full:
+  - 'upload failed: disk usage at 100%: no space left on device'
   - 'write /data/wal: no space left on device'
   - "The table 'orders' is full"
   - 'sqlite3.OperationalError: database or disk is full'
   - 'OSError: [Errno 122] Disk quota exceeded'
+watches_exhausted:
+  - 'failed to create fsnotify watcher: too many open files'
+descriptors_exhausted:
+  - 'accept4: too many open files'
 threads_exhausted:
   - 'java.lang.OutOfMemoryError: unable to create native thread'
 memory_exhausted:
@@ -145,6 +149,7 @@ data_locked:
   - 'sqlite3.OperationalError: database is locked'
 file_missing:
   - "jinja2.exceptions.TemplateNotFound: invoice.html"
+  - "FileNotFoundError: [Errno 2] No such file or directory: '/etc/rates.json'"
   - 'open /etc/app/rules.json: no such file or directory'
 executable_missing:
   - 'exec /app/server: exec format error'

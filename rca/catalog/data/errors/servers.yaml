@@ -7,7 +7,7 @@ error_kinds:
     set_off_by: 'secret|pass|auth|user|token|key|credential|acl'
     statement: "{server} refuses the credentials of {client}, so authentication fails"
     patterns:
-      - '(?i)authentication (failed|failure|required|error)|Access denied for user .*using password|ER_ACCESS_DENIED_ERROR|\b(NOAUTH|WRONGPASS)\b|(invalid|bad|wrong|incorrect) (user ?name|password|credentials|api.?key|client.secret)|Login (failed|was refused)|ACCESS.REFUSED - Login|Authori[sz]ation.Violation|not authori[sz]ed$|Connection Refused: not authori|Access Key Id you provided does not exist|InvalidAccessKeyId|SignatureDoesNotMatch|request signature we calculated|(account|user) is (locked|disabled)|password has expired|Your account is disabled|role \S+ (does not exist|is not permitted to log in)|no pg_hba.conf entry|is not allowed to connect|invalid user ID or password|user name is empty|AuthenticationError|no password supplied'
+      - '(?i)authentication (failed|failure|required|error)|Access denied for user .*using password|ER_ACCESS_DENIED_ERROR|\b(NOAUTH|WRONGPASS)\b|(invalid|bad|wrong|incorrect) (user ?name|password|credentials|api.?key|client.secret)|Login (failed|was refused)|ACCESS.REFUSED - Login|Authori[sz]ation.Violation|not authori[sz]ed$|Connection Refused: not authori|Access Key Id you provided does not exist|InvalidAccessKeyId|SignatureDoesNotMatch|request signature we calculated|(account|user) is (locked|disabled)|password has expired|Your account is disabled|role \S+ (does not exist|is not permitted to log in)|no pg_hba.conf entry|is not allowed to connect|invalid user ID or password|user name is empty|AuthenticationError|no password supplied|without any password configured|Client sent AUTH, but no password|requires authentication'
     actions:
       - type: verification
         text: See which Secrets the namespace has, and when each was made.
@@ -23,7 +23,7 @@ error_kinds:
     set_off_by: 'secret|token|key|jwt|auth|issuer|audience|automount'
     statement: "{server} does not accept the token or key with which {client} authenticates"
     patterns:
-      - '(?i)(token|jwt|signature|session) (has |is )?(expired|invalid|revoked|not yet valid)|(invalid|expired|bad) (bearer |auth |access )?(token|signature|audience|issuer|jwt)|ExpiredToken|ExpiredSignature|signature verification failed|JsonWebTokenError|\b401\b.{0,25}Unauthori[sz]ed|(HTTP( Error)?|status( code)?|returned|responded( with)?|answered)[ :=]{1,3}401\b|Unauthenticated|\bUnauthorized\b'
+      - '(?i)(token|jwt|signature|session) (has |is )?(expired|invalid|revoked|not yet valid)|(invalid|expired|bad) (bearer |auth |access )?(token|signature|audience|issuer|jwt)|ExpiredToken|ExpiredSignature|signature verification failed|JsonWebTokenError|(audience|issuer|lifetime|signature) validation failed|\b401\b.{0,25}Unauthori[sz]ed|(HTTP( Error)?|status( code)?|returned|responded( with)?|answered)[ :=]{1,3}401\b|Unauthenticated|\bUnauthorized\b'
     actions:
       - type: mitigation
         text: Issue a new token, or give both ends the same signing key.
@@ -63,7 +63,7 @@ error_kinds:
     set_off_by: 'conn|pool|worker|replicas|scaled|client|concurren'
     statement: "{server} has reached its connection limit, and turns {client} away"
     patterns:
-      - '(?i)too many (open )?connections|ER_CON_COUNT_ERROR|max_user_connections|too many clients|remaining connection slots|max(imum)? (number of )?(clients|connections) (reached|exceeded)|max_(client_)?conn\w* (reached|exceeded)|no more connections allowed|connection limit .{0,20}(reached|exceeded)|blocked because of many connection errors'
+      - '(?i)too many (open )?connections|ER_CON_COUNT_ERROR|(exceeded the .)?max_user_connections(. resource)?|reached the negotiated channel_max|too many clients|remaining connection slots|max(imum)? (number of )?(clients|connections) (reached|exceeded)|max_(client_)?conn\w* (reached|exceeded)|no more connections allowed|connection limit .{0,20}(reached|exceeded)|blocked because of many connection errors'
     actions:
       - type: mitigation
         text: Find the client that holds the connections and cut it back, or raise the limit.
@@ -116,7 +116,7 @@ error_kinds:
     set_off_by: 'quota|limit|max'
     statement: A quota or limit on {server} is used up, so it refuses {client}
     patterns:
-      - '(?i)quota.?exceeded|exceed\w* .{0,20}quota|has exceeded the \S+ resource|maximum (messages|bytes|subscriptions|consumers).{0,12}(exceeded|reached)|maximum shards open|Limit of total fields|reached maximum value of sequence|out of range value for column|integer out of range|messages are being dropped|slow consumer'
+      - '(?i)quota.?exceeded|exceed\w* .{0,20}quota|has exceeded the \S+ resource|maximum (messages|bytes|subscriptions|consumers).{0,12}(exceeded|reached)|maximum shards open|Limit of total fields|reached maximum value of sequence|out of range value for column|integer out of range|messages are being dropped|slow consumer|queue length limit|max-length'
     actions:
       - type: mitigation
         text: Raise the limit, or remove what uses it up.
@@ -142,7 +142,7 @@ error_kinds:
     set_off_by: 'size|max|limit|batch|image'
     statement: What {client} sends is over the size limit of {server}
     patterns:
-      - '(?i)(entity|payload|body|message|packet|request|record|object|header|value) (is )?too (large|big)|too large body|max_allowed_packet|max(imum)?.payload|larger than (the )?(configured )?max|RecordTooLarge|oversize packet|(HTTP( Error)?|status( code)?|returned|responded( with)?|answered)[ :=]{1,3}413\b'
+      - '(?i)(entity|payload|body|message|packet|request|record|object|header|value) (is )?too (large|big)|too large body|max_allowed_packet|max(imum)?.payload|larger than (the )?(configured )?max|RecordTooLarge|JOB_TOO_BIG|oversize packet|(HTTP( Error)?|status( code)?|returned|responded( with)?|answered)[ :=]{1,3}413\b'
     actions:
       - type: mitigation
         text: Raise the limit, or send less at a time.
@@ -166,7 +166,7 @@ error_kinds:
     set_off_by: 'image|Job|migrat'
     statement: "{server} rejects the rows that {client} writes, for a constraint of its schema"
     patterns:
-      - '(?i)duplicate (key|entry)|violates \S+( key)? constraint|constraint (\S+ )?fail|IntegrityError|Column \S+ cannot be null|(Data|value) too long for|Data truncat|Incorrect \w+ value|WRONGTYPE'
+      - '(?i)duplicate (key|entry)|violates \S+( key)? constraint|constraint (\S+ )?fail|IntegrityError|Document failed validation|Column \S+ cannot be null|(Data|value) too long for|Data truncat|Incorrect \w+ value|WRONGTYPE'
     actions:
       - type: mitigation
         text: "Find what changed: the constraint, a sequence, or the data that the client writes."
@@ -203,7 +203,7 @@ error_kinds:
     set_off_by: 'bucket|database|\bdb|queue|topic|stream|index|vhost'
     statement: The database, bucket, queue or topic that {client} uses does not exist on {server}
     patterns:
-      - '(?i)NoSuchBucket|bucket (\S+ )?(does not exist|not found)|Unknown database|database \S+ does not exist|NOT.FOUND - no (queue|exchange)|vhost \S+ not found|UNKNOWN.TOPIC|(topic|queue|stream|consumer|exchange|keyspace|collection) (\S+ )?(not found|does not exist|not present)|no (stream matches|response from stream)|index_not_found|no such index|\bNOGROUP\b|DB index is out of range'
+      - '(?i)NoSuchBucket|bucket (\S+ )?(does not exist|not found)|Unknown database|database \S+ does not exist|NOT.FOUND - no (queue|exchange)|vhost \S+ not found|UNKNOWN.TOPIC|(topic|queue|stream|consumer|exchange|keyspace|collection) (\S+ )?(not found|does not exist|not present)|no (stream matches|response from stream)|index_not_found|no such index|\bNO_ROUTE\b|\bNOGROUP\b|DB index is out of range'
     actions:
       - type: mitigation
         text: Create it again, or correct its name in the client's settings.

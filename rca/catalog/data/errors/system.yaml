@@ -203,7 +203,7 @@ error_kinds:
     set_off_by: 'image|env|ConfigMap|Secret|args|command|volume'
     statement: A file that {client} needs is missing
     patterns:
-      - '(?i)no such file or directory|\bENOENT\b|FileNotFound|NoSuchFileException|(file|directory|path) \S* ?(does not exist|not found)|can.t open (config )?file|could not open input file|unable to open (config|database) file'
+      - '(?i)no such file or directory|\bENOENT\b|FileNotFound|NoSuchFileException|TemplateNotFound|MissingTemplate|(file|directory|path) \S* ?(does not exist|not found)|can.t open (config )?file|could not open input file|unable to open (config|database) file'
     actions:
       - type: verification
         text: See how the pod is set up.
@@ -259,7 +259,7 @@ error_kinds:
     set_off_by: 'image|env|ConfigMap|Secret|args|command|volume'
     statement: "{client} cannot parse or does not accept its configuration"
     patterns:
-      - '(?i)(config\w*|settings?|\.(ya?ml|toml|ini|conf|cfg|properties)\b|\w+file:\d).{0,100}(invalid|pars|syntax|unknown|unexpected|unrecogni|malformed|unmarshal|not valid|bad )|(invalid|bad|unknown|unrecogni[sz]ed|unsupported|illegal) (config\w*|directive|keyword|flag|option|command|variable|setting|log level|VM option|duration|time ?zone)|(error|fail\w*|unable|cannot|could not).{0,20}(pars|load|read|validat)\w* .{0,20}config|errors? (found )?in config|flag provided but not defined|unrecognized arguments|no such option|yaml: (line|unmarshal)|yaml\.\w+\.\w+Error|YAMLException|Psych::SyntaxError|CONFIG FILE ERROR|Invalid command line arguments|Failed to bind properties|Invalid URL'
+      - '(?i)(config\w*|settings?|\.(ya?ml|toml|ini|conf|cfg|properties)\b|\w+file:\d).{0,100}(invalid|pars|syntax|unknown|unexpected|unrecogni|malformed|unmarshal|not valid|bad )|(invalid|bad|unknown|unrecogni[sz]ed|unsupported|illegal) (config\w*|directive|keyword|flag|option|command|variable|setting|log level|VM option|duration|time ?zone)|(error|fail\w*|unable|cannot|could not).{0,20}(pars|load|read|validat)\w* .{0,20}config|errors? (found )?in config|flag provided but not defined|unrecognized arguments|no such option|yaml: (line|unmarshal)|yaml\.\w+\.\w+Error|YAMLException|Psych::SyntaxError|CONFIG FILE ERROR|Invalid command line arguments|Failed to bind properties|No time zone found|Invalid URL'
     actions:
       - type: verification
         text: See how the pod is set up.
@@ -286,7 +286,7 @@ error_kinds:
     set_off_by: 'image|ConfigMap|flag|feature|env'
     statement: "{client} fails on an unhandled exception in its own code"
     patterns:
-      - '\bpanic(ked at|:| serving)|runtime error:|nil pointer dereference|NullPointerException|NullReferenceException|\b(Type|Attribute|Name|Key|Index|ZeroDivision|Reference|Range|Syntax|Recursion|Assertion|NoMethod|StackOverflow|UnboundLocal|DivisionByZero|Indentation|Argument|Parse)Error\b|(IndexOutOfBounds|ClassCast|Arithmetic|ConcurrentModification)Exception|undefined (method|function|local variable)|Cannot read propert|is not a function|(?i:segmentation fault|SIGSEGV|core dumped|divi(sion|ded) by zero|concurrent map)'
+      - '\bpanic(ked at|:| serving)|runtime error:|nil pointer dereference|NullPointerException|NullReferenceException|\b(Type|Attribute|Name|Key|Index|ZeroDivision|Reference|Range|Syntax|Recursion|Assertion|NoMethod|StackOverflow|UnboundLocal|DivisionByZero|Indentation|Argument|Parse)Error\b|(IndexOutOfBounds|ClassCast|Arithmetic|ConcurrentModification)Exception|undefined (method|function|local variable)|Cannot read propert|is not a function|Call to (a member function|undefined)|Can.t (call method|locate object method|use an undefined)|Undefined subroutine|(?i:segmentation fault|SIGSEGV|core dumped|divi(sion|ded) by zero|concurrent map)'
     actions:
       - type: mitigation
         text: Roll back to the last version that worked.
