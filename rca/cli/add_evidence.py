@@ -84,6 +84,7 @@ async def _revise(
     Store(settings.data_dir).save(state)
     if failure := state.workflow.failure:
         raise RcaError(f"{args.id}: {failure.node} failed: {failure.error}")
+    state.confirmed = earlier.confirmed
     folder = write_result(state, args.out, settings.data_dir)
     if args.json:
         print(state.model_dump_json(indent=2))

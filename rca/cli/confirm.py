@@ -7,7 +7,7 @@ from rca.cli.language import say
 from rca.errors import InputError, RcaError
 from rca.report.text import one_line
 from rca.runs.confirmation import record_cause
-from rca.runs.store import Store
+from rca.runs.lookup import find
 from rca.settings import Settings
 
 
@@ -23,10 +23,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--fix", default="", metavar="TEXT", help="what put it right")
 
 
-def run(args: argparse.Namespace, settings: Settings) -> int:
-    state = Store(settings.data_dir).load(args.id)
-    if not state:
-        raise InputError(f"no finished investigation is named {args.id}; see `rca list`")
+async def run(args: argparse.Namespace, settings: Settings) -> int:
+    state = await find(settings, args.id)
+    if not state.workflow.ended:
+        raise InputError(f"{args.id} is still being investigated; confirm it afterwards")
     cause, path = record_cause(settings, state, args.cause, args.fix)
     try:
         outcome = index_showing_progress(settings, [path])

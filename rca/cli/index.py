@@ -18,7 +18,11 @@ from rca.settings import Settings
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="+", type=Path, metavar="PATH", help="Markdown, HTML, text, PDF or a folder"
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="PATH",
+        help="Markdown, HTML, text, PDF, Word, a Confluence export, or a folder",
     )
     parser.add_argument("--remove", action="store_true", help="take the paths out of the index")
     add_metadata_flags(parser.add_argument_group("metadata, for files that do not state their own"))

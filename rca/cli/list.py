@@ -15,6 +15,7 @@ _SHOWN: dict[str, Any] = {
     "workflow": {"status", "started_at", "completed_at", "workflow_id", "run_id"},
     "rca": {"verdict", "root_cause"},
     "confidence": {"level"},
+    "confirmed": True,
 }
 
 

@@ -31,7 +31,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 async def run(args: argparse.Namespace, settings: "Settings") -> None:
     from rich.console import Console
 
-    from rca.knowledge.ingest.confirmation import confirmation_of
     from rca.report import html, markdown, postmortem, terminal
     from rca.report.view import for_reader
     from rca.runs.lookup import find
@@ -43,8 +42,7 @@ async def run(args: argparse.Namespace, settings: "Settings") -> None:
     if args.json:
         print(stored.model_dump_json(indent=2))
     elif args.postmortem:
-        confirmed = confirmation_of(settings.data_dir, state.incident.id)
-        print(postmortem.render(state, confirmed), end="")
+        print(postmortem.render(state), end="")
     elif args.markdown or args.html:
         print((html if args.html else markdown).render(state), end="")
     else:

@@ -9,14 +9,17 @@ from rca.knowledge.search.classify import described_by
 from rca.knowledge.search.matching import mentions
 from rca.knowledge.search.queries import own_words, unjudged
 from rca.knowledge.search.shipped import shipped_runbooks
-from rca.knowledge.search.signs import recurring, sign
+from rca.knowledge.search.signs import repeat_of
 from rca.knowledge.search.stated_cause import stated_cause
 from rca.reason.case import Case
 from rca.reason.citations import itself
+from rca.reason.sentence import sentence
 from rca.state import OTHER, Entity, Evidence, Hypothesis, Layer, Passage, RagEvidence, Symptom
 from rca.state.rag import SHIPPED
+from rca.text.lines import clipped
 
 MAX_PROPOSALS = 3
+LONGEST_CAUSE = 240  # characters, which leaves the sentence room for the error
 
 # The evidence that points to the culprit, and all that the document accounts for.
 Matched = tuple[list[Evidence], list[Evidence]]
@@ -48,13 +51,17 @@ def propose_from_documents(
             cause = new.cause if new.cause != OTHER else stated_cause(group[0])
             same = proposals.setdefault((new.entity.key, cause), new)
             same.documents = list(dict.fromkeys(same.documents + new.documents))
-    return sorted(proposals.values(), key=lambda h: -len(h.cited_for))[:MAX_PROPOSALS]
+            same.repeats |= new.repeats
+    ranked = sorted(proposals.values(), key=lambda h: (not h.repeats, -len(h.cited_for)))
+    return ranked[:MAX_PROPOSALS]
 
 
 def _propose(
     case: Case, seen: Sequence[Evidence], alarming: Sequence[Evidence], passages: list[Passage]
 ) -> Hypothesis | None:
     first = passages[0]
+    if first.signals and first.cause and first.cause not in case.catalog.modes:
+        return None  # it confirmed an error that the rules read for themselves
     leads, cited = (_repeated if first.signals else _described)(case, seen, passages)
     leads = [item for item in leads if item.subject in case.graph.entities]
     if not leads:
@@ -71,13 +78,15 @@ def _propose(
         cited += (item for item in mentioned if item not in cited)
     else:  # a stray line or a moving series, with none of the trouble that the document tells of
         return None
-    cause, who = mode.title if mode else stated_cause(first), f"{entity.kind} {entity.label}"
+    cause = clipped(mode.title if mode else stated_cause(first), LONGEST_CAUSE)
+    who, title = f"{entity.kind} {entity.label}", clipped(first.title, 80)
     # A past incident's cause may name another entity, so it is not put as a claim about this one.
-    description = (
-        f'The {who} fails as in "{first.title}", where the cause was: {cause}.'
+    statement = (
+        f'The {who} fails as in "{title}", where the cause was: {cause}'
         if first.document_type == "incident"
-        else f'On {who}: {cause} (runbook "{topic(first.section) or first.title}").'
+        else f'On {who}: {cause} (runbook "{topic(first.section) or title}")'
     )
+    description = sentence(statement, [item for item in leads if item.error][:1], [], case)
     return Hypothesis(
         description=description,
         layer=mode.layer if mode else _LAYERS.get(entity.kind, "application"),
@@ -87,6 +96,7 @@ def _propose(
         author="runbook",
         cited_for=[item.id for item in cited],
         documents=[passage.id for passage in passages],
+        repeats=bool(first.signals),
     )
 
 
@@ -98,11 +108,10 @@ def _described(case: Case, seen: Sequence[Evidence], passages: list[Passage]) ->
 
 
 def _repeated(case: Case, seen: Sequence[Evidence], passages: list[Passage]) -> Matched:
-    again = recurring(case.catalog, passages[0].signals, seen)
-    signals = case.catalog.signals
+    deciding, again = repeat_of(case.catalog, passages[0], seen)
     # Slow or failing requests follow from any cause, so they cannot mark one.
-    marks = [i for i in again if not (i.signal in signals and signals[i.signal].user_facing)]
-    return [item for item in marks if sign(item) == sign(marks[0])], again
+    general = {id_ for id_, signal in case.catalog.signals.items() if signal.user_facing}
+    return [item for item in deciding if item.error or item.signal not in general], again
 
 
 def _mentioned(case: Case, item: Evidence, passages: list[Passage]) -> bool:

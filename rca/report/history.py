@@ -1,5 +1,6 @@
 """What happened when: symptoms, the changes that bear on them, and the recovery."""
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
@@ -27,11 +28,11 @@ class Moment(NamedTuple):
     role: str = ""  # of a change
 
 
-def timeline(state: State, say: Translator) -> list[Moment]:
+def timeline(state: State, say: Translator, bearing: Callable[[Change], str]) -> list[Moment]:
     """In order of time, then the symptoms that have none. Unrelated changes are left out."""
     symptoms = {symptom.id: symptom for symptom in state.symptoms}
     moments = [
-        Moment(c.time, change_sentence(c), [c.evidence_id], role=say(ROLES[c.role]))
+        Moment(c.time, change_sentence(c), [c.evidence_id], role=bearing(c))
         for c in state.changes
         if c.time and c.role != "unrelated"
     ]

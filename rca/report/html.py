@@ -47,7 +47,10 @@ def _template() -> Template:
         anchor=_anchor, count=counted, duration=text.duration, quantity=quantity
     )
     environment.globals.update(
-        stylesheet=stylesheet(), history=history, MODEL_COMMAND=notes.MODEL_COMMAND
+        stylesheet=stylesheet(),
+        history=history,
+        MODEL_COMMAND=notes.MODEL_COMMAND,
+        OVERRULED=notes.OVERRULED,
     )
     return environment.get_template("report.html")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rca.report import history
 from rca.report.markup import bullets, inline, numbered, shell_block, table, titled
-from rca.report.notes import MODEL_COMMAND
+from rca.report.notes import MODEL_COMMAND, OVERRULED
 from rca.report.text import ID, excerpt
 from rca.report.view import Report
 from rca.state import Action, Evidence, Hypothesis, ImpactItem, State
@@ -38,6 +38,7 @@ class Ticket:
         yield from self.answer()
         yield from self._first_steps()
         yield from self.section("As reported", self.reported())
+        yield f"*{self.say(OVERRULED)}*" if self.report.corrected else ""
         yield from self.section("How it happened", self.chains())
         yield from self.section("Impact", self.impact())
         yield from self.section("Changes", self.changes())
@@ -77,6 +78,8 @@ class Ticket:
 
     def answer(self) -> Iterator[str]:
         report = self.report
+        if report.corrected:
+            yield self.field("Confirmed cause", inline(report.confirmed_cause))
         for fault, label, said in zip(report.faults, report.labels, report.statements, strict=True):
             cause = fault.hypothesis
             mark = self._by(cause.author) + self.cite([cause.id]) if cause else ""
@@ -87,15 +90,22 @@ class Ticket:
             yield self.field("Best lead", inline(lead.description) + self._by(lead.author) + cited)
             yield from self._quotes(lead)
             yield self._path(lead)
-        if report.outcome != "unfinished":
+        for precedent in report.precedents:
+            said = inline(report.seen_before(precedent))
+            yield self.field("Seen before", said + self.cite([precedent.passage.id]))
+        if report.outcome != "unfinished" and not report.confirmed:
             yield self.field("Confidence", self.say(self.state.confidence.level))
 
     def _first_steps(self) -> Iterator[str]:
         report = self.report
+        if report.confirmed and report.confirmed.fix:
+            yield self.field("What fixed it", inline(report.confirmed.fix))
         if report.recovery:
             yield self.field("Over", inline(report.recovery))
         if action := report.first_action:
             yield self.field("Do first", inline(report.do_first) + self._command(action))
+        for passage in report.alert_runbooks:
+            yield self.field("Runbook", inline(passage.title) + self.cite([passage.id]))
         yield from (f"> {self.field('Warning', inline(warning))}" for warning in report.warnings)
         if report.summary:
             yield inline(report.summary) + self._by(self.state.rca.summary_author)
@@ -164,7 +174,7 @@ class Ticket:
                 inline(history.change_sentence(change)) + self.cite([change.evidence_id]),
                 inline(f"{history.changed_object(change)} {history.difference(change)}"),
                 inline(self.say(change.who)),
-                self.say(history.ROLES[change.role]),
+                self.report.bearing(change),
             )
             for change in self.state.changes
             if change in shown

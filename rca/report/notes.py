@@ -6,6 +6,7 @@ from rca.units import counted
 
 AUTHORS = {"model": "from the model", "runbook": "from a runbook"}
 MODEL_COMMAND = "The model wrote this command. Read it before you run it."
+OVERRULED = "What follows is how the investigation reasoned. The confirmed cause replaces it."
 
 
 def warnings(state: State) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from rca.knowledge.ingest.confirmation import Confirmation
 from rca.report import history
 from rca.report.markdown import Ticket
 from rca.report.markup import bullets, inline
@@ -11,18 +10,15 @@ from rca.report.view import Report
 from rca.state import State
 
 
-def render(state: State, confirmed: Confirmation | None = None) -> str:
-    return _Postmortem(Report(state), confirmed).text()
+def render(state: State) -> str:
+    return _Postmortem(Report(state)).text()
 
 
 class _Postmortem(Ticket):
-    def __init__(self, report: Report, confirmed: Confirmation | None) -> None:
+    def __init__(self, report: Report) -> None:
         super().__init__(report)
-        self._cause = self.say(confirmed.cause) if confirmed else ""
-        self._fix = confirmed.fix if confirmed else ""
-        found = [hypothesis.description for hypothesis in report.leading]
-        # A person has said that the cause was another, so the run's own is only a record.
-        self._corrected = bool(self._cause) and self._cause not in found
+        self._cause = report.confirmed_cause
+        self._fix = report.confirmed.fix if report.confirmed else ""
 
     def claims(self) -> Iterator[str]:
         incident = self.state.incident
@@ -41,10 +37,9 @@ class _Postmortem(Ticket):
 
     def _summary(self) -> Iterator[str]:
         report = self.report
-        cause = [sentence(self._cause)] if self._corrected else report.statements
         effect = sentence(self.state.impact.user_impact)
-        ended = report.recovery if not self._corrected else ""
-        yield inline(" ".join((*cause, effect, ended)))
+        ended = report.recovery if not report.corrected else ""
+        yield inline(" ".join((report.answer, effect, ended)))
         yield from self.reported()
         yield from (f"> {self.field('Warning', inline(warning))}" for warning in report.warnings)
 
@@ -67,8 +62,8 @@ class _Postmortem(Ticket):
 
     def _why_it_happened(self) -> Iterator[str]:
         if self._cause:
-            yield self.field("Confirmed cause", inline(sentence(self._cause)))
-        if self._corrected:
+            yield self.field("Confirmed cause", inline(self._cause))
+        if self.report.corrected:
             yield self.field("The investigation had said", inline(" ".join(self.report.statements)))
             return
         if not self._cause:
@@ -88,10 +83,8 @@ class _Postmortem(Ticket):
             yield f"*{self.say('The data does not show it. `rca confirm --fix` records it.')}*"
 
     def _follow_ups(self) -> Iterator[str]:
-        """Advice that follows from a cause which was later corrected is left out."""
-        actions = [] if self._corrected else self.report.actions
         settled = self._fix or self.state.rca.recovered_at
-        for action in actions:
+        for action in self.report.actions:
             if action.type == "prevention" or (action.type == "mitigation" and not settled):
                 yield inline(action.action)
         if not self._cause and self.report.outcome != "no_fault_found":

@@ -89,17 +89,29 @@ def _line(report: Report) -> Text:
         "no_fault_found": ("no fault", "green"),
         "unfinished": (report.state.workflow.status, "red"),
     }[report.outcome]
+    if report.confirmed:
+        mark = ("confirmed", "bold green")
     return Text.assemble(
         (_padded(report.say(mark[0]), 10), mark[1]),
         (one_line(report.state.incident.id), "bold"),
-        f"  {one_line(' '.join(report.statements))}",
+        f"  {one_line(report.answer)}",
     )
 
 
 def _answer(report: Report) -> Iterator[_Row]:
     confidence = report.state.confidence
-    for number, (label, statement) in enumerate(zip(report.labels, report.statements, strict=True)):
-        yield _Row(label, Text(one_line(statement), "bold"), rank=0 if number < 3 else 2, most=4)
+    causes = zip(report.labels, report.statements, strict=True)
+    for number, (label, said) in enumerate(
+        [("Cause", report.answer)] if report.corrected else causes
+    ):
+        yield _Row(label, Text(one_line(said), "bold"), rank=0 if number < 3 else 2, most=4)
+    if report.confirmed and report.confirmed.fix:
+        yield _Row("Fixed by", Text(one_line(report.confirmed.fix)), rank=1)
+    if report.corrected:
+        yield _Row("Had said", Text(one_line(" ".join(report.statements)), "dim"), rank=2, most=3)
+        return
+    for precedent in report.precedents:
+        yield _Row("Seen before", Text(one_line(report.seen_before(precedent))), rank=1, most=4)
     if report.suspect:
         yield _Row("Best lead", Text(one_line(report.suspect.description)), rank=1)
     for quote in [quote for hypothesis in report.leading for quote in hypothesis.quotes][:2]:
@@ -109,7 +121,7 @@ def _answer(report: Report) -> Iterator[_Row]:
         )
     if report.recovery:
         yield _Row("Over", Text(one_line(report.recovery), "green"), rank=1)
-    if report.outcome != "unfinished":
+    if report.outcome != "unfinished" and not report.confirmed:
         reasons = one_line(" ".join(map(sentence, confidence.reason)))
         text = Text.assemble(
             (report.say(confidence.level), _LEVELS[confidence.level]), f"  {reasons}"
@@ -126,8 +138,10 @@ def _detail(report: Report) -> Iterator[_Row]:
     if report.summary:
         label = "Model says" if report.state.rca.summary_author == "model" else "Summary"
         yield _Row(label, Text(one_line(report.summary)), rank=4, most=3)
+    for passage in report.alert_runbooks:
+        yield _Row("Runbook", Text(one_line(f"{passage.title} ({passage.source})")), rank=3)
     yield from _changes(report)
-    for path in filter(None, map(report.path, report.leading[:1])):
+    for path in filter(None, map(report.path, [] if report.corrected else report.leading[:1])):
         yield _Row("Path", Text(one_line(path)), rank=4)
     for impact in filter(None, (report.state.impact.user_impact, report.reach.line)):
         yield _Row("Impact", Text(one_line(impact)), rank=3)
@@ -140,7 +154,7 @@ def _detail(report: Report) -> Iterator[_Row]:
             yield _Row("Evidence", Text(excerpt(words, QUOTE), "dim"), rank=rank, most=3)
     if report.outcome == "no_fault_found":
         yield from (_Row("Not checked", Text(one_line(gap)), rank=4) for gap in report.not_checked)
-    else:
+    elif not report.confirmed:
         yield from (_Row("Missing", Text(one_line(gap)), rank=6) for gap in report.missing[:3])
     if others := report.state.rca.also_seen:
         more = report.say(f"({len(others) - 1} more in the report)") if others[1:] else ""
@@ -155,7 +169,7 @@ def _changes(report: Report) -> Iterator[_Row]:
     for change in bearing[:2]:
         when = report.clock(change.time) if change.time else ""
         what = one_line(f"{when} {history.change_sentence(change)}")
-        role = report.say(history.ROLES[change.role])
+        role = report.bearing(change)
         yield _Row("Changes", Text.assemble(what, (f" ({role})", "dim")), rank=3)
     if changes and not bearing:
         said = f"{counted(len(changes), 'change')} nearby, none tied to a fault."

@@ -11,10 +11,11 @@ from rca.kube.graph import Graph
 from rca.report import history, notes
 from rca.report.clock import Clock
 from rca.report.localized import localized, translator_for
+from rca.report.precedents import Precedent, precedents_of, runbooks_of_alert
 from rca.report.reach import Reach
 from rca.report.text import duration, sentence
 from rca.settings import Settings
-from rca.state import CLUSTER, Action, CausalStep, Evidence, Hypothesis, Passage, State
+from rca.state import CLUSTER, Action, CausalStep, Change, Evidence, Hypothesis, Passage, State
 from rca.units import counted
 
 Outcome = Literal["identified", "inconclusive", "no_fault_found", "unfinished"]
@@ -35,6 +36,15 @@ def for_reader(state: State, settings: Settings) -> State:
     return state.model_copy(update={"options": options})
 
 
+def _is_corrected(state: State) -> bool:
+    """A person confirmed a cause, in other words than the run's own."""
+    if not state.confirmed:
+        return False
+    causes = (h.description for h in state.hypotheses if h.id in state.rca.hypothesis_ids)
+    confirmed = state.confirmed.cause.rstrip(".")
+    return not any(confirmed in said for said in (state.rca.root_cause, *causes))
+
+
 class Fault(NamedTuple):
     statement: str
     hypothesis: Hypothesis | None = None
@@ -48,6 +58,10 @@ class Report:
         self.clock = Clock(state)
         self.zone = self.clock.zone
         self.say = say = translator_for(state, state.options.language)
+        self.confirmed = state.confirmed
+        self.corrected = _is_corrected(state)
+        if self.corrected:  # advice for a cause that a person has replaced could do harm
+            state = state.model_copy(update={"actions": []})
         self.warnings = [say(warning) for warning in notes.warnings(state)]
         if say.language != "en" or self.zone != "UTC":
             state = localized(state, lambda text: self.clock.within(say(text)))
@@ -64,6 +78,8 @@ class Report:
 
     @property
     def headline(self) -> str:
+        if self.confirmed:
+            return self.say("Cause confirmed")
         if self.outcome == "identified" and len(self.faults) > 1:
             return self.say(counted(len(self.faults), "separate fault"))
         if not self.state.workflow.ended:
@@ -73,13 +89,49 @@ class Report:
     @property
     def label(self) -> str:
         """What to call the main statement."""
+        if self.corrected:
+            return self.say("The investigation had said")
         return self.say("Cause" if self.outcome == "identified" else "Finding")
 
     @property
     def labels(self) -> list[str]:
         """What to call each of the statements."""
         several = [self.say(f"Fault {number + 1}") for number in range(len(self.faults))]
-        return several if len(several) > 1 else [self.label]
+        return several if len(several) > 1 and not self.corrected else [self.label] * len(several)
+
+    @property
+    def confirmed_cause(self) -> str:
+        return sentence(self.say(self.confirmed.cause)) if self.confirmed else ""
+
+    @property
+    def answer(self) -> str:
+        """The cause where there is room for only one: a person's, before the run's."""
+        return self.confirmed_cause if self.corrected else " ".join(self.statements)
+
+    @cached_property
+    def precedents(self) -> list[Precedent]:
+        return [] if self.confirmed else precedents_of(self.state)
+
+    def seen_before(self, precedent: Precedent) -> str:
+        """The earlier incident's cause is left out where this one's statement already gives it."""
+        cause = sentence(self.say(precedent.cause))
+        told = cause.rstrip(".") in " ".join(self.statements)
+        parts = (
+            sentence(precedent.passage.title),
+            "" if told else f"{self.say('Confirmed cause')}: {cause}",
+            f"{self.say('What fixed it')}: {sentence(precedent.fix)}" if precedent.fix else "",
+        )
+        return " ".join(filter(None, parts))
+
+    @cached_property
+    def alert_runbooks(self) -> list[Passage]:
+        return runbooks_of_alert(self.state)
+
+    def bearing(self, change: Change) -> str:
+        """How a change stands to the fault."""
+        if self.corrected and change.role == "led_to":
+            return self.say("suspected by the investigation")
+        return self.say(history.ROLES[change.role])
 
     @property
     def context(self) -> list[str]:
@@ -110,7 +162,7 @@ class Report:
     def summary(self) -> str:
         """The summary, unless it only retells what is shown beside it."""
         rca = self.state.rca
-        if rca.summary_author != "model" and self.outcome != "inconclusive":
+        if self.corrected or (rca.summary_author != "model" and self.outcome != "inconclusive"):
             return ""
         retold = rf"^{re.escape(rca.root_cause)}\.?( \[[^\]]*\])?"
         return re.sub(retold, "", rca.summary).lstrip(". ")
@@ -118,7 +170,7 @@ class Report:
     @property
     def suspect(self) -> Hypothesis | None:
         """The best lead, when there is no cause."""
-        if self.outcome in ("identified", "no_fault_found"):
+        if self.corrected or self.outcome in ("identified", "no_fault_found"):
             return None
         return next((h for h in self.state.hypotheses if h.status != "CONTRADICTED"), None)
 
@@ -147,7 +199,7 @@ class Report:
 
     @cached_property
     def timeline(self) -> list[history.Moment]:
-        return history.timeline(self.state, self.say)
+        return history.timeline(self.state, self.say, self.bearing)
 
     @property
     def alerts(self) -> list[Evidence]:
@@ -247,6 +299,8 @@ class Report:
         state, rag = self.state, self.state.rag
         wanted = [
             *state.rca.documents,
+            *(precedent.passage.id for precedent in self.precedents),
+            *(passage.id for passage in self.alert_runbooks),
             *(id_ for action in state.actions for id_ in action.cites),
             *(id_ for h in state.hypotheses if h.status != "CONTRADICTED" for id_ in h.documents),
         ]

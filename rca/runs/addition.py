@@ -1,12 +1,12 @@
 """Evidence that a person adds to a run: items as in an incident file, or a command's output."""
 
-import json
 from collections.abc import Collection
 from pathlib import Path
 
 from rca.catalog import Catalog
 from rca.detect import detect
 from rca.errors import InputError
+from rca.parsing import text_of
 from rca.runs.request import INLINE_LIMIT, Addition
 from rca.secrets import redact
 from rca.sources.files.reading import parse_documents
@@ -30,7 +30,7 @@ def read_addition(data: bytes, name: str, entity: str, zone: str) -> Addition:
 
 
 def _from_text(data: bytes, name: str, entity: str) -> Addition:
-    text = redact(data.decode(json.detect_encoding(data), "replace")).strip()
+    text = redact(text_of(data)).strip()
     item = Evidence(type="log", name=OUTPUT, entity=entity, raw=text, origin=Path(name).name)
     return Addition(logs=[item] if text else [])
 

@@ -1,6 +1,7 @@
 """Find runs in the store, and on Temporal only where the store cannot have them."""
 
 from rca.errors import InputError, RcaError
+from rca.knowledge.ingest.confirmation import with_confirmation
 from rca.runs.store import Store
 from rca.settings import Settings
 from rca.state import State
@@ -20,6 +21,7 @@ async def known_runs(
         elsewhere = await remote.outlines(await client.dial(settings.temporal), limit, name)
     except RcaError as error:
         return stored, error
+    elsewhere = [with_confirmation(run, settings.data_dir) for run in elsewhere]
     ended_last = sorted(stored + elsewhere, key=lambda run: run.workflow.ended)
     runs = {run.workflow.run_id: run for run in ended_last}.values()
     return sorted(runs, key=lambda run: run.workflow.started, reverse=True)[:limit], None
@@ -40,4 +42,4 @@ async def find(settings: Settings, name: str | None) -> State:
         state = await remote.whole(temporal.client, runs[0])
     if not settings.temporal.address:  # its command was killed before it could save the result
         Store(settings.data_dir).save(state)
-    return state
+    return with_confirmation(state, settings.data_dir)

@@ -10,6 +10,7 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from rca.errors import RcaError
+from rca.knowledge.ingest.confirmation import with_confirmation
 from rca.runs import data_folder
 from rca.runs.locks import locked
 from rca.state import State
@@ -46,7 +47,10 @@ class DamagedResultError(RcaError):
 
 
 class Store:
-    """Safe across threads and processes. Reading writes nothing, so it works on a full disk."""
+    """Safe across threads and processes. Reading writes nothing, so it works on a full disk.
+
+    What it reads comes with the incident's confirmed cause, if there is one.
+    """
 
     def __init__(self, data_dir: Path) -> None:
         self._path = data_dir / "results.db"
@@ -72,7 +76,7 @@ class Store:
         found = []
         for incident_id, outline in self._select("outline", name, limit):
             try:
-                found.append(State.model_validate_json(outline))
+                found.append(self._parsed(outline))
             except ValidationError:
                 data_folder.notices.warning("%s", self._damaged(incident_id))
         return found
@@ -81,7 +85,7 @@ class Store:
         """The newest result with this incident id, workflow id or run id."""
         for incident_id, whole in self._select("state", name, 1):
             try:
-                return State.model_validate_json(zlib.decompress(whole))
+                return self._parsed(zlib.decompress(whole))
             except (zlib.error, ValidationError):
                 raise self._damaged(incident_id) from None
         return None
@@ -101,6 +105,9 @@ class Store:
                 "Restore it from a backup, or delete it to accept the loss"
             )
         return f"{folder} holds {quantity(data_folder.size_of(folder), 'bytes')}"
+
+    def _parsed(self, stored: bytes) -> State:
+        return with_confirmation(State.model_validate_json(stored), self._path.parent)
 
     def _damaged(self, incident_id: bytes) -> DamagedResultError:
         return DamagedResultError(

@@ -54,7 +54,7 @@ def test_bad_input_is_one_line(rca, words, said):
 
 
 def test_only_a_confirmed_result_is_indexed_and_confirming_again_replaces_it(rca, site):
-    state = site.investigate(incident("ERROR seat lease revoked", id="../INC 1"))
+    state = site.investigate(incident("INFO seat lease renewed", id="../INC 1"))
     state.workflow.status = "completed"
     Store(site.settings.data_dir).save(state)
     status, _, err = rca("confirm", "../INC 1")

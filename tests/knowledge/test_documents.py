@@ -69,13 +69,17 @@ def test_every_format_gives_the_same_sections(name):
 @pytest.mark.parametrize(
     ("name", "data", "said"),
     [
-        ("a.md", "한글".encode("cp949"), "save it as UTF-8"),
+        ("a.md", b"caf\xe9 \xff\xff\xff", "save it as UTF-8"),
         ("a.md", "---\ntitle: a: b\n---\ntext", "front matter"),
         ("a.md", "---\ndocument_type: poem\n---\ntext", "document_type"),
         ("a.txt", b"binary\0data", "not a text file"),
         ("a.pdf", b"<html>", "not a readable PDF"),
         ("a.pdf", pdf(), "OCR"),
-        ("a.docx", b"PK", "not one of"),
+        ("a.docx", b"PK", "not a readable Word document"),
+        ("a.docx", b"\xd0\xcf\x11\xe0", "password"),
+        ("a.doc", b"\xd0\xcf\x11\xe0", "save it as .docx"),
+        ("a.doc", b"{\\rtf1 text}", "save it as .docx"),
+        ("a.hwp", b"HWP", "not one of"),
     ],
 )
 def test_what_cannot_be_read_is_named_with_its_cause(name, data, said):

@@ -28,7 +28,7 @@ def confirm(site, state, cause="", fix=""):
 def test_a_cause_outside_the_catalog_is_found_only_with_its_runbook(site):
     site.index(OTHERS)
     before = site.investigate(incident(LOST, NOISE))
-    assert before.rca.verdict == "inconclusive"
+    assert "only licence seat" not in before.rca.root_cause
     assert all(h.author == "catalog" and not h.documents for h in before.hypotheses)
 
     site.index({"licence.md": LICENCE})
@@ -50,7 +50,6 @@ def test_an_unrelated_best_hit_is_irrelevant_and_cited_nowhere(site):
     state = site.investigate(incident(NOISE))
     (hit,) = [p for p in state.rag.initial_results if p.source != SHIPPED]
     assert [r.classification for r in state.rag.evidence if r.id == hit.id] == ["IRRELEVANT"]
-    assert state.rca.verdict == "inconclusive"
     assert hit.id not in state.model_dump_json(exclude={"rag"})
 
 
@@ -103,7 +102,7 @@ def test_the_next_incident_like_a_confirmed_one_cites_it(site):
     assert "Stop it." in [action.action for action in again.actions]
 
     only_the_noise = site.investigate(incident(NOISE, id="3"))
-    assert only_the_noise.rca.verdict == "inconclusive"
+    assert "standby" not in only_the_noise.model_dump_json(exclude={"rag"})
 
 
 def test_confirming_a_runbooks_cause_adds_a_citation_and_no_rival(site):

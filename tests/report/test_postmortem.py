@@ -1,14 +1,15 @@
 import pytest
 
-from rca.knowledge.ingest.confirmation import Confirmation
 from rca.report import postmortem
+from rca.state.confirmation import Confirmation
 from testbed.command import ROOT, Command
 from tests.report import states
 from tests.report.reading import from_markdown
 
 
 def sections(state, confirmed=None):
-    parts = postmortem.render(state, confirmed).split("\n## ")[1:]
+    state.confirmed = confirmed
+    parts = postmortem.render(state).split("\n## ")[1:]
     titled = (part.split("\n", 1) for part in parts)
     return {title: " ".join(from_markdown(body).text.split()) for title, body in titled}
 
@@ -31,7 +32,9 @@ def test_no_end_and_no_fix_are_invented():
 
 
 def test_a_correction_replaces_the_cause_and_the_advice_that_followed_from_it():
-    written = sections(states.identified(), Confirmation("A cable was loose", "Reseated it."))
+    written = sections(
+        states.identified(), Confirmation(cause="A cable was loose", fix="Reseated it.")
+    )
     assert written["Summary"].startswith("A cable was loose.")
     assert written["Cause"].startswith("Confirmed cause: A cable was loose.")
     assert "The drive stalls" not in written["Cause"]
@@ -40,7 +43,7 @@ def test_a_correction_replaces_the_cause_and_the_advice_that_followed_from_it():
 
 
 def test_a_confirmed_cause_keeps_its_chain():
-    written = sections(states.identified(), Confirmation(states.CAUSE, ""))
+    written = sections(states.identified(), Confirmation(cause=states.CAUSE))
     assert written["Cause"].startswith(f"Confirmed cause: {states.CAUSE}")
     assert "The drive stalls" in written["Cause"]
 

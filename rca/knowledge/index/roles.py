@@ -13,7 +13,8 @@ SEPARATOR = " > "  # between the headings of a section's path
 
 _HEADINGS: dict[Role, str] = {
     "symptom": r"symptoms?|signs|meaning|problem|issue|description|summary|overview|alerts?|errors?"
-    r"|what (?:you see|happened|it looks like)|detection|증상|현상|의미|개요|요약|문제|설명",
+    r"|what (?:you see|happened|it looks like)|detection"
+    r"|증상|현상|알람|알림|경보|의미|개요|요약|문제|설명",
     "cause": r"causes?|why(?: it happens)?|reasons?|explanation|원인",
     "verification": r"diagnos\w+|check(?:s|ing)?|verif\w+|confirm\w*|investigat\w+|triage"
     r"|troubleshoot\w*|debug\w*|진단|확인|점검|분석",
@@ -28,7 +29,10 @@ _BEFORE = (
     r"(?:(?:root|likely|possible|probable|known|common|immediate|quick|permanent|temporary|next"
     r"|recommended|corrective|the|how to|steps to|근본|장애|긴급|임시|주요) ?)*"
 )
-_AFTER = r"(?: ?(?:steps|it|this|actions?|procedure|messages?|analysis|방법|방안|절차|사항|분석))?"
+_AFTER = (
+    r"(?: ?(?:steps|it|this|actions?|procedure|messages?|analysis"
+    r"|방법|방안|절차|사항|분석|내용|내역|결과))?"
+)
 _REST = r"(?:\s*(?:[:(/&,]|and |및 ).*)?"
 _PATTERNS = {
     # "Problem: drives vanish" names a problem of its own, so a symptom's heading stands alone.
@@ -38,6 +42,7 @@ _PATTERNS = {
     )
     for role, words in _HEADINGS.items()
 }
+_ALERTS = re.compile(r"[\W\d]*(?:alerts?|알람|알림|경보)\W*", re.IGNORECASE)
 # Under one of these, each heading is a problem of its own.
 _LIST_OF_PROBLEMS = re.compile(
     r"[\W\d]*(?:known |common )?(?:troubleshooting|errors|issues|problems|alerts)\W*", re.IGNORECASE
@@ -52,6 +57,10 @@ def heading_role(heading: str) -> Role | None:
 def section_role(section: str) -> Role | None:
     """That of the innermost heading which has one."""
     return next(filter(None, map(heading_role, reversed(_headings(section)))), None)
+
+
+def is_alerts_heading(section: str) -> bool:
+    return bool(_ALERTS.fullmatch(section.split(SEPARATOR)[-1]))
 
 
 def action_type(section: str) -> ActionType | None:

@@ -2,18 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import NamedTuple
 
+from rca.errors import RcaError
+from rca.parsing import text_of
+from rca.state import State
+from rca.state.confirmation import Confirmation
 from rca.state.document import safe_name
 
-_SECTIONS = re.compile(
-    r"^## Root cause\n(.*?)(?:^## Resolution\n(.*))?\Z", re.MULTILINE | re.DOTALL
-)
-
-
-class Confirmation(NamedTuple):
-    cause: str
-    fix: str
+# A person may edit the file, and add sections of their own.
+_SECTION = re.compile(r"^## (Root cause|Resolution)[ \t]*\n(.*?)(?=^## |\Z)", re.M | re.S)
 
 
 def confirmation_path(data_dir: Path, incident_id: str) -> Path:
@@ -22,5 +19,17 @@ def confirmation_path(data_dir: Path, incident_id: str) -> Path:
 
 def confirmation_of(data_dir: Path, incident_id: str) -> Confirmation | None:
     path = confirmation_path(data_dir, incident_id)
-    found = _SECTIONS.search(path.read_text("utf-8", "replace")) if path.exists() else None
-    return Confirmation(found[1].strip(), (found[2] or "").strip()) if found else None
+    try:
+        text = text_of(path.read_bytes()).replace("\r\n", "\n")
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise RcaError(f"{path}: {error.strerror}") from error
+    sections = {name: body.strip() for name, body in _SECTION.findall(text)}
+    cause = sections.get("Root cause")
+    return Confirmation(cause=cause, fix=sections.get("Resolution", "")) if cause else None
+
+
+def with_confirmation(state: State, data_dir: Path) -> State:
+    """The file is the only record, so that editing or deleting it changes every revision."""
+    return state.model_copy(update={"confirmed": confirmation_of(data_dir, state.incident.id)})

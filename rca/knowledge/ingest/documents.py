@@ -1,7 +1,6 @@
-"""Markdown, HTML, text and PDF files, each read as Markdown and its metadata."""
+"""The formats that can be indexed, each read as Markdown and its metadata."""
 
 import io
-import json
 import re
 import unicodedata
 from collections import Counter
@@ -14,9 +13,12 @@ from pydantic import BeforeValidator, ValidationError
 
 from rca.errors import InputError
 from rca.knowledge.index.roles import heading_role
+from rca.knowledge.ingest import pages
+from rca.knowledge.ingest.tables import with_sections
+from rca.parsing import encoding_of
 from rca.state import Model
 
-MAX_BYTES = {".pdf": 200 << 20}
+MAX_BYTES = dict.fromkeys((".pdf", ".docx", ".doc"), 200 << 20)  # these hold their pictures
 MAX_TEXT_BYTES = 20 << 20
 
 _FRONT_MATTER = re.compile(
@@ -41,7 +43,9 @@ class Metadata(Model):
     version: Values = []
     document_type: Annotated[DocumentType, BeforeValidator(_document_type)] = ""
     cause: str = ""  # a failure mode's id
-    signals: Values = []  # written by `rca confirm`
+    # Written by `rca confirm`.
+    signals: Values = []
+    entities: Values = []
 
 
 def read_bytes(path: Path) -> bytes:
@@ -63,11 +67,13 @@ def parse(path: Path, data: bytes, defaults: Metadata) -> tuple[Metadata, str]:
     try:
         stated, text = reader(data)
         stated = {str(k).lower().replace("-", "_"): v for k, v in stated.items() if v}
-        return Metadata.model_validate(defaults.model_dump() | stated), _tidy(text)
+        return Metadata.model_validate(defaults.model_dump() | stated), with_sections(_tidy(text))
     except ValidationError as error:
         raise InputError.from_validation(path, error) from None
     except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 at byte {error.start}; save it as UTF-8") from None
+        raise InputError(
+            f"{path}: byte {error.start} is not UTF-8, UTF-16 or CP949; save it as UTF-8"
+        ) from None
     except yaml.YAMLError as error:
         raise InputError(f"{path}: front matter: {' '.join(str(error).split())}") from None
     except (ValueError, RecursionError) as error:
@@ -81,7 +87,7 @@ def _tidy(text: str) -> str:
 
 
 def _markdown(data: bytes) -> tuple[dict[str, Any], str]:
-    text = _tidy(data.decode(json.detect_encoding(data)))
+    text = _tidy(data.decode(encoding_of(data)).removeprefix("\ufeff"))
     if "\0" in text:
         raise ValueError("not a text file")
     if match := _FRONT_MATTER.match(text):
@@ -105,6 +111,8 @@ def _text(data: bytes) -> tuple[dict[str, Any], str]:
 def _marked(line: str) -> str:
     """In plain text, a heading is a short line in capitals, or numbered as 2.1, or a known one."""
     text = line.strip()
+    if text.startswith("##") and heading_role(text):  # people write Markdown in a text file too
+        return text
     if text.startswith("#"):  # a shell's comment or prompt
         return f"\\{text}"
     if not 0 < len(text) < 80 or line[0].isspace() or text[0] in "-*$" or text[-1] in ".,;":
@@ -113,22 +121,6 @@ def _marked(line: str) -> str:
         return f"\n###### {text.rstrip(':')}\n"
     capitals = re.fullmatch(r"[A-Z][A-Z /&-]{3,}:?", text)
     return f"\n## {text}\n" if capitals or _NUMBERED.match(text) else line
-
-
-def _html(data: bytes) -> tuple[dict[str, Any], str]:
-    from bs4 import BeautifulSoup
-    from markdownify import MarkdownConverter
-
-    page = BeautifulSoup(data, "html.parser")
-    stated = {str(tag["name"]): tag.get("content") for tag in page.select("meta[name]")}
-    if page.title:
-        stated["title"] = page.title.get_text(" ", strip=True)
-    for tag in page.select("title, script, style, nav, footer, noscript, template, svg"):
-        tag.extract()
-    converter = MarkdownConverter(
-        heading_style="ATX", escape_underscores=False, escape_asterisks=False, strip=["a", "img"]
-    )
-    return stated, converter.convert_soup(page)
 
 
 def _pdf(data: bytes) -> tuple[dict[str, Any], str]:
@@ -169,7 +161,10 @@ READERS: dict[str, Callable[[bytes], tuple[dict[str, Any], str]]] = {
     ".mdx": _markdown,
     ".txt": _text,
     ".rst": _text,
-    ".html": _html,
-    ".htm": _html,
+    ".html": pages.html,
+    ".htm": pages.html,
+    ".doc": pages.word_export,
+    ".mhtml": pages.word_export,
+    ".docx": pages.docx,
     ".pdf": _pdf,
 }

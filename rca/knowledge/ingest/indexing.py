@@ -14,13 +14,15 @@ from rca.errors import InputError, RcaError
 from rca.knowledge.index.backends import open_store
 from rca.knowledge.index.chunk import Chunk
 from rca.knowledge.index.embedding import Embedder, embedder, same_model
-from rca.knowledge.index.store import FORMAT, Manifest
+from rca.knowledge.index.store import Manifest
 from rca.knowledge.ingest.documents import READERS, Metadata, parse, read_bytes
 from rca.knowledge.ingest.sections import split
 from rca.settings import Settings
 from rca.settings.knowledge import NO_MODEL
 
 BATCH = 256
+HIDDEN = (".", "~$")  # the second is Word's lock on an open document
+READING = 2  # raised when files are split differently, so that unchanged ones are read again
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, out of
 
@@ -89,7 +91,7 @@ class _Run:
     def _read(self, roots: list[Path]) -> tuple[dict[str, list[Chunk]], set[str]]:
         """The chunks of each file that is new or changed, and the digests of all."""
         files = list(dict.fromkeys(file for root in roots for file in self._files(root)))
-        salt = f"{FORMAT}{self._defaults.model_dump_json()}".encode()
+        salt = f"{READING}{self._defaults.model_dump_json()}".encode()
         changed, digests = {}, set()
         for done, path in enumerate(files):
             self._progress("Reading", done, len(files))
@@ -120,7 +122,9 @@ class _Run:
                 continue
             walked.add(real)
             folders[:] = sorted(name for name in folders if not name.startswith("."))
-            for path in (Path(folder, name) for name in sorted(names) if name[0] != "."):
+            for path in (
+                Path(folder, name) for name in sorted(names) if not name.startswith(HIDDEN)
+            ):
                 if path.suffix.lower() in READERS:
                     yield path
                 else:

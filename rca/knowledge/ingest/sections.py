@@ -33,7 +33,7 @@ def split(path: Path, metadata: Metadata, markdown: str, digest: str = "") -> li
     heading, outline = _outline(_MARKUP.sub("", redact(markdown)))
     title = redact(metadata.title or heading or path.stem)[:HEADING_LENGTH]
     sections = [(SEPARATOR.join(headings), blocks) for headings, blocks in outline if blocks]
-    remedies, causes = _remedies(sections), _causes(sections)
+    remedies, causes = _remedies(sections), _causes(sections, whole=bool(metadata.signals))
     kind = metadata.document_type or ("troubleshooting" if remedies else "documentation")
     labels = Labels(
         product=label_words(metadata.product),
@@ -53,6 +53,7 @@ def split(path: Path, metadata: Metadata, markdown: str, digest: str = "") -> li
                 cause=metadata.cause,
                 explanation=causes.get(topic(section)) or _stated_cause(content),
                 signals=metadata.signals,
+                entities=metadata.entities,
             ),
             labels=labels,
             digest=digest,
@@ -148,10 +149,13 @@ def _remedies(sections: list[tuple[str, list[str]]]) -> dict[str, list[tuple[str
     return remedies
 
 
-def _causes(sections: list[tuple[str, list[str]]]) -> dict[str, str]:
-    """The sentence that opens each problem's section on its cause. A list names several."""
+def _causes(sections: list[tuple[str, list[str]]], whole: bool) -> dict[str, str]:
+    """The sentence that opens each problem's section on its cause. A list names several.
+
+    With `whole`, the paragraph: a person's correction may begin with what the cause was not.
+    """
     return {
-        topic(section): sentence
+        topic(section): " ".join(_sentences(blocks[0])) if whole else sentence
         for section, blocks in reversed(sections)
         if section_role(section) == "cause"
         and not re.match(r"\s*(?:[-*+] |\d+[.)] |```)", blocks[0])

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from rca.catalog import Catalog
 from rca.knowledge.index.roles import Role, action_type, section_role
-from rca.knowledge.search.matching import calls_harmless, describes, is_about, words
+from rca.knowledge.search.matching import calls_harmless, describes, is_about, names_alert
 from rca.knowledge.search.queries import own_words, unjudged
 from rca.knowledge.search.shipped import required_signals
-from rca.knowledge.search.signs import recurring
+from rca.knowledge.search.signs import repeat_of
 from rca.state import Evidence, Incident, Level, Passage, RagEvidence, Symptom
 from rca.state.rag import SHIPPED, Classification
 
@@ -35,11 +35,12 @@ def classify(
     for passage in passages:
         matched, relevance = _matched(catalog, passage, seen, others)
         ids = {item.id for item in matched}
+        of_alert = names_alert(passage, incident.alert_name)
         judged.append(
             RagEvidence(
                 id=passage.id,
                 document_id=passage.document_id,
-                classification=_classification(passage, incident, bool(matched)),
+                classification=_classification(passage) if matched or of_alert else "IRRELEVANT",
                 relevance=relevance if matched else "LOW",
                 supports=[s.id for s in symptoms if ids.intersection(s.evidence_ids)],
             )
@@ -50,9 +51,11 @@ def classify(
 def described_by(passage: Passage, items: Sequence[Evidence]) -> list[tuple[Evidence, set[str]]]:
     """Each item that it describes, and by which terms.
 
-    Steps also quote what a healthy system prints, so they count only for what is abnormal.
+    Steps also quote what a healthy system prints, so they count only for what is abnormal. An
+    alert is the question: that a runbook names it is no evidence for that runbook's cause.
     """
     told = (item for item in items if item.abnormal or not action_type(passage.section))
+    told = (item for item in told if item.source not in ("alertmanager", "grafana"))
     return [(item, shared) for item in told if (shared := describes(passage, own_words(item)))]
 
 
@@ -65,7 +68,8 @@ def _matched(
         return [item for item in seen if item.signal in raised_by], "MEDIUM"
     # A confirmed incident quotes its effects and its noise too, so one quotation proves nothing.
     if passage.signals:
-        return recurring(catalog, passage.signals, seen), "HIGH"
+        repeat = repeat_of(catalog, passage, seen)
+        return repeat.evidence, "HIGH" if repeat.deciding else "MEDIUM"
     if described := described_by(passage, [*seen, *others]):
         return [item for item, _ in described], "HIGH"
     signals = {item.signal for item in seen} & catalog.signals.keys()
@@ -73,11 +77,7 @@ def _matched(
     return [item for item in seen if item.signal in named], "MEDIUM"
 
 
-def _classification(passage: Passage, incident: Incident, matched: bool) -> Classification:
-    if not matched:
-        alert = set(words(incident.alert_name))
-        of_the_alert = len(alert) > 1 and alert == set(words(passage.title))
-        return "BACKGROUND" if of_the_alert and passage.source != SHIPPED else "IRRELEVANT"
+def _classification(passage: Passage) -> Classification:
     if calls_harmless(passage) and passage.source != SHIPPED:
         return "BACKGROUND"
     if passage.document_type == "incident" or passage.source == SHIPPED:

@@ -7,10 +7,12 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
+from pathlib import PurePath
 
 from rca.knowledge.index.chunk import text_of
-from rca.knowledge.index.roles import action_type, topic
+from rca.knowledge.index.roles import action_type, is_alerts_heading, topic
 from rca.state import Passage
+from rca.state.rag import SHIPPED
 from rca.text.terms import parts, terms, tokens, whole
 
 # Words that any failure, or any runbook, may hold. Sharing them shows nothing.
@@ -45,6 +47,10 @@ _HARMLESS = re.compile(
     r"ignored)|무시해도|무해",
     re.IGNORECASE,
 )
+_ALERT_LINE = re.compile(
+    r"^.*(?:\balert|\balarm|알람|알림|경보|얼럿).*", re.IGNORECASE | re.MULTILINE
+)
+_LINK = re.compile(r"\[[^][]*\]\([^()]*\)")
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,23 @@ def is_about(passage: Passage, phrase: str) -> bool:
         if len(asked & said) >= max(2, needed * len(asked | said)):
             return True
     return False
+
+
+def names_alert(passage: Passage, alert: str) -> bool:
+    """A site's runbook is for this alert: by its title, file name or heading, or it says so.
+
+    A link to another alert's runbook does not count, nor does an incident that the alert began.
+    """
+    name = words(alert)
+    if len(name) < 2 or passage.source == SHIPPED or passage.document_type == "incident":
+        return False
+    headings = (passage.title, PurePath(passage.source).stem, topic(passage.section))
+    if name in map(words, headings):
+        return True
+    declared = passage.content if is_alerts_heading(passage.section) else ""
+    lines = _ALERT_LINE.findall(passage.content)
+    said = _LINK.sub("", "\n".join((*headings, declared, *lines)))
+    return whole(alert) in map(whole, tokens(said))
 
 
 def _gist(phrase: str) -> set[str]:

@@ -6,6 +6,7 @@ from itertools import chain, zip_longest
 
 from rca.catalog import Catalog
 from rca.knowledge.index.filters import label_words
+from rca.kube.pod_names import without_suffix
 from rca.state import (
     Environment,
     Evidence,
@@ -24,18 +25,34 @@ MAX_QUERIES = 20
 MAX_HYPOTHESES = 4
 QUERIES_A_HYPOTHESIS = 3
 QUERY_LENGTH = 300
+MAX_PLACES = 3
+SEEN_ON = "Seen on"  # a confirmed incident lists its entities after these words
 
+_MACHINES = ("node", "drive")  # their numbers are part of their names
 _SEVERITY = {"HIGH": 0, "MEDIUM": 1, "LOW": 2}
 _MINIO = {"minio", "aistor", "directpv"}  # a site's documents use these names for one product
 _TIME = re.compile(r"\d{4}[-/]\d\d[-/]\d\d[T ]?[\d:.,]*(?:Z|[+-]\d\d:?\d\d)?")
+_CODE = re.compile(r'(?i:code|reason|errno)"?[=:] ?"?([A-Z][\w-]{4,})')
 
 
 def own_words(item: Evidence) -> str:
     """What the system itself said, which is what a runbook quotes."""
     said = item.name if item.type == "metric" else message_of(item.raw)
+    # A structured line keeps its error's code in a field apart from the message.
+    said = " ".join((said, *(code for code in _CODE.findall(item.raw) if code not in said)))
     if item.type == "event" and item.name != item.signal:
         said = f"{item.name} {said}"
     return " ".join(_TIME.sub("", said).split())
+
+
+def places(items: Iterable[Evidence]) -> list[str]:
+    """Where they were seen, by names that outlive a pod: `billing/invoice`, `node-3`."""
+    keys = (key.split("/", 2) for item in items for key in (item.writer, item.subject) if key)
+    names = (
+        "/".join(filter(None, (scope, name if kind in _MACHINES else without_suffix(name))))
+        for kind, scope, name in keys
+    )
+    return list(dict.fromkeys(names))
 
 
 def unjudged(item: Evidence) -> bool:
@@ -62,7 +79,12 @@ def initial_queries(
                 unfamiliar.append(own_words(item) or symptom.description)
     new = _distinct([*unfamiliar, *map(own_words, filter(unjudged, evidence))])
     turns = zip_longest(new[::2], _distinct(titles), new[1::2], _distinct(messages), fillvalue="")
-    own = _distinct([incident.alert_name, *chain.from_iterable(turns)])
+    # Many incidents may share the error. The one that befell the same entities matters most.
+    grave = (item for item in evidence if catalog.alarming(item) and not item.apart)
+    where = " ".join(places(grave)[:MAX_PLACES])
+    own = _distinct(
+        [incident.alert_name, where and f"{SEEN_ON} {where}", *chain.from_iterable(turns)]
+    )
     return _distinct([*own[: MAX_QUERIES - len(suggested[:3])], *suggested])[:MAX_QUERIES]
 
 
@@ -107,6 +129,8 @@ def targeted_queries(
         shown = len({*row.supporting, *row.explained})
         return bool(row.contradicting), bool(row.critical_missing), -shown
 
+    # Node 08 lets a passage that describes no symptom through only if it names the alert.
+    of_alert = [r.id for r in judged if r.relevance == "LOW" and r.classification != "IRRELEVANT"]
     backed = [h for h in hypotheses if h.id in rows and rows[h.id].supporting]
     found = []
     for place, hypothesis in enumerate(sorted(backed, key=standing)):
@@ -126,11 +150,14 @@ def targeted_queries(
             for r in judged
             if shown.intersection(r.supports) and r.classification != "BACKGROUND"
         )
+        # A runbook's cause is shown with that runbook, not with others that share its words.
+        phrases = [] if hypothesis.author == "runbook" and not mode else phrases
         found.append(
             TargetedQuery(
                 hypothesis_id=hypothesis.id,
                 queries=_distinct(phrases)[:QUERIES_A_HYPOTHESIS],
-                cause=mode.id if mode else "",
+                cause=hypothesis.cause if mode or hypothesis.author == "catalog" else "",
+                of_alert=of_alert,
                 documents=hypothesis.documents if hypothesis.author == "runbook" else list(known),
             )
         )

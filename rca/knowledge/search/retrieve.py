@@ -6,14 +6,23 @@ from collections.abc import Iterable, Sequence
 from rca.catalog import Catalog
 from rca.errors import RcaError
 from rca.knowledge.index.chunk import Chunk, text_of
+from rca.knowledge.index.roles import action_type
 from rca.knowledge.index.store import NoIndex
 from rca.knowledge.search.hybrid import Searcher
-from rca.knowledge.search.matching import calls_harmless, describes, is_about
+from rca.knowledge.search.matching import calls_harmless, describes, is_about, names_alert
 from rca.knowledge.search.queries import QUERY_LENGTH
 from rca.knowledge.search.shipped import runbook_passage, shipped_runbooks
 from rca.secrets import redact
 from rca.settings import Settings
-from rca.state import Coverage, MetadataFilter, Passage, SourceCoverage, TargetedQuery, fresh_ids
+from rca.state import (
+    OTHER,
+    Coverage,
+    MetadataFilter,
+    Passage,
+    SourceCoverage,
+    TargetedQuery,
+    fresh_ids,
+)
 from rca.state.rag import SHIPPED
 
 SOURCE = "site runbooks"
@@ -76,6 +85,12 @@ class Retriever:
             found = []
             for passage in _first_of_each_document(bearing)[:DOCUMENTS_A_HYPOTHESIS]:
                 found += _with_remedies(passage, chunks.get(_key(passage)))
+            # The alert may fire for other causes than its runbook's, so its steps are not taken up.
+            of_alert = (known[id_] for id_ in ask.of_alert if id_ in known)
+            covered = {passage.document_id for passage in found}
+            found += _first_of_each_document(
+                [p for p in of_alert if p.document_id not in covered and not action_type(p.section)]
+            )[:DOCUMENTS_A_HYPOTHESIS]
             if mode := self._catalog.modes.get(ask.cause):
                 found.append(runbook_passage(mode))
             passages += (p.model_copy(update={"hypothesis_id": ask.hypothesis_id}) for p in found)
@@ -104,17 +119,24 @@ def _fit(passage: Passage, query: str) -> int:
     """A confirmed incident cannot be judged by one query, and must not crowd out a runbook."""
     if passage.signals:
         return 1
-    return 2 if describes(passage, query) else int(is_about(passage, query))
+    if describes(passage, query) or names_alert(passage, query):
+        return 2
+    return int(is_about(passage, query))
 
 
 def _agrees(passage: Passage, ask: TargetedQuery) -> bool:
-    return not ask.cause or passage.cause in ("", ask.cause)
+    """An incident whose cause a person put in other words is no support for the rules' finding."""
+    if passage.signals or not ask.cause:
+        return not ask.cause or passage.cause == ask.cause
+    return passage.cause in ("", ask.cause) or ask.cause == OTHER
 
 
 def _bears(chunk: Chunk, ask: TargetedQuery, query: str) -> bool:
     passage = chunk.passage
-    if passage.signals or passage.cause == ask.cause != "":
-        return passage.cause == ask.cause != ""
+    if passage.signals:  # node 08 has judged which incidents recur
+        return False
+    if passage.cause == ask.cause != "":
+        return True
     fits = describes(passage, query) or is_about(passage, query) or is_about(passage, ask.cause)
     return bool(fits) and _agrees(passage, ask) and not calls_harmless(passage)
 
