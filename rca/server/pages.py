@@ -5,22 +5,28 @@ import hmac
 import re
 from typing import Annotated
 from urllib.parse import parse_qsl, urlencode
+from uuid import UUID, uuid4
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from rca.errors import InputError, RcaError
 from rca.knowledge.ingest.indexing import index
-from rca.report import html
+from rca.reason.recheck import request_for
+from rca.report import html, recheck
 from rca.report.view import Report, for_reader
 from rca.runs.confirmation import record_cause
+from rca.runs.recheck import time_limit
 from rca.server.bodies import read_body
 from rca.server.guard import form_token
+from rca.server.ledger import Ref
 from rca.server.listing import Entry
 from rca.server.parts import PAGE_SIZE, Found, Offset, Parts, Searching, Using
 from rca.server.search import Search
 from rca.server.views import asset, render
 from rca.state import State
+from rca.state.recheck import WORKFLOW as RECHECK
+from rca.state.recheck import Recheck, RecheckRequest
 
 FORM = "application/x-www-form-urlencoded"
 MAX_FIELD = 4000  # characters
@@ -53,17 +59,18 @@ async def get_list(request: Request, parts: Using, search: Searching, offset: Of
 
 @router.get("/investigations/{id}/")
 async def get_page(request: Request, entry: Found, parts: Using) -> str:
-    report, lost = None, ""
+    state, lost = None, ""
     if entry.verdict:
         try:
-            report = Report(for_reader(await _result(parts, entry), parts.settings))
+            state = await _result(parts, entry)
         except RcaError as error:
             lost = str(error)
     return render(
         request,
         "investigation.html",
         entry=entry,
-        report=report,
+        report=state and Report(for_reader(state, parts.settings)),
+        can_recheck=state and _to_recheck(state),
         lost=lost,
         alerts=sorted(parts.listing.alerts(entry.id), key=lambda alert: alert.status),
         revisions=await parts.results.revisions(entry.id),
@@ -117,6 +124,42 @@ Form = Annotated[dict[str, str], Depends(_form)]
 async def run_again(_: Form, entry: Found, parts: Using) -> Response:
     await parts.intake.run_again(entry.id)
     return RedirectResponse("./", 303)
+
+
+@router.post("/investigations/{id}/recheck", include_in_schema=False)
+async def start_recheck(_: Form, entry: Found, parts: Using) -> Response:
+    if not (request := _to_recheck(await _result(parts, entry))):
+        raise InputError("This investigation has no symptom that a live source can measure.")
+    look = uuid4()
+    ref, limit = _recheck_ref(entry, look), time_limit(request)
+    await parts.link.start(RECHECK, request, ref, execution_timeout=limit)
+    return RedirectResponse(f"recheck?look={look}", 303)
+
+
+@router.get("/investigations/{id}/recheck", include_in_schema=False)
+async def get_recheck(request: Request, entry: Found, parts: Using, look: UUID) -> str:
+    """A look is out of date within minutes, so only Temporal keeps it."""
+    ref = _recheck_ref(entry, look)
+    running = await parts.link.is_running(ref)
+    result = None if running else await parts.link.result(ref, Recheck)
+    return render(
+        request,
+        "recheck.html",
+        entry=entry,
+        running=running,
+        result=result,
+        headlines=recheck.HEADLINES,
+        lines=recheck.lines,
+    )
+
+
+def _to_recheck(state: State) -> RecheckRequest | None:
+    request = request_for(state)
+    return request if state.options.live and request.symptoms else None
+
+
+def _recheck_ref(entry: Entry, look: UUID) -> Ref:
+    return Ref(entry.id, f"{entry.id}-recheck-{look}")
 
 
 @router.post("/investigations/{id}/confirm", include_in_schema=False)

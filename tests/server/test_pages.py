@@ -11,6 +11,7 @@ import pytest
 
 from testbed.alerts import alert
 from testbed.browser import PHONE, overflow
+from testbed.prometheus import prometheus
 from testbed.serving import inbox, server_settings, serving, until, working
 from testbed.temporal import DevServer
 from tests.server.conftest import Site
@@ -142,6 +143,7 @@ async def test_a_slack_link_leads_everywhere(site, page, own):
     await expect(page.get_by_role("link", name="All investigations")).to_be_visible()
     await page.get_by_role("link", name="alerts, revisions and actions").click()
 
+    await expect(page.get_by_role("button", name="Recheck")).to_have_count(0)  # it is not live
     await page.get_by_role("button", name="Run again").click()
     await site.api.ended(f"link-{own}")
     await refreshed(page)
@@ -224,6 +226,32 @@ async def test_a_page_says_when_its_result_is_stale_or_nothing_can_run(page, tmp
         await expect(page.get_by_text("The server does not answer")).to_be_visible()
 
 
+async def test_the_recheck_button_measures_the_symptoms_again(page, temporal, tmp_path):
+    now, place = time.time(), {"node": "worker-1"}
+    flaps = [(now - ago, max(600 - ago, 0) // 15) for ago in range(3000, 0, -15)]
+    name = {"__name__": "node_network_carrier_changes_total", "device": "eth0"}
+    with prometheus(
+        tmp_path / "metrics", series=[{"metric": name | place, "values": flaps}]
+    ) as url:
+        settings = server_settings(temporal, tmp_path)
+        settings.sources.prometheus.url = url
+        async with working(settings, temporal.client), serving(settings) as api:
+            incident = {"id": "down", "timestamp": datetime.now(SEOUL).isoformat()}
+            await api.post("/incidents", json={"incident": incident, "target": place})
+            await page.goto((await api.ended("down"))["page_url"])
+            await page.get_by_role("button", name="Recheck").click()
+
+            async def measured():
+                await refreshed(page)
+                return await page.get_by_role("button", name="Recheck").count()
+
+            await page.wait_for_url("**/recheck?look=*")
+            await until(measured)
+            await expect(page.locator(".statement")).to_have_text("Still failing")
+            await expect(page.get_by_role("listitem")).to_contain_text("worker-1")
+            assert await overflow(page) == []
+
+
 async def test_an_error_is_a_page_with_a_way_back(site, page):
     for path, said in {"/investigations/none/": "no investigation", "/?since=x": "a date"}.items():
         await page.goto(str(site.api.base_url.join(path)))
@@ -243,7 +271,7 @@ async def test_markup_stays_text(site, page, own):
         assert not await page.locator("img, b:text-is('bold')").count()
 
 
-@pytest.mark.parametrize("button", ["run", "confirm"])
+@pytest.mark.parametrize("button", ["run", "recheck", "confirm"])
 async def test_a_form_without_the_pages_token_does_nothing(site, button):
     for fields in ({"cause": "forged"}, {"token": "guess", "cause": "forged"}):
         reply = await site.api.post(f"/investigations/INC-77/{button}", data=fields)
