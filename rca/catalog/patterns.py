@@ -56,16 +56,25 @@ class Patterns:
             *((p, "trouble", None) for p in catalog.trouble),
             *((p, flag, None) for flag, p in _FLAGS.items()),
         ]
-        options = re2.Options()
-        options.max_mem = 128 << 20
-        self._set = re2.Set.SearchSet(options)
+        # A filter looks for the patterns' plain words, and runs only the few whose words it finds.
+        # One automaton of them all has too many states to keep, and is 25 times slower.
+        self._filter = re2.Filter()
         for pattern, _, _ in self._lines:
-            self._set.Add(pattern)
-        self._set.Compile()
+            self._filter.Add(pattern)
+        self._filter.Compile()
+        self._factless: dict[tuple[int, ...], Matches] = {}  # the same for any such line
 
     def line(self, text: str) -> Matches:
-        if not (indexes := self._set.Match(text)):
+        if not (indexes := self._filter.Match(text)):
             return _NOTHING
+        if known := self._factless.get(key := tuple(indexes)):
+            return known
+        found = self._matches(indexes, text)
+        if not (found.shows or found.clears):
+            self._factless[key] = found
+        return found
+
+    def _matches(self, indexes: list[int], text: str) -> Matches:
         hits: dict[str, dict[str, Hit]] = {"shows": {}, "clears": {}}
         kinds, flags = [], {}
         for index in sorted(indexes):
