@@ -16,9 +16,9 @@ class ExpressionError(Exception):
 
 
 @cache
-def _environment() -> cel.Env:
+def _environment(*names: str) -> cel.Env:
     return cel.NewEnv(
-        variables={"object": cel.Type.DYN, "item": cel.Type.DYN, "now": cel.Type.TIMESTAMP},
+        variables=dict.fromkeys(names, cel.Type.DYN) | {"now": cel.Type.TIMESTAMP},
         extensions=[ext_optional.ExtOptional(), ext_strings.ExtStrings()],
     )
 
@@ -26,7 +26,7 @@ def _environment() -> cel.Env:
 @cache
 def _compiled(source: str) -> cel.Expression:
     try:
-        return _environment().compile(source)
+        return _environment("object", "item").compile(source)
     except RuntimeError as error:
         first_line = str(error).splitlines()[0]
         raise ValueError(f"not a CEL expression: {first_line.split('<input>:')[-1]}") from None
@@ -49,6 +49,16 @@ def evaluate(source: str, variables: dict[str, Any]) -> Any:
 def _cause(error: str) -> str:
     """Without its status code, and cut at the first quote: the rest may show the whole object."""
     return error.partition(": ")[2].replace('"', "'").partition("'")[0].partition(" [")[0].strip()
+
+
+def reads_item(source: str) -> bool:
+    """Whether a valid expression uses the variable `item`."""
+    # The library lists no variables, but its type checker refuses one that was not declared.
+    try:
+        _environment("object").compile(source)
+    except RuntimeError:
+        return True
+    return False
 
 
 def _valid(source: str) -> str:

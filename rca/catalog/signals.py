@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 import re2
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from rca.catalog.expressions import Condition, Expression
+from rca.catalog.expressions import Condition, Expression, reads_item
 from rca.kube.kinds import GROUPS, group_of, plural_of
 from rca.state import Level, Model
 
@@ -111,6 +111,10 @@ class ObjectRule(Entry):
             raise ValueError("Secrets are never read, so no rule can test one")
         if not (self.always_read or self.api_version):
             raise ValueError(f"{self.kind} is not one of the usual kinds, so give its apiVersion")
+        sources = self.when, self.healthy_when, self.about, self.since, self.quote
+        outside_each = [self.each] if self.each else [*sources, *self.facts.values()]
+        if any(source and "item" in source and reads_item(source) for source in outside_each):
+            raise ValueError("item has a value only with `each`")
         known = {"kind", "name", "namespace", "entity", "title", *self.facts}
         for _, name, form, conversion in Formatter().parse(self.summary + self.healthy_summary):
             if name is not None and (name not in known or form or conversion):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rca.cli import add_common_flags, complain
+from rca.cli.flags import add_catalog_flag
 
 if TYPE_CHECKING:
     from rca.catalog import Catalog, Signal
@@ -38,6 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="files and folders, read after the site's catalog (default: that and the shipped one)",
     )
     for action in (listing, testing):
+        add_catalog_flag(action)
         add_common_flags(action)
 
 

@@ -41,7 +41,7 @@ def failures_of(test: RuleTest, catalog: Catalog) -> list[str]:
     for id_ in test.fires:
         places = [one.entity for one in fired if one.id == id_]
         if not places:
-            failures.append(f"{id_} did not fire{_hint(id_, ranked)}")
+            failures.append(f"{id_} did not fire{_hint(id_, ranked, fired, catalog)}")
         elif test.entity and not any(test.entity in (e.name, e.label, e.workload) for e in places):
             failures.append(f"{id_} fired on {places[0].label}, not on {test.entity}")
     said = [one.text for one in fired if one.id in test.fires]
@@ -64,7 +64,11 @@ def _fired(case: Case, ranked: list[Hypothesis]) -> Iterator[Fired]:
                 yield Fired(id_, entity, item.summary)
 
 
-def _hint(id_: str, ranked: list[Hypothesis]) -> str:
+def _hint(id_: str, ranked: list[Hypothesis], fired: list[Fired], catalog: Catalog) -> str:
+    """What came nearest, where something did."""
+    kinds = sorted({one.id for one in fired} & catalog.error_kinds.keys())
+    if id_ in catalog.error_kinds and kinds:
+        return f": the errors were read as {', '.join(kinds)}"
     if not (raised := next((h for h in ranked if h.cause == id_), None)):
         return ""
     if cause := next((h for h in ranked if h.id == raised.effect_of), None):
