@@ -1,5 +1,6 @@
 """A series' sentence, its figures and its chart agree."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -64,3 +65,16 @@ def test_a_share_of_time_never_passes_100_percent():
     busy = [0.1 * i for i in range(20)] + [2 + 5.1 * i for i in range(1, 11)]
     item = abnormal("disk_busy", on("a", "node_disk_io_time_seconds_total", busy, device="sdb"))
     assert (item.value, item.series.peak) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("online", "onset"), [([8] * 20 + [4] * 10, START + 100), ([4] * 30, None)]
+)
+def test_a_lost_quorum_is_dated_from_the_drop(online, onset):
+    levels = {"online_drives_count": online, "read_quorum": [4] * 30, "write_quorum": [5] * 30}
+    series = (
+        on("a", f"minio_cluster_erasure_set_{name}", values, pool_id="0", set_id="0")
+        for name, values in levels.items()
+    )
+    item = abnormal("erasure_set_below_quorum", *series)
+    assert (item.timestamp and item.timestamp.timestamp()) == onset

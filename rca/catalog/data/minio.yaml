@@ -239,6 +239,7 @@ signals:
     category: storage
     entity: cluster
     severity: HIGH
+    lag: 65
     metrics: [{metric: minio_cluster_health_status}, {metric: minio_cluster_erasure_set_overall_health}]
     test: {below: 0}
 

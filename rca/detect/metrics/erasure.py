@@ -1,6 +1,7 @@
 """The size, quorum and placement of each of MinIO's erasure sets."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from statistics import median_high
 
 from rca.catalog import Catalog, Reading
@@ -50,8 +51,12 @@ def erasure_sets(metrics: Metrics, catalog: Catalog, now: float) -> Iterator[Evi
         )
         yield item
         if up < quorums[1]:
-            lost = {"signal": "erasure_set_below_quorum", "standing": "abnormal", "facts": {}}
-            yield item.model_copy(update=lost)
+            signal = catalog.signals["erasure_set_below_quorum"]
+            onsets = [_fell_below(view, quorums[1]) for view in current if _at(view, now) <= up]
+            lost = {"signal": signal.id, "standing": "abnormal", "facts": {}, "lag": signal.lag}
+            # As with the count, the majority's view is the cluster's.
+            when = {"timestamp": moment(median_high(onsets) or None), "last_seen": moment(last)}
+            yield item.model_copy(update=lost | when)
 
 
 def _as_numbers(name: tuple[str, ...]) -> list[tuple[int, str]]:
@@ -64,6 +69,12 @@ def _at(view: Curve, now: float) -> float:
     since = recent_from(view, now)
     recent = [value for time, value in zip(view.times, view.values, strict=True) if time >= since]
     return min(recent or view.values[-1:])
+
+
+def _fell_below(view: Curve, quorum: int) -> float:
+    """When it last did; zero if that was before the data begins."""
+    samples = pairwise(zip(view.times, view.values, strict=True))
+    return max((t for (_, before), (t, after) in samples if after < quorum <= before), default=0)
 
 
 def _by_set(metrics: Metrics, readings: list[Reading]) -> dict[tuple[str, ...], list[Curve]]:
