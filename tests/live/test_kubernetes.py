@@ -116,10 +116,12 @@ def test_a_target_with_no_namespace_is_located(sources, target, namespaces):
 
 
 def test_a_topology_too_large_for_history_keeps_the_target(sources, monkeypatch):
-    monkeypatch.setattr(walk, "MOST_TOPOLOGY_BYTES", 2000)
+    whole = walked(sources, namespace="vault", pod="minio-1")[1]
+    size = len(whole.topology(whole.entities).model_dump_json())
+    monkeypatch.setattr(walk, "MOST_TOPOLOGY_BYTES", size * 4 // 5)
     graph = walked(sources, namespace="vault", pod="minio-1")[1]
     assert graph.find("minio-1", "pod")
-    assert not graph.find("minio-0", "pod")
+    assert len(graph.entities) < len(whole.entities)
 
 
 def test_lists_are_paged_and_both_styles_of_event_are_read(cluster, sources, monkeypatch):

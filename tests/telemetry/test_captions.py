@@ -78,3 +78,13 @@ def test_a_lost_quorum_is_dated_from_the_drop(online, onset):
     )
     item = abnormal("erasure_set_below_quorum", *series)
     assert (item.timestamp and item.timestamp.timestamp()) == onset
+
+
+def test_a_coarse_series_does_not_keep_a_dead_exporter_answering():
+    series = [
+        on("a", "up", [1] * 20 + [0] * 10),
+        on("a", "minio_system_drive_health", [1] * 20, drive="/d1"),
+        on("a", "minio_system_drive_timeout_errors_total", [0] * 3, step=70, drive="/d1"),
+    ]
+    items = judge_series(series, Names(Graph()), load_catalog(), START + 145)
+    assert not [item for item in items if item.abnormal and item.signal == "drive_unreported"]

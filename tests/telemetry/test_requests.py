@@ -155,6 +155,11 @@ def test_cpu_is_at_its_limit_only_as_a_share_of_one(name, before, after, signals
     } == signals
 
 
+@pytest.mark.parametrize("name", ["LatencyMilliSeconds", "latency.ms", "LATENCY_MILLIS"])
+def test_a_unit_is_known_in_any_spelling(name):
+    assert only("latency_high", judged(gauge(name, stepped(20, 900)))).unit == "ms"
+
+
 @pytest.mark.parametrize("name", ["PodCPUUsage(m)", "pod.cpu.usage.m", "POD_CPU_USAGE_M"])
 def test_case_styles_are_one_name(name):
     assert snake_case(name) == "pod_cpu_usage_m"

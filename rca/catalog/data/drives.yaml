@@ -51,7 +51,8 @@ signals:
     category: storage
     entity: drive
     severity: HIGH
-    unit: s  # of busy time for each write
+    # Seconds of busy time for each write. With no writes that is no true figure, so it has no unit
+    # and sentences leave it out.
     metrics:
       - {metric: node_disk_io_time_seconds_total, per: node_disk_writes_completed_total, rate: true, per_floor: 0.02}
     test: {above: 40, chronic: false}

@@ -3,7 +3,7 @@
 # with `measures` gives its quantity and the first with `unit` its unit. A site's rules come first.
 metric_names:
   - id: not_a_level
-    words: '^_(up_$|scrape_|alerts_)|_(info|created)_$|(start|boot|up|_)time_?(stamp)?_s|_timestamp_'
+    words: '^_(up_$|scrape_|alerts_)|_(info|created)_$|(start|boot|up|_)time_?(stamp)?_s|_timestamp_|_last_activity_'
     measures: nothing
   # Other signals already say what the users of these programs feel.
   - id: infrastructure
@@ -22,7 +22,7 @@ metric_names:
   - {id: success, words: 'success|availability', entity: workload, measures: success}
   - {id: cpu, words: cpu, entity: workload, measures: cpu}
   - {id: memory, words: 'memory|_(mem|rss)_', entity: workload, measures: memory}
-  - {id: timer, words: '_(milli|micro)?seconds_(sum|count|bucket)_$', entity: workload, measures: latency}
+  - {id: timer, words: '_(milli|micro|nano)?seconds_(sum|count|bucket)_$', entity: workload, measures: latency}
   - {id: sizes, words: '_(bytes|size)_', entity: workload, measures: other}
   - {id: traffic, words: 'request|_responses?_|_(calls|rps|qps|ops|throughput)_', entity: workload, measures: traffic}
   - {id: host_retransmits, words: '^_node_.*retrans', entity: node, measures: retransmits}
@@ -37,9 +37,9 @@ metric_names:
   - {id: ratio, words: '_(ratio|fraction)_', unit: ratio}
   - {id: millicores, words: '_(millicores?|millicpu)_|cpu.*_m_$', unit: millicores, scale: 0.001}
   - {id: cores, words: '_cores_|cpu.*_seconds_total_', unit: cores}
-  - {id: nanoseconds, words: '_(nanoseconds|nanos|ns)_', unit: ns, scale: 1.0e-9}
-  - {id: microseconds, words: '_(microseconds|micros|us)_', unit: µs, scale: 1.0e-6}
-  - {id: milliseconds, words: '_(milliseconds|millis|ms)_', unit: ms, scale: 0.001}
+  - {id: nanoseconds, words: '_(nano_?seconds|nanos|ns)_', unit: ns, scale: 1.0e-9}
+  - {id: microseconds, words: '_(micro_?seconds|micros|us)_', unit: µs, scale: 1.0e-6}
+  - {id: milliseconds, words: '_(milli_?seconds|millis|ms)_', unit: ms, scale: 0.001}
   - {id: seconds, words: '_(seconds|secs?|s)_', unit: s}
   - {id: bytes, words: _bytes_, unit: bytes}
   - {id: mebibytes, words: '_(mi|mib|mebibytes)_', unit: MiB}

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from copy import copy
 from functools import cache
-from itertools import pairwise
+from itertools import compress, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -54,11 +54,14 @@ class Metrics:
                 target = scrape_target(one.labels)
                 first, last = self.spans.get(target, (one.times[0], one.times[-1]))
                 self.spans[target] = min(first, one.times[0]), max(last, one.times[-1])
-        self._first_scraped = {
-            scrape_target(up.labels): up.times[up.values.index(1)]
-            for up in self.by_name.get("up", ())
-            if 1 in up.values
-        }
+        self._first_scraped: dict[tuple[str, str], float] = {}
+        for up in self.by_name.get("up", ()):
+            target = scrape_target(up.labels)
+            if target in self.spans and (good := list(compress(up.times, up.values))):
+                self._first_scraped[target] = good[0]
+                # A series that the server reduced in long steps may outlast its last scrape.
+                first, last = self.spans[target]
+                self.spans[target] = first, max(first, min(last, good[-1]))
         steps = [s.times[-1] - s.times[-2] for s in series[:500] if len(s.times) > 1]
         self.step = max(median(steps), 1e-3) if steps else 1.0
         # A few samples, such as a person gives, keep the times that were stated.

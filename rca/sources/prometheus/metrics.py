@@ -106,7 +106,9 @@ class _Reader:
         return interval * ceil(self._span / points / interval)
 
     def _interval(self, fetch: Fetch) -> int:
-        known = (self._intervals[job] for job in fetch.jobs & self._intervals.keys())
+        # A metric that first appears after the incident's moment was counted in no job.
+        jobs = fetch.jobs or self._intervals.keys()
+        known = (self._intervals[job] for job in jobs & self._intervals.keys())
         return max(round(max(known, default=USUAL_INTERVAL)), 1)
 
     def _by_job(self, request: ReadRequest, query: str) -> dict[str, float]:
