@@ -16,7 +16,7 @@ from rca.sources.opensearch.phrases import phrases
         (r"pool\w+ is full", {"is full"}),
         (r"^java\.lang\.OutOfMemoryError\b", {"java.lang.outofmemoryerror"}),
         (r"timeout|alarm.*NOSPACE|\d+", {"timeout", "nospace"}),
-        (r"\pL+ failed", set()),
+        (r"\pL+ failed", {"failed"}),
     ],
 )
 def test_phrases_are_runs_of_whole_words(pattern, expected):

@@ -9,6 +9,7 @@ from rca.kube.kinds import KINDS, Kind
 from rca.sources.attempt import Attempt
 from rca.sources.history.recall import as_it_was
 from rca.sources.kubernetes.api import KubernetesApi, field_is, path_of
+from rca.sources.kubernetes.custom_kinds import fetch_custom_kinds
 from rca.sources.request import ReadRequest
 from rca.state.raw import Object, Objects, Raw
 
@@ -30,7 +31,7 @@ class Listing(NamedTuple):
 
 def read_objects(request: ReadRequest, attempt: Attempt) -> Raw:
     extent = request.extent
-    if request.probing and all(signal.metrics or signal.logs for signal in request.signals):
+    if request.probing and all((s.metrics or s.logs) and not s.objects for s in request.signals):
         return Raw(attempt.source)
     with closing(KubernetesApi(request.settings.kubernetes, attempt)) as cluster:
         kinds = served(cluster)
@@ -38,6 +39,7 @@ def read_objects(request: ReadRequest, attempt: Attempt) -> Raw:
         asked = (*extent.namespaces, *request.settings.kubernetes.system_namespaces)
         namespaces = existing(asked, objects)
         objects |= fetch(cluster, attempt, listings(kinds, namespaces))
+        objects |= fetch_custom_kinds(cluster, attempt, request.catalog, namespaces)
         if attempt.errors and not objects:
             raise attempt.errors[0]
         if "default" not in namespaces:  # where a node's events are kept
