@@ -17,6 +17,7 @@ _YAML = re.compile(
     r"(?:(?:#.*|---.*|\s*)\n)*(?:- )?(?:apiVersion|items|metadata|kind|data|spec):\s"
 )
 _PREAMBLE = re.compile(r'\A(?:[A-Za-z].*\n|\n){1,12}(?=\{\s*"(?:kind|apiVersion)")')  # before JSON
+_TEXT_OR_NONE = {str, type(None)}
 _EMPTY = ("[]", "null")
 _NO_OBJECTS = ("APIResourceList", "APIGroupList", "Kustomization", "Config", "SupportBundle")
 
@@ -114,10 +115,12 @@ def _kind_by_link(document: Any) -> str:
 def _is_object(item: Any) -> bool:
     if not isinstance(item, dict) or not isinstance(metadata := item.get("metadata"), dict):
         return False
-    optional = (metadata.get("namespace"), item.get("kind"), item.get("apiVersion"))
-    return isinstance(metadata.get("name"), str) and all(
-        isinstance(v, str | None) for v in optional
-    )
+    optional = {
+        type(metadata.get("namespace")),
+        type(item.get("kind")),
+        type(item.get("apiVersion")),
+    }
+    return isinstance(metadata.get("name"), str) and optional <= _TEXT_OR_NONE
 
 
 FORMAT = Format("API objects", recognises, read)
