@@ -17,6 +17,7 @@ from rca.sources import reading
 from rca.sources.attempt import Attempt, some
 from rca.sources.extent import Extent
 from rca.sources.kubernetes.api import KubernetesApi, path_of
+from rca.sources.kubernetes.custom_kinds import fetch_custom_kinds
 from rca.sources.kubernetes.objects import Listing, fetch, listings, names, served
 from rca.sources.kubernetes.pod_logs import logs_of
 from rca.sources.registry import SOURCES
@@ -81,6 +82,7 @@ def _objects(request: ReadRequest) -> Raw:
                 objects |= fetch(cluster, attempt, listings(kinds, sorted({*asked, *system})))
             else:
                 objects |= _everywhere(cluster, attempt, kinds, existing)
+            objects |= fetch_custom_kinds(cluster, attempt, request.catalog, asked)
             if attempt.errors and not objects:
                 raise attempt.errors[0]
     except SourceError as error:

@@ -5,13 +5,11 @@ from functools import lru_cache
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from rca.kube.kinds import KINDS
+from rca.kube.kinds import GROUPS, KINDS, plural_of
 from rca.sources.files.gathered import Listed
 from rca.state.listing import Selection
 from rca.state.raw import Object, Objects
 
-_GROUPS = {kind.plural: kind.api.removeprefix("/apis/").partition("/")[0] for kind in KINDS}
-_OLDER_GROUPS = ("", "extensions", "events.k8s.io")  # other homes of the same kinds
 _CLUSTER_SCOPED = {kind.plural for kind in KINDS if not kind.namespaced}
 _MORE_KINDS = """endpoints endpointslices cronjobs controllerrevisions replicationcontrollers
     limitranges roles rolebindings clusterroles clusterrolebindings leases priorityclasses
@@ -30,22 +28,6 @@ _TELLING_FIELDS = (
     ("spec", "podManagementPolicy", "statefulsets"),
     ("subsets", "", "endpoints"),
 )
-
-
-@lru_cache(1024)
-def plural_of(kind: str, api_version: str = "") -> str:
-    """A custom kind with a built-in kind's name, such as Longhorn's Node, gains its group."""
-    plural = kind.lower()
-    if plural in ("", "endpoints"):
-        return plural
-    if plural.endswith("y") and not plural.endswith("ay"):
-        plural = plural[:-1] + "ies"
-    else:
-        plural += "es" if plural.endswith("s") else "s"
-    group = api_version.rpartition("/")[0]
-    if plural in _GROUPS and group not in (_GROUPS[plural], *_OLDER_GROUPS):
-        return f"{plural}.{group}"
-    return plural
 
 
 def kind_by_shape(item: Object) -> str:
@@ -68,7 +50,7 @@ def kind_by_path(path: PurePosixPath) -> str:
 def _kind_in(name: str) -> str:
     """The kind that a name ends with, not counting a date."""
     words = [word for word in re.split("[-_]", name.lower()) if not word.isdigit()]
-    known = {*_GROUPS, *_MORE_KINDS.split()}
+    known = {*GROUPS, *_MORE_KINDS.split()}
     for start in range(len(words)):
         ending = "".join(words[start:])
         for plural in (_SHORT_NAMES.get(ending, ending), plural_of(ending)):
@@ -94,7 +76,7 @@ def arranged(lists: list[Listed], pod_folders: list[PurePosixPath]) -> Objects:
                 plural_of(item.get("kind") or "", item.get("apiVersion") or "") or listed.plural
             )
             namespace = item["metadata"].get("namespace") or ""
-            if not namespace and plural in _GROUPS and plural not in _CLUSTER_SCOPED:
+            if not namespace and plural in GROUPS and plural not in _CLUSTER_SCOPED:
                 namespace = folder
             if first_in.setdefault((plural, namespace, item["metadata"]["name"]), listed) is listed:
                 objects.setdefault(plural, {}).setdefault(namespace, []).append(item)

@@ -6,8 +6,9 @@ from typing import Any
 
 from rca.errors import InputError
 from rca.kube.fields import Fields
+from rca.kube.kinds import plural_of
 from rca.parsing import MAX_DUMPED_BYTES, MB
-from rca.sources.files.arranging import kind_by_path, kind_by_shape, plural_of
+from rca.sources.files.arranging import kind_by_path, kind_by_shape
 from rca.sources.files.content import Content, documents_in, tidy
 from rca.sources.files.gathered import Format, Gathered, Listed, LogFile
 from rca.sources.files.snapshot_logs import END, START
