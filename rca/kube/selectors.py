@@ -6,7 +6,7 @@ from rca.kube.resources import Service, Workload
 
 
 def meant_for(cluster: Cluster) -> dict[Service, Workload]:
-    """Each Service that misses its pods, and whose they are. One left over has no entry."""
+    """For each Service that misses its pods, their workload. An orphaned Service is left out."""
     unexposed: dict[str, list[str]] = {namespace: [] for namespace, _ in cluster.services}
     for workload in cluster.workloads.values():
         if workload.pods and not workload.services:
@@ -18,7 +18,7 @@ def meant_for(cluster: Cluster) -> dict[Service, Workload]:
         if not service.selector or namesake in service.backends:
             continue
         if service.backends:
-            # It has taken the selector of a Service that is named after those pods.
+            # Its selector was copied from another Service, which is named after the pods it finds.
             borrowed = all(w.name in {s.name for s in w.services} for w in service.backends)
             meant = namesake if borrowed and namesake and not namesake.services else None
         else:

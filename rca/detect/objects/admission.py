@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rca.detect.objects.inspection import GRACE, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.fields import amount, quantity
 from rca.kube.finding import Finding
 from rca.kube.resources import Pod, Resource, Workload, demand
@@ -40,11 +40,11 @@ def _short_of_pods(cluster: Inspection, workload: Workload) -> bool:
     if resource.kind in ("job", "cronjob"):
         waiting = (job for job in workload.children if not job.each("status.conditions"))
         return not workload.pods and any(cluster.events(job, "FailedCreate") for job in waiting)
-    return _pods_made(workload) < workload.desired and cluster.age(resource.created) > GRACE
+    return _pods_made(workload) < workload.desired and cluster.age(resource.created) > cluster.grace
 
 
 def _pods_made(workload: Workload) -> int:
-    """By the controller's own count too: the list of pods may be partial."""
+    """How many pods exist. The list of pods may be partial, so use the controller's count too."""
     counts = ("status.replicas", "status.currentNumberScheduled")
     return max(len(workload.pods), *map(workload.resource.number, counts))
 
@@ -81,7 +81,7 @@ def _refusals(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
 
 
 def _ephemeral_claims(cluster: Inspection, pod: Pod) -> Iterator[Finding]:
-    """The claim of an ephemeral volume is made after its pod, so the refusal is told on the pod."""
+    """An ephemeral volume's claim is made after its pod, so a refusal is an event of the pod."""
     for event in cluster.events(pod, "FailedBinding")[:1]:
         facts = cluster.signals(event.reason, event.message).get("storage_quota_hit")
         if facts and not cluster.lacks("resourcequotas", pod.namespace, facts["quota"]):
@@ -119,7 +119,7 @@ def _usage(quota: Resource, name: str, used: float, hard: float) -> str:
 
 
 def _headroom(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
-    """The same sum as the API server's, for when its events have expired."""
+    """Work out whether a quota has room for the next pod, in case the events have expired."""
     for quota in cluster.within("resourcequotas", workload.namespace):
         if quota.get("spec.scopes") or quota.get("spec.scopeSelector"):
             continue
@@ -160,7 +160,7 @@ def _needs(cluster: Inspection, workload: Workload, name: str) -> float:
 
 
 def _object_limits(cluster: Inspection, quota: Resource) -> Iterator[Finding]:
-    """A refused Service or claim leaves no event: only the limit, and a gap where it belongs."""
+    """A refused Service or claim leaves no event, so report the quotas that have no room."""
     free = (
         quantity(volume.text("spec.capacity.storage"))
         for volume in cluster.all("persistentvolumes").values()

@@ -1,6 +1,6 @@
 """Whether a workload was rolled out lately, for checks that trust what has long run well."""
 
-from rca.detect.objects.inspection import RECENT, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.addresses import settings
 from rca.kube.resources import Resource, Workload, containers_of
 
@@ -26,10 +26,12 @@ def previous_settings(cluster: Inspection, workload: Workload) -> dict[str, str]
 
 def is_rolled_out(cluster: Inspection, workload: Workload) -> bool:
     history = revisions(workload)
-    return len(history) > 1 and cluster.age(history[-1].created) <= RECENT
+    return len(history) > 1 and cluster.age(history[-1].created) <= cluster.recent
 
 
 def is_settled(cluster: Inspection, workload: Workload) -> bool:
     """It has been running well as it is for a long time."""
     times = (workload.resource.changed, *(pod.created for pod in workload.pods))
-    return min(map(cluster.age, times)) > RECENT and not any(map(cluster.troubled, workload.pods))
+    return min(map(cluster.age, times)) > cluster.recent and not any(
+        map(cluster.troubled, workload.pods)
+    )

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from rca.detect.objects.inspection import GRACE, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.detect.objects.scheduling import rejection
 from rca.kube.fields import pairs, quantity, selects, spell
 from rca.kube.finding import Finding
 from rca.kube.resources import Pod, Resource
 
-# How far a volume is from being the one that a claim was meant for. One that differs only in size
-# or access mode is nearest. One of another class or label is likelier to be meant for something
-# else than one that fits but is taken, and a released one is most likely a leftover.
+# To guess which volume a claim was meant for, each mismatch has a cost, and the cheapest volume is
+# reported. A wrong size or access mode costs 2, as the likeliest slip. A volume that fits but is
+# bound costs more, one of another class or label more still, and a released one most.
 _DISTANCE = {
     "claim_class_unmatched": 3,
     "claim_selector_unmatched": 3,
@@ -33,12 +33,16 @@ def check(cluster: Inspection) -> Iterator[Finding]:
         ):
             summary = f"Pod {pod.name} mounts claim {name}, which does not exist"
             yield pod.shows("claim_missing", summary, time=pod.created, claim=name)
-        elif claim and claim.text("status.phase") != "Bound" and cluster.age(claim.created) > GRACE:
+        elif (
+            claim
+            and claim.text("status.phase") != "Bound"
+            and cluster.age(claim.created) > cluster.grace
+        ):
             yield from _unbound(cluster, claim, pod)
 
 
 def _missed(cluster: Inspection, pod: Pod, name: str) -> bool:
-    """The scheduler's word, for when claims could not be listed."""
+    """Whether the scheduler says that the claim is missing; claims may not have been listed."""
     said = cluster.signals("FailedScheduling", rejection(cluster, pod))
     return said.get("claim_missing", {}).get("claim") == name
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from rca.detect.objects import nodes
-from rca.detect.objects.inspection import GRACE, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.finding import Finding
 from rca.kube.resources import Resource
 from rca.state import Entity
@@ -46,7 +46,7 @@ def _conditions(cluster: Inspection, resource: Resource) -> Iterator[tuple[str, 
             and condition.text("status") != "Unknown"
             and condition.text("message")
             and condition.text("reason") not in _ON_PURPOSE
-            and cluster.age(since) > GRACE / 2
+            and cluster.age(since) > cluster.grace / 2
         ):
             yield condition.text("message"), since
 

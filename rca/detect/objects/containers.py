@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rca.detect.objects.inspection import CURRENT, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.fields import quantity
 from rca.kube.finding import Finding
 from rca.kube.resources import Container, Pod
@@ -59,7 +59,9 @@ def _memory(cluster: Inspection, pod: Pod, container: Container) -> Iterator[Fin
     finished = container.ended.time("finishedAt")
     subject = f"Container {container.name} of pod {pod.name}"
     stuck = cluster.failing(container) or container.waiting == "ContainerCreating"
-    if container.ended.text("reason") == "OOMKilled" and (stuck or cluster.age(finished) < CURRENT):
+    if container.ended.text("reason") == "OOMKilled" and (
+        stuck or cluster.age(finished) < cluster.current
+    ):
         signal = "container_oom_killed" if limit else "container_oom_killed_unlimited"
         summary = f"{subject} was OOM-killed; its memory limit is {limit or 'not set'}"
         yield pod.shows(signal, summary, time=finished, container=container.name, limit=limit)

@@ -5,11 +5,10 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from rca.detect.objects.inspection import GRACE, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.finding import Finding
 from rca.kube.resources import Resource, Workload
 
-_OVERDUE = 2  # times the usual gap between runs, or their usual length
 _ANY_ZONE = timedelta(hours=14)  # the furthest that a time zone is from UTC
 
 
@@ -45,7 +44,7 @@ def check(cluster: Inspection) -> Iterator[Finding]:
 
 def _suspended(cluster: Inspection, cronjob: Resource, workload: Workload) -> Finding:
     """Many CronJobs are kept suspended on purpose, to be run by hand."""
-    lately = cluster.age(cronjob.changed) < cluster.catalog.thresholds["recent"]
+    lately = cluster.age(cronjob.changed) < cluster.recent
     asked = workload.entity.key in cluster.graph.target
     return workload.shows(
         "cronjob_suspended",
@@ -57,7 +56,7 @@ def _suspended(cluster: Inspection, cronjob: Resource, workload: Workload) -> Fi
 
 def _is_overdue(cluster: Inspection, cronjob: Resource, last: datetime, period: float) -> bool:
     """It has missed a run that is due, or an edit of its schedule has stopped it."""
-    if cluster.age(last) <= _OVERDUE * period:
+    if cluster.age(last) <= cluster.catalog.thresholds["overdue_job"] * period:
         return False
     from croniter import croniter  # few CronJobs get this far, so the rest are spared the import
 
@@ -72,12 +71,15 @@ def _is_overdue(cluster: Inspection, cronjob: Resource, last: datetime, period: 
         due = croniter(schedule, local + slack).get_next(datetime)
     except (ValueError, OSError, ZoneInfoNotFoundError):
         return edited and len(schedule.split()) == 5  # such as the 31st of February
-    return cluster.age(due + slack) > GRACE
+    return cluster.age(due + slack) > cluster.grace
 
 
 def _overruns(cluster: Inspection, job: Resource, jobs: list[Resource], period: float) -> bool:
     """It is still running, well past the longest finished run and past the next start."""
     ended = [(other.time("status.completionTime"), other.created) for other in jobs]
     lengths = [(end - start).total_seconds() for end, start in ended if end and start]
-    limit = max(_OVERDUE * max(lengths, default=0), period) + GRACE
+    limit = (
+        max(cluster.catalog.thresholds["overdue_job"] * max(lengths, default=0), period)
+        + cluster.grace
+    )
     return bool(lengths and job.number("status.active")) and cluster.age(job.created) > limit

@@ -89,7 +89,7 @@ def _previous(cluster: Inspection, setting: Setting) -> Service | None:
 
 
 def _is_new(cluster: Inspection, setting: Setting) -> bool:
-    """A recent rollout brought it."""
+    """The address was set by a recent rollout."""
     before = addresses(previous_settings(cluster, setting.workload))
     known = any(address.host == setting.address.host for _, address in before)
     return is_rolled_out(cluster, setting.workload) and not known
@@ -170,13 +170,13 @@ def _outside(setting: Setting, meant: Service, elsewhere: set[Service]) -> str:
 
 
 def _meant(cluster: Inspection, setting: Setting, elsewhere: set[Service]) -> Service | None:
-    """Where a dead address should lead."""
+    """The Service that an address which leads nowhere was meant for."""
     namespace, (host, port) = setting.workload.namespace, setting.address
     meant = setting.named or _previous(cluster, setting)
     meant = meant or min(elsewhere, key=lambda service: service.name, default=None)
     if meant:
         return meant
-    # A mere resemblance counts only if a second one, or the port, agrees.
+    # A similar name counts only if a second name, or the port, points to the same Service.
     by_host = cluster.service_near(namespace, host.partition(".")[0])
     by_variable = cluster.service_near(namespace, "".join(words(setting.variable)[:1]))
     if by_host and (by_host is by_variable or not port):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from rca.detect.objects.changes import is_rolled_out
-from rca.detect.objects.inspection import RECENT, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube import routes
 from rca.kube.addresses import LOOPBACK, configured, locate, resolve
 from rca.kube.databases import engine
@@ -58,7 +58,7 @@ def routes_of(cluster: Inspection, workload: Workload) -> list[Route]:
 
 
 def _names_a_backend(cluster: Inspection, gateway: Workload, variable: str) -> bool:
-    """A gateway is also a plain client: of a registry, a cache, or what others call likewise."""
+    """Whether an address is no route: a gateway also calls registries, caches and the like."""
     service = cluster.service_named(gateway.namespace, variable)
     if not service:
         return cluster.workload_named(gateway.namespace, variable) not in (None, gateway)
@@ -71,7 +71,7 @@ def _names_a_backend(cluster: Inspection, gateway: Workload, variable: str) -> b
 
 
 def _topic(route: Route) -> str:
-    """The first telling part of its path."""
+    """The first part of a route's path that is not filler, such as `api` or `v1`."""
     return next(filter(gist, route.path.split("/")), "")
 
 
@@ -83,7 +83,7 @@ class _Table:
         self._routes = sorted(table, key=lambda route: (route.path, route.name, route.backend))
         self._leads = {r: resolve(cluster, self._namespace, r.backend.host) for r in table}
         self._reached = set(self._leads.values())
-        # The Services that get their requests by a route in their own name.
+        # The Services that have a route named after them which also leads to them.
         self._served = {lead for r, lead in self._leads.items() if lead in self._owners(r)}
         self._by_path = {r: cluster.service_named(self._namespace, _topic(r)) for r in table}
         self._on_path = {
@@ -141,7 +141,7 @@ class _Table:
 
     def _is_new(self, route: Route) -> bool:
         own = self._workload if self._workload and route.source is self._workload.resource else None
-        edited = self._cluster.age(route.source.changed) < RECENT
+        edited = self._cluster.age(route.source.changed) < self._cluster.recent
         return edited or bool(own and is_rolled_out(self._cluster, own))
 
     def _stays_in_the_pod(self, route: Route) -> bool:

@@ -15,7 +15,6 @@ from rca.state.raw import Objects
 
 GRACE = 60  # seconds for which a new object may be incomplete
 CURRENT = 900  # seconds for which a failure still counts after it was last seen
-RECENT = 3600  # seconds for which a change may be what the incident is about
 
 
 class Inspection(Cluster):
@@ -26,6 +25,9 @@ class Inspection(Cluster):
         self.graph = graph
         self.now = now
         self.catalog = catalog
+        self.grace = catalog.thresholds["startup_grace"]
+        self.current = catalog.thresholds["still_current"]
+        self.recent = catalog.thresholds["recent"]
         self.unchecked: list[str] = []  # each rule that could not be applied, and why
         self._patterns = Patterns(catalog)
         self._events: defaultdict[tuple[str, str, str], list[Fields]] = defaultdict(list)
@@ -61,8 +63,8 @@ class Inspection(Cluster):
         return title[0].lower() + title[1:]
 
     def age(self, time: datetime | None) -> float:
-        """Seconds since then. A missing time counts as `CURRENT`: past any grace, but not old."""
-        return (self.now - time).total_seconds() if time else CURRENT
+        """Seconds since then. A missing time counts as `current`: past any grace, but not old."""
+        return (self.now - time).total_seconds() if time else self.current
 
     def failing(self, container: Container) -> bool:
         """The container has exited, and has not since run long enough to count as recovered."""
@@ -74,12 +76,12 @@ class Inspection(Cluster):
             return False
         uptime = self.age(container.started or container.ended.time("finishedAt"))
         if not container.ready:
-            return uptime <= CURRENT
+            return uptime <= self.current
         return container.restarts > 1 and self.on_trial(container)
 
     def on_trial(self, container: Container) -> bool:
         """The container was restarted, and has not yet run clearly longer than it did before."""
-        limit = min(2 * (container.lifetime or 0) + GRACE, 5 * GRACE)
+        limit = min(2 * (container.lifetime or 0) + self.grace, 5 * self.grace)
         return container.restarts > 0 and self.age(container.started) < limit
 
     def troubled(self, pod: Pod) -> bool:
@@ -87,7 +89,7 @@ class Inspection(Cluster):
         if any(map(self.failing, pod.containers)):
             return True
         delays = (c.spec.number("readinessProbe.initialDelaySeconds") for c in pod.containers)
-        allowed = GRACE + (max(delays, default=0) if pod.phase == "Running" else 0)
+        allowed = self.grace + (max(delays, default=0) if pod.phase == "Running" else 0)
         return not pod.ready and self.age(pod.created) > allowed and not self._arriving(pod)
 
     def _arriving(self, pod: Pod) -> bool:
@@ -96,7 +98,7 @@ class Inspection(Cluster):
         return (
             waits in ({"ContainerCreating"}, {"PodInitializing"})
             and not any(container.init and container.started for container in pod.containers)
-            and self.age(pod.created) < 5 * GRACE
+            and self.age(pod.created) < 5 * self.grace
             and pod.workload.serving
             and not any(event.warning for event in self.events(pod))
         )

@@ -17,7 +17,7 @@ def check(cluster: Inspection) -> Iterator[Finding]:
 
 
 def _crash_loops(cluster: Inspection) -> Iterator[Finding]:
-    """Of pods that a rollback or a fix has since replaced."""
+    """Crash loops of pods that a rollback or a fix has since replaced."""
     for namespace, name, event in cluster.events_of_departed_pods("BackOff"):
         owner = cluster.all("replicasets").get((namespace, name.rpartition("-")[0]))
         workload = cluster.workloads.get((namespace, owner.owner[1])) if owner else None

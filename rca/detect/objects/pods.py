@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rca.detect.objects.inspection import CURRENT, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.finding import Finding
 from rca.kube.resources import Pod
 
@@ -28,7 +28,7 @@ def _evicted(cluster: Inspection, pod: Pod) -> Iterator[Finding]:
     times = [event.last for event in cluster.events(pod, "Evicted")]
     times += (condition.time("lastTransitionTime") for condition in pod.each("status.conditions"))
     when = max(filter(None, times), default=pod.created)
-    if cluster.age(when) < CURRENT:
+    if cluster.age(when) < cluster.current:
         message = pod.text("status.message")
         for signal in sorted({"pod_evicted", *cluster.signals("Evicted", message)}):
             summary = f"Pod {pod.name} was evicted from {pod.node}"

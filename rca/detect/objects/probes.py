@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rca.detect.objects.inspection import GRACE, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.detect.objects.sidecars import listening_ports
 from rca.kube.events import Event
 from rca.kube.fields import Fields
@@ -25,11 +25,6 @@ _NOT_YET = {
     "statuscode: 503",
     "service unhealthy",
 }  # a program that is still starting may say these
-
-# A probe that gives up within this many seconds of the start leaves few programs time to listen.
-_HASTY = 15
-# One that waits longer than this has been given time: the program is the likelier fault.
-_PATIENT = 120
 
 
 class Signals(NamedTuple):
@@ -100,7 +95,7 @@ def _container(cluster: Inspection, pod: Pod, container: Container) -> Iterator[
 
 
 def _probes(pod: Pod, container: Container) -> dict[str, Probe]:
-    """As the author wrote them: Istio points the pod's own copies at its proxy."""
+    """The probes by role. Istio redirects a pod's probes, so those are read from the template."""
     written = next((c for c in pod.workload.containers if c.name == container.name), container)
     found = {}
     for role in ("liveness", "startup", "readiness"):
@@ -207,13 +202,18 @@ def _mistimed(
     }
     if answers - _NOT_YET:
         return None  # the program was up in time, and answered that something is wrong
-    if probe.patience > _PATIENT or not _never_passed(pod, container, probe):
+    if probe.patience > cluster.catalog.thresholds["patient_probe"] or not _never_passed(
+        pod, container, probe
+    ):
         return None
     began, killed = (
         max((cluster.age(event.first) for event in cluster.events(pod, reason)), default=None)
         for reason in ("Started", "Killing")
     )
-    if killed is not None and (began or cluster.age(pod.created)) - killed > probe.patience + GRACE:
+    if (
+        killed is not None
+        and (began or cluster.age(pod.created)) - killed > probe.patience + cluster.grace
+    ):
         return None  # it passed with these very settings for a while
     clause = (
         f"it gives up {probe.patience} s after the start (initialDelaySeconds "
@@ -222,7 +222,9 @@ def _mistimed(
     )
     # The author's own readiness delay says how long the program takes to start.
     expected = container.spec.number("readinessProbe.initialDelaySeconds")
-    hasty = probe.patience <= max(_HASTY, expected) and not answers
+    hasty = (
+        probe.patience <= max(cluster.catalog.thresholds["hasty_probe"], expected) and not answers
+    )
     return "liveness_too_early" if hasty else "liveness_before_start", clause
 
 

@@ -12,7 +12,7 @@ _TITLES = {"secret": "Secret", "configMap": "ConfigMap"}
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:
-    """A container that is running has read them already, so only waiting ones are looked at."""
+    """A running container has already read its Secrets and ConfigMaps, so skip those."""
     for pod in cluster.live_pods:
         waits = {container.waiting for container in pod.containers}
         if "CreateContainerConfigError" in waits or (
@@ -61,7 +61,7 @@ def _references(pod: Pod) -> Iterator[tuple[str, str, str]]:
 
 
 def _reported(cluster: Inspection, pod: Pod) -> Iterator[Finding]:
-    """The kubelet's own word, for when those kinds could not be listed."""
+    """What the kubelet reports as missing; Secrets and ConfigMaps may not have been listed."""
     messages = [container.status.text("state.waiting.message") for container in pod.containers]
     if "CreateContainerConfigError" in {container.waiting for container in pod.containers}:
         messages += (event.message for event in cluster.events(pod, "Failed")[:1])

@@ -8,7 +8,7 @@ are therefore run again here, narrowest wish first, and the one that leaves no n
 from collections.abc import Iterator
 
 from rca.detect.objects import nodes
-from rca.detect.objects.inspection import GRACE, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.fields import Fields, amount, meets, pairs, quantity, selects, spell
 from rca.kube.finding import Finding
 from rca.kube.resources import Pod, Resource
@@ -21,7 +21,7 @@ Reasons = dict[str, tuple[str, dict[str, str]]]  # by signal: a clause for the s
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:
-    # The pods of one controller share a spec, so one speaks for all.
+    # The pods of one controller share a spec, so checking one is enough.
     waiting = {
         (pod.namespace, pod.owner if all(pod.owner) else pod.name): pod
         for pod in reversed(cluster.pods_on[""])
@@ -32,13 +32,13 @@ def check(cluster: Inspection) -> Iterator[Finding]:
         message = rejection(cluster, pod)
         if message or pod.condition("PodScheduled"):
             yield from _rejected(cluster, pod, message)
-        elif cluster.age(pod.created) > GRACE:
+        elif cluster.age(pod.created) > cluster.grace:
             ignored.append(pod)
     yield from _ignored(cluster, ignored)
 
 
 def rejection(cluster: Inspection, pod: Pod) -> str:
-    """The scheduler's latest word on a pod that has no node."""
+    """The scheduler's latest message about a pod that has no node."""
     events = [] if pod.node else cluster.events(pod, "FailedScheduling")
     return pod.condition("PodScheduled").text("message") or (events[0].message if events else "")
 
@@ -90,7 +90,7 @@ def _reasons(cluster: Inspection, pod: Pod, said: set[str]) -> Reasons:
     computed = _crowding(cluster, pod, left) if left else {}
     if computed and not late:
         return computed
-    # With no nodes to look at, the scheduler's word is all there is.
+    # If nodes were not collected, only the scheduler's message can tell the reason.
     told = set(late or said)
     if "node_labels_unmatched" in told:
         told |= {"node_selector_unmatched"} if pod["spec.nodeSelector"] else set()
@@ -109,7 +109,7 @@ def _eligible(pod: Pod, candidates: list[Resource]) -> tuple[list[Resource], Rea
     open_ = [node for node in wanted if not _repelled_by(pod, node)]
     if open_:
         return open_, {}
-    # A closed control-plane node is no home for the pod, unless the pod asks for nothing else.
+    # Control-plane nodes are tainted by design, so count them only if the pod selects no other.
     workers = [node for node in wanted if not nodes.is_control_plane(node)]
     passed_over = (n for n in labelled if not nodes.is_control_plane(n))
     if not wanted or (
@@ -133,8 +133,8 @@ def _closed(pod: Pod, wanted: list[Resource]) -> Reasons:
             groups.setdefault("nodes_cordoned", {})[node.name] = _CORDON
         else:
             groups.setdefault("taint_not_tolerated", {})[node.name] = taints[0]
-    # Taints keep a pool for others by design, so a cordon or a failure elsewhere is the news.
-    # That does not hold when most of the nodes are tainted.
+    # A taint usually reserves a pool on purpose, so blame a cordoned or failed node first,
+    # unless most of the nodes are tainted.
     if len(groups) > 1 and 2 * len(groups.get("taint_not_tolerated", ())) < len(wanted):
         groups.pop("taint_not_tolerated", None)
     reasons: Reasons = {}
@@ -148,7 +148,7 @@ def _closed(pod: Pod, wanted: list[Resource]) -> Reasons:
 
 
 def _crowding(cluster: Inspection, pod: Pod, left: list[Resource]) -> Reasons:
-    """What the pods already there rule out. Unlisted pods can only hide a reason."""
+    """Reasons that come from the pods already on the nodes. A partial list may miss some."""
     reasons: Reasons = {}
     for term in pod.each(f"spec.affinity.podAntiAffinity.{_REQUIRED}"):
         key, scope = term.text("topologyKey"), term.texts("namespaces") or [pod.namespace]

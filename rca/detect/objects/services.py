@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rca.detect.objects.changes import is_settled
-from rca.detect.objects.inspection import RECENT, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube import routes
 from rca.kube.addresses import resolve
 from rca.kube.fields import Fields, pairs
@@ -49,7 +49,9 @@ def _is_idle(cluster: Inspection, service: Service, behind: list[Workload]) -> b
     """Nothing shows that it is in use or has changed, so it may have been broken for years."""
     exposed = service.text("spec.type") in ("NodePort", "LoadBalancer")
     called = any(cluster.graph.sources(workload.entity.key, "calls") for workload in behind)
-    old = cluster.age(service.changed) > RECENT and all(is_settled(cluster, w) for w in behind)
+    old = cluster.age(service.changed) > cluster.recent and all(
+        is_settled(cluster, w) for w in behind
+    )
     return old and not exposed and not called
 
 
@@ -85,7 +87,7 @@ def _target(
     if not workload.containers or target in known or (target.isdecimal() and not known):
         return
     # A program may listen on a port that it does not declare, but a name must be declared.
-    # The case is as good as proven when no Service leads to any port that it is known to serve.
+    # Call it a fault only if no Service leads to any port that the workload is known to serve.
     reached = any(workload.port(t) or t in known for s in workload.services for _, t in s.targets)
     called = cluster.graph.sources(workload.entity.key, "calls")
     proven = not reached and (not target.isdecimal() or (called and _probed(workload)))

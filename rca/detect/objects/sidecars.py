@@ -69,7 +69,7 @@ def _command(container: Container) -> str:
 
 
 def _failing(cluster: Inspection, pod: Pod) -> set[str]:
-    """Only a container that has run can have lost a port."""
+    """The failing containers that have run: one that never started cannot have failed to bind."""
     return {
         container.name
         for container in pod.containers

@@ -47,7 +47,7 @@ def _domain(address: Address) -> str:
 def _foreign_domains(
     cluster: Inspection, workload: Workload, before: dict[str, str], domains: Counter[str]
 ) -> Iterator[Finding]:
-    """No object states the cluster's domain, so a changed address is held against the others."""
+    """No object states the cluster's domain, so compare a changed address with the others."""
     known = {_domain(address) for _, address in addresses(before)}
     for variable, address in configured(cluster, workload):
         domain = _domain(address)

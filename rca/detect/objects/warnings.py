@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from rca.detect.objects import nodes
-from rca.detect.objects.inspection import CURRENT, GRACE, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.events import Event
 from rca.kube.finding import Finding
 from rca.kube.resources import Pod, Resource
 from rca.state import Entity
 from rca.text.lines import clipped
 
-# Other checks weigh these against the state of the object, which knows better whether they hold.
+# Other checks read these reasons together with the object's status, which shows if they still hold.
 _JUDGED = {
     *("BackOff", "Evicted", "Failed", "FailedBinding", "FailedCreate", "FailedScheduling"),
     *("FailedToRetrieveImagePullSecret", "InspectFailed", "NodeNotReady", "ProvisioningFailed"),
@@ -30,7 +30,9 @@ def remaining(cluster: Inspection, found: list[Finding]) -> Iterator[Finding]:
             if not event.warning or event.reason in _JUDGED | _HARMLESS:
                 continue
             # What keeps a pod from starting may be reported only once, at its first try.
-            old = cluster.age(event.last) > CURRENT and not (unwell and event.reason in _SETUP)
+            old = cluster.age(event.last) > cluster.current and not (
+                unwell and event.reason in _SETUP
+            )
             if (resource.origin, event.message) in cited or old:
                 continue
             if not (unwell or _recurring(cluster, event)) or _overcome(resource, event):
@@ -67,7 +69,11 @@ def _subjects(cluster: Inspection) -> Iterator[tuple[Resource, Entity, bool]]:
 def _recurring(cluster: Inspection, event: Event) -> bool:
     """On an object that looks well, only a warning that keeps coming is current."""
     lasted = cluster.age(event.first) - cluster.age(event.last)
-    return event.repeats > 2 and lasted > 2 * GRACE and cluster.age(event.last) < 5 * GRACE
+    return (
+        event.repeats > 2
+        and lasted > 2 * cluster.grace
+        and cluster.age(event.last) < 5 * cluster.grace
+    )
 
 
 def _overcome(resource: Resource, event: Event) -> bool:

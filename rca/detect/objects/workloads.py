@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rca.detect.objects import nodes
-from rca.detect.objects.inspection import GRACE, RECENT, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.fields import selects
 from rca.kube.finding import Finding
 from rca.kube.resources import Resource, Workload
@@ -35,7 +35,7 @@ def _replicas(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
         short = bool(resource["status"]) and reported < workload.desired
     if ready >= workload.desired:
         yield workload.shows("replicas_unavailable", summary, standing="normal")
-    elif short and cluster.age(resource.created) > GRACE:
+    elif short and cluster.age(resource.created) > cluster.grace:
         since = resource.condition("Available").time("lastTransitionTime")
         yield workload.shows("replicas_unavailable", summary, time=None if ready else since)
 
@@ -50,7 +50,7 @@ def _at_zero(cluster: Inspection, workload: Workload) -> Finding:
     bereft = [s.name for s in workload.services if not any(w.desired for w in s.backends)]
     replaced = bool(workload.services) and not bereft
     called = bool(cluster.graph.sources(workload.entity.key, "calls"))
-    needed = not replaced and (called or (bool(bereft) and cluster.age(when) < RECENT))
+    needed = not replaced and (called or (bool(bereft) and cluster.age(when) < cluster.recent))
     needed = needed and not _sleeps(cluster, workload)
     summary = f"{workload.controller} is scaled to 0 replicas"
     if bereft:
@@ -95,7 +95,7 @@ def _job(cluster: Inspection, workload: Workload) -> Iterator[Finding]:
             f"Job {job.name} failed: {outcome.text('reason')}",
             raw=outcome.text("message"),
             time=when,
-            standing="abnormal" if cluster.age(when) < RECENT else "stale",
+            standing="abnormal" if cluster.age(when) < cluster.recent else "stale",
             job=job.name,
         )
 

@@ -27,7 +27,7 @@ signals:
     entity: workload
     severity: HIGH
     lasts: 900
-    # MySQL's message ends there; mail servers and ZooKeeper go on.
+    # Anchored to the end of the line: mail servers and ZooKeeper use the same words, and then more.
     logs: ['Too many connections($|[^,\s]|\s[^a-z])|ER_CON_COUNT_ERROR|max_user_connections. (resource|active)|too many clients already|remaining connection slots are reserved|max number of clients reached|because too many open connections']
   - id: database_write_refused
     title: A database refuses writes as read-only
