@@ -14,7 +14,7 @@ from pydantic import (
 
 from rca.catalog.signals import Entry, Name
 from rca.errors import InputError
-from rca.parsing import parse_dumped, read_file
+from rca.parsing import parse_dumped, read_file, text_of
 from rca.state import Model
 
 
@@ -77,7 +77,8 @@ class _Tests(Model):
 
 def read_tests(path: Path) -> list[RuleTest]:
     """Unlike in the rest of a catalog file, numbers keep their type here, as in a manifest."""
+    text = text_of(read_file(path)).replace("\xa0", " ")  # as pasted from a web page
     try:
-        return _Tests.model_validate(parse_dumped(read_file(path), str(path)) or {}).tests
+        return _Tests.model_validate(parse_dumped(text.encode(), str(path)) or {}).tests
     except ValidationError as error:
         raise InputError.from_validation(path, error) from None

@@ -1,6 +1,6 @@
 """Match a line or an event against every pattern of the catalog at once."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import re2
@@ -126,6 +126,7 @@ def precedence(kind: ErrorKind) -> int:
 _compiled = cache(compile_pattern)
 
 
+@lru_cache(4096)  # replicas have the same images and names
 def matches(pattern: str, text: str) -> bool:
     return bool(pattern and _compiled(pattern).search(text))
 

@@ -30,11 +30,13 @@ class Fields:
             return self.data.get(path)
         value: Any = self.data
         for key in path.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
+            if not isinstance(value, dict):
+                return None
+            value = value.get(key)
         return value
 
     def text(self, path: str) -> str:
-        value = self.get(path)
+        value = self.get(path) if "." in path else self.data.get(path)
         return str(value) if isinstance(value, _SCALAR) else ""
 
     def number(self, path: str, default: int = 0) -> int:
@@ -42,12 +44,7 @@ class Fields:
         return value if isinstance(value, int) else default
 
     def time(self, path: str) -> datetime | None:
-        try:
-            moment = datetime.fromisoformat(self.text(path))
-        except ValueError:
-            return None
-        # A container that never started has a zero time.
-        return moment.replace(tzinfo=moment.tzinfo or UTC) if moment.year > 1970 else None
+        return _moment(self.text(path))
 
     def each(self, path: str) -> list["Fields"]:
         value = self.get(path)
@@ -62,6 +59,16 @@ class Fields:
 
 
 @lru_cache(4096)
+@lru_cache(4096)
+def _moment(text: str) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    # A container that never started has a zero time.
+    return moment.replace(tzinfo=moment.tzinfo or UTC) if moment.year > 1970 else None
+
+
 def quantity(text: str) -> float:
     """`500m` or `1Gi` as a number; zero for anything else."""
     if not text:

@@ -32,7 +32,7 @@ class Graph:
         """Add the entity and what holds it. Adding it again fills in the fields it lacked."""
         key = entity.key
         if known := self.entities.get(key):
-            learned = {f: v for f, v in entity if v and not getattr(known, f)}
+            learned = {f: v for f, v in vars(entity).items() if v and not getattr(known, f)}
             entity = known.model_copy(update=learned) if learned else known
         else:
             self._named[entity.name].append(key)
@@ -41,7 +41,8 @@ class Graph:
             for kind in ("node", "workload", "namespace"):
                 if (name := getattr(entity, kind)) and kind != entity.kind:
                     namespace = entity.namespace if kind == "workload" else ""
-                    holder = self.add(Entity(kind=kind, name=name, namespace=namespace)).key
+                    if (holder := f"{kind}/{namespace}/{name}") not in self.entities:
+                        self.add(Entity(kind=kind, name=name, namespace=namespace))
                     self._parts[holder][key] = None
                     self._holders[key][holder] = None
         for alias in aliases:
@@ -93,8 +94,10 @@ class Graph:
 
     def owner(self, key: str) -> str:
         """The workload of a pod; any other entity is its own owner."""
-        holders = self._holders.get(key, ())
-        return next((holder for holder in holders if kind_of(holder) == "workload"), key)
+        for holder in self._holders.get(key, ()):
+            if kind_of(holder) == "workload":
+                return holder
+        return key
 
     def hosts(self, key: str) -> set[str]:
         """The nodes that it is on. A node is its own host."""

@@ -80,7 +80,7 @@ def _detected(test: RuleTest, catalog: Catalog) -> Detected:
     objects = _objects(test)
     at = test.at or latest_time(objects) or datetime.now(UTC)
     now = at.timestamp()
-    lines = []
+    lines: list[LogLine] = []
     for log in test.logs:
         pod = log.pod or ("" if log.node else "app")
         stream = LogStream(log.namespace if pod else "", pod, log.container, log.node)

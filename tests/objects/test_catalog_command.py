@@ -96,3 +96,11 @@ def test_the_list_has_the_sites_entries_and_values(rca, examples, monkeypatch):
     entry = json.loads(rca("list", "clock_error", "--json")[1])
     assert (entry["section"], entry["value"], entry["unit"]) == ("thresholds", 120, "seconds")
     assert rca("list", "no such words")[0] == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_cases_read_the_same_however_they_were_saved(tmp_path, encoding):
+    clean = SHIPPED / "kubernetes" / "workloads.test.yaml"
+    text = clean.read_text().replace("\n", "\r\n").replace("  ", "\xa0 ")
+    (tmp_path / "site.yaml").write_bytes(text.encode(encoding))
+    assert read_tests(tmp_path / "site.yaml") == read_tests(clean)

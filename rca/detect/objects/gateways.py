@@ -58,7 +58,7 @@ def routes_of(cluster: Inspection, workload: Workload) -> list[Route]:
 
 
 def _names_a_backend(cluster: Inspection, gateway: Workload, variable: str) -> bool:
-    """Whether an address is no route: a gateway also calls registries, caches and the like."""
+    """Whether a variable gives a route's backend. A gateway also calls registries and caches."""
     service = cluster.service_named(gateway.namespace, variable)
     if not service:
         return cluster.workload_named(gateway.namespace, variable) not in (None, gateway)

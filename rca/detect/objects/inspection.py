@@ -46,6 +46,10 @@ class Inspection(Cluster):
             key=lambda event: (self.age(event.last), event.reason, event.message),
         )
 
+    def has_warnings(self, resource: Resource) -> bool:
+        found = self._events.get((resource.kind, resource.namespace, resource.name), [])
+        return any(event.get("type") == "Warning" for event in found)
+
     def events_of_departed_pods(self, reason: str) -> Iterator[tuple[str, str, Event]]:
         """Each with the namespace and name of a pod that is no longer listed."""
         for (kind, namespace, name), found in sorted(self._events.items()):

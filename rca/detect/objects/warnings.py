@@ -26,7 +26,7 @@ def remaining(cluster: Inspection, found: list[Finding]) -> Iterator[Finding]:
     cited = {(finding.origin, finding.raw) for finding in found}
     for resource, entity, unwell in _subjects(cluster):
         seen = set()
-        for event in cluster.events(resource):
+        for event in cluster.events(resource) if cluster.has_warnings(resource) else ():
             if not event.warning or event.reason in _JUDGED | _HARMLESS:
                 continue
             # What keeps a pod from starting may be reported only once, at its first try.
