@@ -22,6 +22,12 @@ class Chart:
     start: datetime
     end: datetime
 
+    @property
+    def unit(self) -> str:
+        """The scale has no room for one of several words, which the caption gives anyway."""
+        first, _, rest = self.item.unit.partition(" ")
+        return first if first == "ratio" or not rest else ""
+
 
 def charts(items: Sequence[Evidence]) -> dict[str, Chart]:
     """A chart for each item with a trace. All share one time axis, so that onsets compare."""

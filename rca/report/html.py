@@ -71,7 +71,7 @@ class _Page:
         cited = {*key, *self.cited_by}.union(
             (item.id for row in self.matrix.rows for item in row.items),
             *(item.evidence_ids for item in state.impact.affected + state.impact.healthy),
-            *(erasure_set.evidence_ids for erasure_set in state.impact.erasure_sets),
+            *(erasure_set.evidence_ids for erasure_set in report.reach.listed_sets),
             *(item.evidence_ids for item in state.rca.also_seen),
             *(moment.evidence_ids for moment in report.timeline),
         )

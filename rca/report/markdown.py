@@ -159,9 +159,10 @@ class Ticket:
                     str(s.read_quorum),
                     reach.headroom(s),
                 )
-                for s in impact.erasure_sets
+                for s in reach.listed_sets
             ],
         )
+        yield reach.other_sets
 
     def _items(self, items: list[ImpactItem]) -> list[str]:
         return [inline(item.description) + self.cite(item.evidence_ids) for item in items]

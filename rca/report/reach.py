@@ -4,6 +4,8 @@ from rca.catalog.locale.translator import Translator
 from rca.state import ErasureSet, Impact
 from rca.units import counted
 
+MOST_SETS = 4
+
 
 class Reach:
     def __init__(self, impact: Impact, say: Translator) -> None:
@@ -23,6 +25,18 @@ class Reach:
     @property
     def tightest_set(self) -> ErasureSet | None:
         return min(self._impact.erasure_sets, key=lambda s: s.drives_to_spare, default=None)
+
+    @property
+    def listed_sets(self) -> list[ErasureSet]:
+        """A large cluster has hundreds, and those with the least headroom are what matters."""
+        return sorted(self._impact.erasure_sets, key=lambda s: s.drives_to_spare)[:MOST_SETS]
+
+    @property
+    def other_sets(self) -> str:
+        rest = len(self._impact.erasure_sets) - MOST_SETS
+        if rest <= 0:
+            return ""
+        return self._say("Erasure sets not shown, with as many drives to spare or more: {0}", rest)
 
     @property
     def line(self) -> str:

@@ -100,11 +100,11 @@ def _line(report: Report) -> Text:
 
 def _answer(report: Report) -> Iterator[_Row]:
     confidence = report.state.confidence
-    causes = zip(report.labels, report.statements, strict=True)
-    for number, (label, said) in enumerate(
-        [("Cause", report.answer)] if report.corrected else causes
-    ):
-        yield _Row(label, Text(one_line(said), "bold"), rank=0 if number < 3 else 2, most=4)
+    causes = [*zip(report.labels, report.statements, strict=True)]
+    if report.corrected:
+        causes = [("Cause", report.answer)]
+    for number, (label, statement) in enumerate(causes):
+        yield _Row(label, Text(one_line(statement), "bold"), rank=0 if number < 3 else 2, most=8)
     if report.confirmed and report.confirmed.fix:
         yield _Row("Fixed by", Text(one_line(report.confirmed.fix)), rank=1)
     if report.corrected:
@@ -150,7 +150,8 @@ def _detail(report: Report) -> Iterator[_Row]:
         text = Text.assemble((one_line(item.id), "dim"), f" {one_line(report.seen(item))}")
         rank = 5 if index < 2 else 7
         yield _Row("Evidence", text, rank=rank, most=3)
-        if item is first_log and (words := report.quoted(item)):
+        if item is first_log and report.quoted(item):
+            words = item.error or item.raw  # a stack trace ends with frames, not with why
             yield _Row("Evidence", Text(excerpt(words, QUOTE), "dim"), rank=rank, most=3)
     if report.outcome == "no_fault_found":
         yield from (_Row("Not checked", Text(one_line(gap)), rank=4) for gap in report.not_checked)

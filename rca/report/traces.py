@@ -62,7 +62,8 @@ def service_graph(state: State) -> ServiceGraph | None:
     graph, best = Graph(state.topology), state.hypotheses[0]
     culprits = graph.workloads(best.entity.key)
     calls = [(e.source, e.target) for e in graph.edges if e.relation == "calls"]
-    if best.entity.kind == "namespace" or not any(culprits.intersection(call) for call in calls):
+    is_service = best.entity.kind in ("workload", "pod", "service")
+    if not is_service or not any(culprits.intersection(call) for call in calls):
         return None
     troubled = (item.subject for item in state.evidence if item.abnormal and item.signal)
     affected = {w for key in troubled if key.startswith(_OWN) for w in graph.workloads(key)}
