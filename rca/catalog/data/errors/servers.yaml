@@ -63,7 +63,7 @@ error_kinds:
     set_off_by: 'conn|pool|worker|replicas|scaled|client|concurren'
     statement: "{server} has reached its connection limit, and turns {client} away"
     patterns:
-      - '(?i)too many (open )?connections|ER_CON_COUNT_ERROR|(exceeded the .)?max_user_connections(. resource)?|reached the negotiated channel_max|too many clients|remaining connection slots|max(imum)? (number of )?(clients|connections) (reached|exceeded)|max_(client_)?conn\w* (reached|exceeded)|no more connections allowed|connection limit .{0,20}(reached|exceeded)|blocked because of many connection errors'
+      - '(?i)too many (open )?connections|ER_CON_COUNT_ERROR|(has exceeded the .)?max_user_connections(. resource)?|reached the negotiated channel_max|too many clients|remaining connection slots|max(imum)? (number of )?(clients|connections) (reached|exceeded)|max_(client_)?conn\w* (reached|exceeded)|no more connections allowed|connection limit .{0,20}(reached|exceeded)|blocked because of many connection errors'
     actions:
       - type: mitigation
         text: Find the client that holds the connections and cut it back, or raise the limit.
