@@ -178,6 +178,8 @@ class ErrorReader:
             return None
         servers = [w for w in graph.of_kind("workload") if w.program == program.id]
         called = set(graph.targets(owner.key, "calls"))
+        if not {*owner.outside_ports}.isdisjoint(program.ports):  # it has a server of its own
+            servers = [server for server in servers if server.key in called]
         for near in (
             [server for server in servers if server.key in called],
             [server for server in servers if server.namespace == writer.namespace],

@@ -20,6 +20,7 @@ def object_evidence(raw: Raw, names: Names, catalog: Catalog, now: float) -> Ite
     if raw.objects:
         cluster = Inspection(raw.objects, graph, datetime.fromtimestamp(now, UTC), catalog)
         yield from (_of_finding(f, raw.origin, graph, catalog) for f in check_objects(cluster))
+        raw.coverage.not_checked += cluster.unchecked
         changes = find_changes(cluster)
     for change in with_series(changes, raw.series, names):
         if affected := [graph.entities[key] for key in change.affects if key in graph.entities]:

@@ -1,7 +1,7 @@
 """The entities that the objects describe, and how they depend on each other."""
 
 from rca.kube import directpv
-from rca.kube.addresses import configured, mentioned_hosts, resolve
+from rca.kube.addresses import configured, locate, mentioned_hosts, resolve
 from rca.kube.cluster import Cluster
 from rca.kube.databases import hidden_clients
 from rca.kube.graph import Graph
@@ -19,7 +19,7 @@ def add_topology(objects: Objects, graph: Graph) -> None:
     for namespace in cluster.all("namespaces").values():
         graph.add(Entity(kind="namespace", name=namespace.name))
     for workload in cluster.workloads.values():
-        graph.add(_described(workload))
+        graph.add(_described(cluster, workload))
     for pod in cluster.pods.values():
         _add_pod(pod, graph)
     # A broken Service still belongs to the workload that it was meant for.
@@ -40,12 +40,19 @@ def add_topology(objects: Objects, graph: Graph) -> None:
     directpv.add_drives(cluster, graph)
 
 
-def _described(workload: Workload) -> Entity:
+def _described(cluster: Cluster, workload: Workload) -> Entity:
     main = [container.spec for container in workload.containers if not container.init][:1]
     image = "".join(spec.text("image") for spec in main).rpartition("/")[2]
     ports = {port.number("containerPort") for spec in main for port in spec.each("ports")}
     facts = {"image": image.partition("@")[0].partition(":")[0], "ports": sorted(ports)}
-    return workload.entity.model_copy(update=facts)
+    outside = {
+        int(address.port)
+        for _, address in configured(cluster, workload)
+        if address.port.isdecimal()
+        and not locate(cluster, workload.namespace, address.host)
+        and address.host not in cluster.service_at
+    }
+    return workload.entity.model_copy(update=facts | {"outside_ports": sorted(outside)})
 
 
 def _add_pod(pod: Pod, graph: Graph) -> None:

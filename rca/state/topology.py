@@ -27,6 +27,7 @@ class Entity(Model):
     drive_id: str = ""  # DirectPV's, which unlike `device` survives a reboot
     image: str = ""  # of a workload's first container, without its registry and tag
     ports: list[int] = []  # that a workload declares
+    outside_ports: list[int] = []  # that a workload's settings name on hosts outside the cluster
     program: str = ""  # what a workload runs, if the catalog knows it: `postgresql`, `minio`
 
     @property

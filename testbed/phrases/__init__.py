@@ -9,7 +9,7 @@ from babel.messages.pofile import read_po
 from jinja2 import Environment
 from jinja2.ext import extract_from_ast
 
-from rca.catalog.load import SHIPPED
+from rca.catalog.load import SHIPPED, SHIPPED_TESTS
 from rca.catalog.locale import FOLDER
 from rca.state import ActionType, Layer, Level, Standing
 from testbed.phrases.python import phrases_in
@@ -23,7 +23,16 @@ _NOT_SHOWN = (
     *("rca/knowledge/search/queries", "workflows/details", "rca/server/metrics"),
 )
 _SHOWN_OF_THE_MODEL = ("endpoint", "faults", "health")
-_CATALOG_TEXT = ("title", "healthy", "statement", "text", "meaning", "impact")
+_CATALOG_TEXT = (
+    "title",
+    "healthy",
+    "statement",
+    "text",
+    "meaning",
+    "impact",
+    "summary",
+    "healthy_summary",
+)
 _WORDS = [word for kind in (ActionType, Layer, Level, Standing) for word in get_args(kind)]
 
 
@@ -47,7 +56,7 @@ def untranslated(language: str) -> dict[str, str]:
 
 
 def _by_file() -> Iterator[tuple[Path, Iterator[str]]]:
-    for path in sorted(SHIPPED.rglob("*.yaml")):
+    for path in sorted({*SHIPPED.rglob("*.yaml")} - {*SHIPPED.rglob(SHIPPED_TESTS)}):
         yield path, _in_catalog(yaml.load(path.read_bytes(), yaml.CSafeLoader))
     for path in sorted(ROOT.glob("rca/*/templates/*.html")):
         calls = extract_from_ast(Environment().parse(path.read_text("utf-8")), ("_",), False)

@@ -4,6 +4,7 @@ A log alone cannot tell. The errors of a new pod are all as old as its log, and 
 that its last lines were its last words.
 """
 
+import re
 from datetime import timedelta
 
 from rca.catalog import Catalog
@@ -14,6 +15,7 @@ from rca.state.topology import kind_of
 
 FEW = 5  # workloads in a question, up to which each is held to account by itself
 _EXITS = ("container_crashing", "init_container_failing", "job_failed")
+_RESOLVER_FAILED = re.compile("server misbehaving|SERVFAIL")
 _KILLED = ("container_oom_killed", "container_oom_killed_unlimited")
 
 
@@ -34,6 +36,10 @@ def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
     for item in items:
         if item.accuses and catalog.alarming(item):
             accusers.setdefault(graph.owner(item.accuses), []).append(item)
+        # SERVFAIL, unlike "no such host", is the resolver's own admission that it failed.
+        if item.type == "log" and _RESOLVER_FAILED.search(item.error) and catalog.alarming(item):
+            for resolver in trouble.running("cluster_dns"):
+                accusers.setdefault(resolver, []).append(item)
     for owner, errors in logged.items():
         if not graph.target and len(logged) <= FEW and not graph.of_kind("node"):
             _picked_out(errors, catalog)
