@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from pydantic import (
     AfterValidator,
     AwareDatetime,
+    ConfigDict,
     Field,
     FiniteFloat,
     ValidationError,
@@ -17,6 +18,9 @@ from rca.errors import InputError
 from rca.parsing import parse_dumped, read_file, text_of
 from rca.state import Model
 
+_DAY = 86_400
+_YEAR = 365 * _DAY
+
 
 def _is_manifest(item: dict[str, Any]) -> dict[str, Any]:
     metadata = item["metadata"] if isinstance(item.get("metadata"), dict) else {}
@@ -27,7 +31,11 @@ def _is_manifest(item: dict[str, Any]) -> dict[str, Any]:
     return item
 
 
-class LogSample(Entry):
+class _Typed(Entry):
+    model_config = ConfigDict(coerce_numbers_to_str=True)  # for a label such as `code: 500`
+
+
+class LogSample(_Typed):
     """A line that was written `repeats` times, a second apart, ending `ago` seconds back."""
 
     text: str
@@ -36,19 +44,19 @@ class LogSample(Entry):
     node: str = ""
     container: str = ""
     repeats: int = Field(1, ge=1, le=10_000)
-    ago: FiniteFloat = 0
+    ago: float = Field(0, ge=0, le=_YEAR)
 
 
-class SeriesSample(Entry):
+class SeriesSample(_Typed):
     """Values that are `every` seconds apart. The last is at the time of the case."""
 
     metric: str
     labels: dict[str, str] = {}
     values: list[FiniteFloat] = Field(min_length=1)
-    every: FiniteFloat = Field(30, gt=0)
+    every: float = Field(30, gt=0, le=_DAY)
 
 
-class RuleTest(Entry):
+class RuleTest(_Typed):
     name: str
     at: AwareDatetime | None = None  # default: the latest time in `objects`, or else now
     about: str = ""  # the target, as `--about` takes it

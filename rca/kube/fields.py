@@ -59,7 +59,6 @@ class Fields:
 
 
 @lru_cache(4096)
-@lru_cache(4096)
 def _moment(text: str) -> datetime | None:
     try:
         moment = datetime.fromisoformat(text)
@@ -69,6 +68,7 @@ def _moment(text: str) -> datetime | None:
     return moment.replace(tzinfo=moment.tzinfo or UTC) if moment.year > 1970 else None
 
 
+@lru_cache(4096)
 def quantity(text: str) -> float:
     """`500m` or `1Gi` as a number; zero for anything else."""
     if not text:
