@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+from rca.knowledge.ingest.confirmation import is_corrected
 from rca.kube.graph import Graph
 from rca.report import history, notes
 from rca.report.clock import Clock
@@ -36,15 +37,6 @@ def for_reader(state: State, settings: Settings) -> State:
     return state.model_copy(update={"options": options})
 
 
-def _is_corrected(state: State) -> bool:
-    """A person confirmed a cause, in other words than the run's own."""
-    if not state.confirmed:
-        return False
-    causes = (h.description for h in state.hypotheses if h.id in state.rca.hypothesis_ids)
-    confirmed = state.confirmed.cause.rstrip(".")
-    return not any(confirmed in said for said in (state.rca.root_cause, *causes))
-
-
 class Fault(NamedTuple):
     statement: str
     hypothesis: Hypothesis | None = None
@@ -59,7 +51,7 @@ class Report:
         self.zone = self.clock.zone
         self.say = say = translator_for(state, state.options.language)
         self.confirmed = state.confirmed
-        self.corrected = _is_corrected(state)
+        self.corrected = is_corrected(state)
         if self.corrected:  # advice for a cause that a person has replaced could do harm
             state = state.model_copy(update={"actions": []})
         self.warnings = [say(warning) for warning in notes.warnings(state)]

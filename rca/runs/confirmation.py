@@ -17,6 +17,7 @@ def record_cause(settings: Settings, state: State, cause: str, fix: str) -> tupl
     try:
         path.parent.mkdir(exist_ok=True)
         draft = path.with_name(f".{path.name}")
+        draft.touch(0o600)
         draft.write_text(document, "utf-8", "replace")
         draft.replace(path)
     except OSError as error:

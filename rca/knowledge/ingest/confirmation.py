@@ -33,3 +33,12 @@ def confirmation_of(data_dir: Path, incident_id: str) -> Confirmation | None:
 def with_confirmation(state: State, data_dir: Path) -> State:
     """The file is the only record, so that editing or deleting it changes every revision."""
     return state.model_copy(update={"confirmed": confirmation_of(data_dir, state.incident.id)})
+
+
+def is_corrected(state: State) -> bool:
+    """A person confirmed a cause, in other words than the run's own."""
+    if not state.confirmed:
+        return False
+    causes = (h.description for h in state.hypotheses if h.id in state.rca.hypothesis_ids)
+    confirmed = state.confirmed.cause.rstrip(".")
+    return not any(confirmed in said for said in (state.rca.root_cause, *causes))
