@@ -4,7 +4,7 @@ from typing import Any
 
 from rca.knowledge.index.chunk import Chunk, Labels
 from rca.knowledge.index.filters import Rule
-from rca.knowledge.index.store import Vectors
+from rca.knowledge.index.store import RELATED_WEIGHT, Vectors
 
 Body = dict[str, Any]
 
@@ -45,14 +45,16 @@ def document(chunk: Chunk, vector: "Vectors | None") -> Body:
     }
 
 
-def keywords(terms: list[str], rules: list[Rule], depth: int) -> Body:
+def keywords(terms: list[str], related: list[str], rules: list[Rule], depth: int) -> Body:
     match = {"match": {"terms": " ".join(dict.fromkeys(terms))}}
-    return _search({"bool": {"must": match, "filter": _filters(rules)}}, depth)
+    others = {"match": {"terms": {"query": " ".join(related), "boost": RELATED_WEIGHT}}}
+    either = {"should": [match, others], "minimum_should_match": 1}
+    return _search({"bool": either | {"filter": _filters(rules)}}, depth)
 
 
 def verbatim(terms: list[str], rules: list[Rule], depth: int) -> Body:
-    """Ordered as `keywords` orders them."""
-    body = keywords(terms, rules, depth)
+    """Ordered by the weight of the terms themselves."""
+    body = keywords(terms, [], rules, depth)
     body["query"]["bool"]["filter"].append({"match_phrase": {"terms": " ".join(terms)}})
     return body
 

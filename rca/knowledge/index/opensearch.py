@@ -49,9 +49,9 @@ class OpenSearchStore:
     def rank(self, queries: Sequence[Query], rules: list[Rule], depth: int) -> Rankings:
         """Every half of every query, and the manifest, in one request."""
         searches: dict[tuple[int, str], dsl.Body] = {}
-        for i, (terms, vector) in enumerate(queries):
+        for i, (terms, vector, related) in enumerate(queries):
             if terms:
-                searches[i, "keywords"] = dsl.keywords(terms, rules, depth)
+                searches[i, "keywords"] = dsl.keywords(terms, related, rules, depth)
                 searches[i, "verbatim"] = dsl.verbatim(terms, rules, depth)
             if vector is not None:
                 searches[i, "vectors"] = dsl.nearest(vector, rules, depth)

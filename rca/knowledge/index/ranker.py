@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from rca.knowledge.index.chunk import Chunk, Labels
 from rca.knowledge.index.filters import Rule
-from rca.knowledge.index.store import Manifest, Query, Ranking, Rankings, Vectors
+from rca.knowledge.index.store import RELATED_WEIGHT, Manifest, Query, Ranking, Rankings, Vectors
 
 
 class Ranker:
@@ -44,7 +44,7 @@ class Ranker:
         )
         nearness = dict(zip(vectors, asked @ self._vectors.T, strict=True))
         rankings = []
-        for i, (terms, _) in enumerate(queries):
+        for i, (terms, _, related) in enumerate(queries):
             scores, complete = self._bm25(db, terms)
             phrase = f" {' '.join(terms)} "
             verbatim = [
@@ -52,6 +52,7 @@ class Ranker:
                 for key in self._best(scores, allowed & complete, 10 * depth)
                 if phrase in f" {_column(db, 'terms', key)} "
             ]
+            scores += RELATED_WEIGHT * self._bm25(db, related)[0]
             rankings.append(
                 Ranking(
                     keywords=self._best(scores, allowed & (scores > 0), depth),

@@ -17,6 +17,7 @@ Vectors: TypeAlias = "NDArray[np.float32]"  # one row of length 1 for each text
 Encode: TypeAlias = Callable[[Sequence[str]], Vectors]
 
 FORMAT = 1
+RELATED_WEIGHT = 0.5  # of another word for a term, beside the term itself
 
 
 class NoIndex(RcaError):
@@ -42,6 +43,7 @@ class Manifest(Model):
 class Query(NamedTuple):
     terms: list[str]
     vector: "Vectors | None"
+    related: list[str]  # other words for the terms
 
     def comparable(self, index: Manifest) -> bool:
         """Not if the index has just been made again with a model of another size."""

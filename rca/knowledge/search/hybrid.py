@@ -10,6 +10,7 @@ from rca.knowledge.index.chunk import Chunk
 from rca.knowledge.index.filters import rules
 from rca.knowledge.index.roles import topic
 from rca.knowledge.index.store import Manifest, NoIndex, Query, Ranking, Vectors
+from rca.knowledge.search.glossary import in_english, related_terms, with_usual_words
 from rca.settings import Settings
 from rca.state import MetadataFilter
 from rca.text.terms import terms
@@ -53,7 +54,8 @@ class Searcher:
         except RcaError as error:
             why = str(error)
         words = [[] if halves == "vectors" else terms(query)[:MAX_TERMS] for query in queries]
-        asked = list(map(Query, words, vectors))
+        related = [related_terms(q) if own else [] for q, own in zip(queries, words, strict=True)]
+        asked = list(map(Query, words, vectors, related))
         found = self.store.rank(asked, rules(only), depth=max(3 * limit, 20))
         self._manifest = found.manifest
         if found.manifest.fingerprint != known.fingerprint:
@@ -68,8 +70,9 @@ class Searcher:
         from rca.knowledge.index.embedding import embedder
 
         model = embedder(self._settings, self._patience)
-        pairs = zip(queries, model.queries(queries, index), strict=True)
-        return [vector if model.understands(query) else None for query, vector in pairs]
+        texts = [with_usual_words(q) if model.understands(q) else in_english(q) for q in queries]
+        pairs = zip(texts, model.queries(texts, index), strict=True)
+        return [vector if text else None for text, vector in pairs]
 
 
 def _fused(ranking: Ranking, chunks: dict[str, Chunk], limit: int) -> list[Chunk]:
