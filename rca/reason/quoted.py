@@ -88,6 +88,8 @@ def _lacking(case: Case, hypothesis: Hypothesis, required: list[Evidence]) -> st
     address = first.facts.get("address")
     if hypothesis.led_by:
         return ""
+    if (not kind or kind.generic) and _is_one_of_those_given(case, required):
+        return "Evidence that this error, of those that were given, is the one that matters"
     if not kind:  # one that names another program tells only that a call to it failed
         relayed = first.accuses or (first.type == "event" and "probe" in first.error)
         return why if relayed or hypothesis.entity == CLUSTER else ""
@@ -98,6 +100,17 @@ def _lacking(case: Case, hypothesis: Hypothesis, required: list[Evidence]) -> st
     server = case.trouble.of(case.graph.owner(first.accuses))
     down = any(item.signal in (*_EXITS, "pod_not_ready", "replicas_unavailable") for item in server)
     return why if down or not (first.accuses or address) else ""
+
+
+def _is_one_of_those_given(case: Case, required: list[Evidence]) -> bool:
+    """Lines that a person picked out come with no log to show which of them are new."""
+    writers = {case.graph.owner(item.writer) for item in required}
+    others = (item for item in case.abnormal if item.given and item.error and item not in required)
+    return all(item.given for item in required) and any(
+        case.graph.owner(item.accuses) not in writers and not _echoes(case, item, required)
+        for item in others
+        if item.type == "log" or kind_of(required[0].writer) == "node"
+    )
 
 
 def _echoes(case: Case, item: Evidence, required: list[Evidence]) -> bool:
@@ -204,6 +217,10 @@ def _statement(case: Case, kind: ErrorKind | None, blamed: Entity, items: list[E
         and (blamed.program or not case.graph.targets(blamed.key, "calls"))
     ):
         ends = {"client": "its clients", "server": blamed.label}
+    elif kind.locus == "server" and not address and not blamed.image:
+        # With no API objects, nothing says whether the writer is the server or one of its clients.
+        said = fill(kind.statement, {"client": "a client", "server": "a server"})
+        return f"{blamed.label} reports: {said[0].upper()}{said[1:]}"
     else:
         ends = {"client": blamed.label, "server": address or "the server that it calls"}
     said = fill(kind.statement, ends | {"address": address or "a server"})
