@@ -127,9 +127,9 @@ def peak_megabytes(process):
 
 
 def time_command(variables, *arguments):
-    """The median wall and CPU seconds of five runs."""
+    """The median wall and CPU seconds of three runs."""
     runs = []
-    for _ in range(5):
+    for _ in range(3):
         cpu, began = sum(os.times()[2:4]), time.monotonic()
         subprocess.run([sys.executable, *arguments], env=variables, check=True, capture_output=True)
         runs.append((time.monotonic() - began, sum(os.times()[2:4]) - cpu))
@@ -157,6 +157,11 @@ def measure(folder, seconds):
             time.sleep(2)
             return recalled() and cpu_seconds(watcher) - before < 0.05
 
+        def catch_up():
+            """Wait until an edit that is made from now on has been recorded."""
+            known = set(edits)
+            eventually(lambda: (set(edits) - known) & set(numbers_in(recalled())), 90)
+
         watcher = start_watcher()
         eventually(has_settled, 120)
         print(f"Start and first listing: {cpu_seconds(watcher):.1f} s of CPU")
@@ -171,9 +176,9 @@ def measure(folder, seconds):
             peak = peak_megabytes(watcher)
 
             watcher.kill()
-            time.sleep(5)
+            time.sleep(3)
             watcher = start_watcher()
-            time.sleep(10)
+            catch_up()
             print(f"After the watcher was killed: {account(dict(edits), recalled)}")
 
             children = psutil.Process().children()
@@ -184,7 +189,7 @@ def measure(folder, seconds):
             stack.enter_context(
                 running(command, folder / "api.log", lambda: answers("/readyz", cluster.http))
             )
-            time.sleep(20)
+            catch_up()
             print(f"After the API server was killed too: {account(dict(edits), recalled)}")
             print(f"Peak memory: {max(peak, peak_megabytes(watcher)):.0f} MB")
         size = sum(file.stat().st_size for file in (folder / "history").iterdir())
@@ -196,10 +201,14 @@ def measure(folder, seconds):
         print(f"Importing the two libraries that it needs: {floor}")
 
 
+def numbers_in(record):
+    return [difference["after"] for edit in record.edits for difference in edit["differences"]]
+
+
 def account(edits, recalled):
-    time.sleep(3)
+    time.sleep(2)
     record = recalled()
-    kept = [d["after"] for edit in record.edits for d in edit["differences"]]
+    kept = numbers_in(record)
     gaps = [(start, end) for plural, start, end in record.gaps if plural == "configmaps"]
     missing = [when for number, when in edits.items() if number not in kept]
     marked = sum(any(start <= when <= end for start, end in gaps) for when in missing)
@@ -215,7 +224,7 @@ def account(edits, recalled):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seconds", type=float, default=30, help="of steady load (default: 30)")
+    parser.add_argument("--seconds", type=float, default=15, help="of steady load (default: 15)")
     parser.add_argument("--watcher", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.watcher:

@@ -216,3 +216,18 @@ def test_the_record_is_bounded_in_time_and_in_size_and_says_where_it_begins(tmp_
     assert path.stat().st_size <= 2**20
     assert [edit["age"] for edit in kept.edits] == list(range(len(kept.edits)))[::-1]
     assert 50 < len(kept.edits) == round(now - kept.start)
+
+
+def test_a_server_that_was_killed_leaves_a_gap_at_once(tmp_path):
+    path, now = tmp_path / "cluster.db", time.time()
+
+    def gaps():
+        return [gap[:2] for gap in store.recall(path, (), 0, now).gaps]
+
+    with store.writing(path) as db:
+        with db:
+            db.execute("INSERT INTO cursors VALUES ('configmaps', '7', ?, 1)", (now,))
+        assert gaps() == []
+    assert gaps() == [("configmaps", now)]
+    with store.writing(path):  # the next server, before its watch is open
+        assert gaps() == [("configmaps", now)]

@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 from temporalio import activity
 from temporalio.worker import Worker
 
+from rca.catalog import load_catalog
+from rca.detect.signs import measure
 from rca.reason.recheck import compare
 from rca.state import Environment, Incident, Target
+from rca.state.raw import LogLine, LogStream, Raw
 from rca.state.recheck import MEASURE, WORKFLOW, Measured, Recheck, RecheckRequest, Sign, Watched
 from worker import SANDBOX
 from workflows.recheck import Rechecking
@@ -120,7 +123,7 @@ async def test_a_watch_ends_once_recovery_has_held_or_at_its_deadline(
     taken = []
 
     @activity.defn(name=MEASURE)
-    async def measure(_: RecheckRequest) -> Recheck:
+    async def look(_: RecheckRequest) -> Recheck:
         taken.append(looks[min(len(taken), len(looks) - 1)])
         return Recheck(time=NOW, verdict="recovered" if taken[-1] == "+" else "still_failing")
 
@@ -130,7 +133,7 @@ async def test_a_watch_ends_once_recovery_has_held_or_at_its_deadline(
         client,
         task_queue=queue,
         workflows=[Rechecking],
-        activities=[measure],
+        activities=[look],
         workflow_runner=SANDBOX,
     ):
         result = await client.execute_workflow(
@@ -138,3 +141,33 @@ async def test_a_watch_ends_once_recovery_has_held_or_at_its_deadline(
         )
     assert result.verdict == verdict
     assert count - 1 <= len(taken) <= count  # each look takes a little of the time too
+
+
+def measured_in(objects, lines=(), source="snapshot", sign=None):
+    then = sign or Sign(type="log", name="refused", owner=API, namespace="shop")
+    parts = [Raw(source, objects=objects, logs=lines)]
+    return compare(request(then), measure(parts, request(then), NOW, load_catalog()))
+
+
+def serving(namespace):
+    owner = {"kind": "StatefulSet", "name": "api"}
+    metadata = {"name": "api-0", "namespace": namespace, "ownerReferences": [owner]}
+    status = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+    return {"pods": {namespace: [{"metadata": metadata, "status": status}]}}
+
+
+def line_from(namespace):
+    return [LogLine(LogStream(namespace, "api-0"), NOW.timestamp(), "INFO served")]
+
+
+@pytest.mark.parametrize(("read", "verdict"), [("shop", "recovered"), ("other", "unknown")])
+def test_data_from_another_namespace_shows_no_recovery(read, verdict):
+    assert measured_in(serving(read), line_from(read)).verdict == verdict
+    assert measured_in(serving(read), sign=crash(namespace="shop")).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("source", "verdict"), [("pod logs", "recovered"), ("opensearch", "unknown")]
+)
+def test_an_empty_log_counts_only_if_it_came_from_the_kubelet(source, verdict):
+    assert measured_in(serving("shop"), source=source).verdict == verdict

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_each_labelled_change_that_a_capture_can_show_is_listed(shared):
-    folder = unpacked("cluster-lab-dev")
+    folder = unpacked("cluster-lab-dev") / "cluster-lab-dev"
     asked = json.loads((folder / "questions.json").read_text()).values()
     listed, shown = {}, 0
     for question in asked:
@@ -33,7 +33,7 @@ def test_each_labelled_change_that_a_capture_can_show_is_listed(shared):
 
 
 def test_a_later_snapshot_shows_that_the_rollback_worked(shared, tmp_path):
-    broken, mended = (unpacked("trials") / name for name in ("t07", "t08"))
+    broken, mended = (unpacked("trials") / "trials" / name for name in ("t07", "t08"))
     with Command(tmp_path, RCA_KNOWLEDGE__EMBEDDING__MODEL="none") as rca:
         assert "from 2Gi to 128Mi" in rca("changes", broken, "-n", "search").stdout
         assert rca("investigate", broken).returncode == 0

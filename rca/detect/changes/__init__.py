@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from rca.detect.changes import nodes, undo, wording
+from rca.detect.changes.affected import Affected
 from rca.detect.changes.edit import UNKNOWN, Edit
 from rca.detect.changes.objects import Additions, rebuilt_edits
-from rca.detect.changes.affected import Affected
 from rca.detect.changes.remembered import with_remembered
 from rca.detect.changes.series import with_series
 from rca.detect.objects.inspection import Inspection

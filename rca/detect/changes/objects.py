@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from rca.detect.changes import nodes, writes
-from rca.detect.changes.edit import KIND_NAMES, Edit, later, together
 from rca.detect.changes.affected import Affected
+from rca.detect.changes.edit import KIND_NAMES, Edit, later, together
 from rca.detect.changes.rollouts import revisions, rollouts
 from rca.detect.changes.scaling import resizings
 from rca.detect.objects.inspection import CURRENT, GRACE, Inspection

@@ -1,5 +1,6 @@
 """The record of one cluster, in SQLite. One server writes it; any command may read it."""
 
+import fcntl
 import re
 import sqlite3
 import time
@@ -57,13 +58,18 @@ def path_for(folder: Path, cluster: str) -> Path:
 
 @contextmanager
 def writing(path: Path) -> Iterator[sqlite3.Connection]:
+    """A second writer waits here for the first to end."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with closing(sqlite3.connect(path, check_same_thread=False)) as db:
+    with (
+        path.with_suffix(".lock").open("a") as lock,
+        closing(sqlite3.connect(path, check_same_thread=False)) as db,
+    ):
+        fcntl.flock(lock, fcntl.LOCK_EX)
         if not _version(db, path):
             db.executescript(_SCHEMA)
         db.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "PRAGMA journal_size_limit = 4194304"
+            "PRAGMA journal_size_limit = 4194304; UPDATE cursors SET watching = 0"
         )
         yield db
 
@@ -118,18 +124,28 @@ def recall(path: Path, namespaces: Sequence[str], since: float, moment: float) -
             )
             (start,) = db.execute("SELECT start FROM horizon").fetchone()
             cut = any(len(records) == MOST_RECALLED for records in found)
-            return Recalled(start, _gaps(db, since), *found, cut)
+            return Recalled(start, _gaps(db, since, _has_writer(path)), *found, cut)
     except sqlite3.Error as error:
         raise RcaError(f"cannot read {path}: {error}") from None
 
 
-def _gaps(db: sqlite3.Connection, since: float) -> list[tuple[str, float, float]]:
+def _has_writer(path: Path) -> bool:
+    """A server that was killed could not note that its watches ended, but its lock went with it."""
+    try:
+        with path.with_suffix(".lock").open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _gaps(db: sqlite3.Connection, since: float, has_writer: bool) -> list[tuple[str, float, float]]:
     """Those on record, and the present one of any kind that is not being watched."""
     now = time.time()
     return db.execute(
         "SELECT plural, start, end FROM gaps WHERE end >= ? UNION ALL "
-        "SELECT plural, seen, ? FROM cursors WHERE NOT watching OR seen < ? ORDER BY 2",
-        (since, now, now - 1.5 * WATCH_SECONDS),
+        "SELECT plural, seen, ? FROM cursors WHERE NOT (? AND watching) OR seen < ? ORDER BY 2",
+        (since, now, has_writer, now - 1.5 * WATCH_SECONDS),
     ).fetchall()
 
 

@@ -56,12 +56,18 @@ def remembering(settings: KubernetesSettings) -> Iterator[None]:
 
 
 def _keep(settings: KubernetesSettings, folder: Path, stop: threading.Event) -> None:
-    while not stop.is_set():
+    wait = 0
+    while not stop.wait(wait):
         try:
             _watch_all(settings, folder, stop)
         except (RcaError, sqlite3.Error, OSError) as error:
             log.warning("changes are not being recorded", extra={"cause": str(error)})
-            stop.wait(_RETRY_SECONDS[1])
+            wait = _longer(wait)
+
+
+def _longer(waited: int) -> int:
+    first, longest = _RETRY_SECONDS
+    return min(2 * waited or first, longest)
 
 
 def _watch_all(settings: KubernetesSettings, folder: Path, stop: threading.Event) -> None:
@@ -151,8 +157,7 @@ class _Watch(threading.Thread):
             return min(waited, _RETRY_SECONDS[0])
         if not (waited or self._closed.is_set()):
             log.warning("a watch failed", extra={"kind": self._plural, "cause": str(error)})
-        first, longest = _RETRY_SECONDS
-        return _UNAVAILABLE_SECONDS if error.status == 403 else min(2 * waited or first, longest)
+        return _UNAVAILABLE_SECONDS if error.status == 403 else _longer(waited)
 
     def _list(self) -> None:
         """Read every object. What differs from the record changed while nobody was watching."""
