@@ -44,6 +44,17 @@ def test_meaning_exact_strings_and_korean_are_all_found(any_site):
         assert not any_site.search(odd).keywords_only
 
 
+def test_a_query_finds_other_words_for_the_same_thing_in_either_language(any_site):
+    any_site.index(OTHERS | KOREAN | {"oom.md": "# Node short of memory\n\nPods are evicted.\n"})
+    first = {
+        "노드 메모리가 모자라요": "oom.md",
+        "RAM on a machine": "oom.md",
+        "expired certificates": "cert.md",
+    }
+    assert {query: any_site.found(query, halves="keywords")[0] for query in first} == first
+    assert any_site.found("노드 메모리가 모자라요")[0] == "oom.md"
+
+
 def test_the_filter_binds_both_halves_and_passes_unlabelled_documents(any_site):
     any_site.index(
         {

@@ -4,11 +4,9 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from rca.text.terms import UNSPACED, terms
+from rca.text.terms import terms
 
 Group = tuple[str, ...]
-
-_FOREIGN = re.compile(f"[{UNSPACED}]+")
 
 
 def related_terms(query: str) -> list[str]:
@@ -17,12 +15,6 @@ def related_terms(query: str) -> list[str]:
     related = dict.fromkeys(term for group in groups for word in group for term in terms(word))
     own = set(terms(query))
     return [term for term in related if term not in own]
-
-
-def in_english(query: str) -> str:
-    """Word for word, for a model that reads only English. Words not in the glossary are dropped."""
-    glossed = _stems().sub(lambda stem: f" {_korean()[stem[0]][0]} ", query)
-    return " ".join(_FOREIGN.sub(" ", glossed).split())
 
 
 def with_usual_words(query: str) -> str:
