@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from rca.catalog.locale import translator
 from rca.detect.changes.listing import ChangeList
+from rca.knowledge.ingest.confirmation import is_corrected
 from rca.llm.evidence_text import observation
 from rca.llm.text import clip, estimate_tokens
 from rca.reason.answers import Statement, statements
 from rca.report import recheck
 from rca.report.history import by_bearing
+from rca.report.precedents import Precedent, precedents_of
 from rca.state import Action, Change, Entity, Evidence, State
 from rca.state.recheck import Recheck
 from rca.state.scan import Scan
@@ -51,10 +53,13 @@ def of_result(state: State) -> str:
     causes = [h for h in state.hypotheses if h.id in rca.hypothesis_ids]
     mark = " (from the model)" if causes and causes[0].author == "model" else ""
     if state.confirmed:
-        head.append(f"Cause, as a person confirmed it: {clip(state.confirmed.cause, _LINE)}")
+        head.append(f"Confirmed cause (by a person): {clip(state.confirmed.cause, _LINE)}")
+        head += [f"Fixed by: {clip(state.confirmed.fix, _LINE)}"] * bool(state.confirmed.fix)
+    corrected = is_corrected(state)
+    label = "The investigation had said" if corrected else "Root cause"
     head += [
         f"Verdict: {rca.verdict}, confidence {state.confidence.level}",
-        f"Root cause{mark}: {clip(rca.root_cause, 520)}{_ids(rca.hypothesis_ids[:1])}",
+        f"{label}{mark}: {clip(rca.root_cause, 520)}{_ids(rca.hypothesis_ids[:1])}",
     ]
     if rca.recovered_at:
         head.append(f"Recovered at {rca.recovered_at.isoformat()}")
@@ -70,7 +75,8 @@ def of_result(state: State) -> str:
             cited(f"{c.role}: {c.summary}", [c.evidence_id]) for c in by_bearing(state.changes)
         ],
         "Impact": [clip(rca.impact, _LINE)] if rca.impact else [],
-        "Actions, for a person to run": list(map(_action, state.actions)),
+        "Actions, for a person to run": [] if corrected else list(map(_action, state.actions)),
+        "Seen before": list(map(_precedent, precedents_of(state))),
         "Rivals": [cited(f"{h.status}: {h.description}", [h.id]) for h in rivals],
         "Also seen, unrelated": [cited(i.description, i.evidence_ids) for i in rca.also_seen],
         "Gaps": list(map(of_statement, statements.gaps(state))),
@@ -130,6 +136,12 @@ def _change(change: Change) -> str:
         return f"{line} `rca changes --undo` prints the way back."
     way_back = f"`{change.undo}`" if change.undo else change.undo_advice
     return f"{line} Undo: {way_back}" if way_back else line
+
+
+def _precedent(earlier: Precedent) -> str:
+    line = clip(f"{earlier.passage.title}: {earlier.cause}", _LINE)
+    fix = f" Fixed by: {clip(earlier.fix, _LINE)}" if earlier.fix else ""
+    return line + fix + _ids([earlier.passage.id])
 
 
 def _place(entity: Entity) -> str:

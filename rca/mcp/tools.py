@@ -12,6 +12,7 @@ from pydantic import AwareDatetime, Field
 from rca.catalog import Catalog, load_catalog
 from rca.detect.given import is_alert
 from rca.errors import InputError
+from rca.knowledge.ingest.confirmation import with_confirmation
 from rca.knowledge.search.retrieve import Retriever
 from rca.lookups.later import look_up_later
 from rca.mcp import digest
@@ -220,7 +221,9 @@ class Tools:
 
     async def _state(self, id_: str) -> State:
         known = self._of_server and await self._of_server(id_)
-        return known or await find(self._settings, id_)
+        if known:
+            return with_confirmation(known, self._settings.data_dir)
+        return await find(self._settings, id_)
 
     def _inputs(self, question: Question, incident: str, path: str) -> list[Input]:
         zone = self._settings.timezone
@@ -249,7 +252,7 @@ class Tools:
             raise InputError(failure.error)
         if held.path:
             self._paths[state.workflow.run_id] = held.path
-        return state
+        return with_confirmation(state, self._settings.data_dir)
 
 
 def _is_bare(held: Input) -> bool:
@@ -270,4 +273,6 @@ def _line(state: State) -> str:
     run = state.workflow
     began = f"{run.started_at:%F %T %Z}" if run.started_at else ""
     outcome = f"{state.rca.verdict}: {state.rca.root_cause}" if run.ended else run.status
+    if state.confirmed:
+        outcome = f"confirmed: {state.confirmed.cause}"
     return digest.cited(f"{state.incident.id} ({began}) {outcome}", [])

@@ -57,10 +57,13 @@ def test_the_change_to_blame_is_not_crowded_out_by_later_ones(state):
 
 
 def test_a_confirmed_cause_comes_before_the_runs_own(state):
-    state.confirmed = Confirmation(cause="A leak in the cache.")
+    state.confirmed = Confirmation(cause="A leak in the cache.", fix="Emptied it.")
     state.workflow.status = "completed"
     for text in (told(state, "what happened?"), digest.of_result(state)):
         assert text.index("A leak in the cache.") < text.index("api runs out of memory.")
+    for question in ("how do I undo it?", "what should I do?"):
+        assert "Fixed by: Emptied it." in told(state, question)
+        assert "helm" not in told(state, question)
 
 
 def test_an_agent_gets_a_short_list_of_changes_and_no_command_cut_short():

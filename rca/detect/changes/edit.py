@@ -12,6 +12,8 @@ UNKNOWN = object()
 
 # Seconds within which a write and the controller's answer to it count as one moment.
 SAME_MOMENT = 5
+# Seconds after an object is created in which what is written is still part of setting it up.
+SETTING_UP = 60
 
 _KIND_NAMES = """
 ConfigMap Service ServiceAccount ResourceQuota LimitRange PersistentVolumeClaim PersistentVolume

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from rca.detect.changes.edit import Edit, later, together
+from rca.detect.changes.edit import SETTING_UP, Edit, later, together
 from rca.detect.changes.writes import writes_to
-from rca.detect.objects.inspection import GRACE, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.fields import Fields
 from rca.kube.resources import Resource
 from rca.sources.history.content import AUTOMATIC_TAINTS
@@ -15,10 +15,12 @@ from rca.state import Change, Entity
 CORDON = ("spec", "unschedulable")
 BOOT_ID = ("status", "nodeInfo", "bootID")
 REBOOT_LAG = 300  # seconds from the start of a kernel until its kubelet reports it
+_SAME_REBOOT = 60  # seconds within which two reports are of one reboot
+_STATUS_LAG = 20  # seconds until a kubelet next reports its status
 
 
 def edits_of(cluster: Inspection, node: Resource) -> Iterator[Edit]:
-    writes = [w for w in writes_to(node) if later(w.time("time"), node.created, GRACE)]
+    writes = [w for w in writes_to(node) if later(w.time("time"), node.created, SETTING_UP)]
     yield from _cordons(cluster, node)
     for position, taint in enumerate(node.each("spec.taints")):
         if taint.text("key").startswith(AUTOMATIC_TAINTS):
@@ -27,7 +29,7 @@ def edits_of(cluster: Inspection, node: Resource) -> Iterator[Edit]:
         tainting = (w for w in writes if _taints(w))
         write = next(tainting, None)
         time = taint.time("timeAdded") or (write.time("time") if write else None)
-        if later(time, node.created, GRACE):
+        if later(time, node.created, SETTING_UP):
             added = Difference(
                 ("spec", "taints", Item(taint.text("key"), position)), None, taint.data
             )
@@ -46,7 +48,7 @@ def _cordons(cluster: Inspection, node: Resource) -> Iterator[Edit]:
     for step in steps:
         time, cordoned = step
         # The kubelet writes the event when it next reports its status.
-        write = next((w for w in writes if together(w.time("time"), time, GRACE / 3)), None)
+        write = next((w for w in writes if together(w.time("time"), time, _STATUS_LAG)), None)
         yield Edit(
             node,
             write.time("time") if write and cordoned else time,
@@ -60,11 +62,11 @@ def restarts(cluster: Inspection, node: Resource, recorded: list[Change]) -> Ite
     """Those that its events show, and that are not among the `recorded` ones."""
     reboots = [change.time for change in recorded if change.object == f"Node/{node.name}"]
     for event in cluster.events(node, "Rebooted"):
-        if not any(together(event.first, time, GRACE) for time in reboots):
+        if not any(together(event.first, time, _SAME_REBOOT) for time in reboots):
             reboots.append(event.first)
             yield reboot(node.name, event.first)
     for event in cluster.events(node, "Starting"):
-        again = "kubelet" in event.message and later(event.last, node.created, GRACE)
+        again = "kubelet" in event.message and later(event.last, node.created, SETTING_UP)
         if again and not any(together(event.last, time, REBOOT_LAG) for time in reboots):
             summary = f"the kubelet on node {node.name} restarted"
             update = {"field": "", "summary": summary}

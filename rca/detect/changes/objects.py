@@ -6,14 +6,15 @@ from datetime import datetime
 
 from rca.detect.changes import nodes, writes
 from rca.detect.changes.affected import Affected
-from rca.detect.changes.edit import KIND_NAMES, Edit, later, together
+from rca.detect.changes.edit import KIND_NAMES, SETTING_UP, Edit, later, together
 from rca.detect.changes.rollouts import revisions, rollouts
 from rca.detect.changes.scaling import resizings
-from rca.detect.objects.inspection import CURRENT, GRACE, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.resources import Resource, Workload
 from rca.sources.history.content import is_routine
 
 _WORKLOADS = ("deployment", "statefulset", "daemonset")
+_INSTALLING = 900  # seconds that a first installation may take to create all its workloads
 
 
 def rebuilt_edits(cluster: Inspection, additions: "Additions", since: datetime) -> Iterator[Edit]:
@@ -70,11 +71,11 @@ class Additions:
 
     def holds(self, creation: Edit) -> bool:
         resource, time = creation.resource, creation.time
-        if resource.kind in (*_WORKLOADS, "node", "cronjob"):  # an installation may take minutes
-            return later(time, self._founded.get(resource.namespace), CURRENT)
+        if resource.kind in (*_WORKLOADS, "node", "cronjob"):
+            return later(time, self._founded.get(resource.namespace), _INSTALLING)
         if resource.kind == "job":
-            return later(time, self._founded.get(resource.namespace), GRACE)
+            return later(time, self._founded.get(resource.namespace), SETTING_UP)
         if resource.kind in ("persistentvolumeclaim", "persistentvolume"):
             return False  # they come with the pods that use them
         users = self._affected.workloads(resource)
-        return any(later(time, user.resource.created, GRACE) for user in users)
+        return any(later(time, user.resource.created, SETTING_UP) for user in users)

@@ -6,9 +6,9 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from rca.detect.changes.edit import Edit, later, together
+from rca.detect.changes.edit import SETTING_UP, Edit, later, together
 from rca.detect.changes.writes import writes_to
-from rca.detect.objects.inspection import GRACE, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.resources import Resource, Workload
 from rca.sources.history.differences import differences
 
@@ -101,7 +101,7 @@ def _emptied(
     """Under the Recreate strategy, a rollout stops the old pods before it makes a ReplicaSet."""
     if workload.resource.text("spec.strategy.type") != "Recreate":
         return None
-    stopping = workload.template.number("spec.terminationGracePeriodSeconds", 30) + GRACE
+    stopping = workload.template.number("spec.terminationGracePeriodSeconds", 30) + SETTING_UP
     for scaled in reversed(scalings(cluster, workload)):
         emptied = scaled.replica_set == old.name and not scaled.after
         if emptied and together(scaled.time, created, stopping):

@@ -7,12 +7,13 @@ from datetime import datetime
 from rca.detect.changes.edit import UNKNOWN, Edit, later, together
 from rca.detect.changes.rollouts import Revision, scalings
 from rca.detect.changes.writes import last_applied, writes_to
-from rca.detect.objects.inspection import GRACE, Inspection
+from rca.detect.objects.inspection import Inspection
 from rca.kube.resources import Workload
 from rca.sources.history.differences import Difference
 
 REPLICAS = ("spec", "replicas")
 AUTOSCALER = "HorizontalPodAutoscaler"
+_AUTOSCALER_PERIOD = 15  # seconds
 
 _ORDINAL = re.compile(r"(?:create|delete) Pod \S+-(\d+) in StatefulSet", re.IGNORECASE)
 
@@ -80,7 +81,7 @@ def _manager(cluster: Inspection, workload: Workload, time: datetime, last: bool
             events = cluster.events(autoscaler, "SuccessfulRescale")
             times = [autoscaler.time("status.lastScaleTime")]
             times += (t for event in events for t in (event.first, event.last))
-            if any(together(time, other, GRACE / 4) for other in times):
+            if any(together(time, other, _AUTOSCALER_PERIOD) for other in times):
                 return f"{AUTOSCALER} {autoscaler.name}"
     for write in writes_to(workload.resource):
         if together(write.time("time"), time):

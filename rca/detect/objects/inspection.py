@@ -13,9 +13,6 @@ from rca.kube.graph import Graph
 from rca.kube.resources import Container, Pod, Resource
 from rca.state.raw import Objects
 
-GRACE = 60  # seconds for which a new object may be incomplete
-CURRENT = 900  # seconds for which a failure still counts after it was last seen
-
 
 class Inspection(Cluster):
     """A cluster at one moment, with its events."""

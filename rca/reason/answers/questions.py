@@ -29,7 +29,7 @@ _SUBJECTS: dict[str, Callable[[State], Iterator[Statement]]] = {
     r"impact|affect|blast|how (?:far|bad)|data los|los\w+ (?:any )?data|영향": statements.impact,
     r"\bwhen\b|timeline|how long|언제": statements.timeline,
     r"confiden|how (?:sure|certain)|are you sure|확실|신뢰": statements.confidence,
-    r"should (?:i|we)|to do|\bnext\b|\bfix\b|조치|해야|해결(?![됐되])": statements.actions,
+    r"should (?:i|we)|to do|\bnext\b|\bfix\b|조치|해야|해결(?![됐되])": statements.next_steps,
 }
 _CAUSE = re.compile(r"\bwhy\b|cause|happen|wrong|broke|왜|원인|무슨", re.I)
 # What people say, and the words that the catalog has for it.

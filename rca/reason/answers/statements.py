@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
+from rca.knowledge.ingest.confirmation import is_corrected
 from rca.kube.graph import Graph
 from rca.state import Author, Entity, Evidence, Hypothesis, Model, State
 from rca.text.stack_traces import without_frames
@@ -33,7 +34,17 @@ def verdict(state: State) -> Iterator[Statement]:
     if state.confirmed:
         yield said(f"Confirmed cause: {state.confirmed.cause}")
     cites = *state.rca.hypothesis_ids[:1], *state.rca.evidence
-    yield said(f"The verdict: {state.rca.root_cause}", *cites)
+    if is_corrected(state):
+        yield said(f"The investigation had said: {state.rca.root_cause}", *cites)
+    else:
+        yield said(f"The verdict: {state.rca.root_cause}", *cites)
+
+
+def correction(state: State) -> Iterator[Statement]:
+    """In place of advice that rests on a cause which a person has since overruled."""
+    yield from verdict(state)
+    if state.confirmed and state.confirmed.fix:
+        yield said(f"Fixed by: {state.confirmed.fix}")
 
 
 def cause(state: State) -> Iterator[Statement]:
@@ -117,11 +128,16 @@ def changes(state: State) -> Iterator[Statement]:
         who = f" ({change.who})" if change.who else ""
         yield said(_at(change.time, (change.summary or change.object) + who), change.evidence_id)
         yield said(_ROLES[change.role], change.evidence_id)
+    if is_corrected(state):
+        yield from verdict(state)
     if not state.changes:
         yield said("The data that was read records no change near the target.")
 
 
 def way_back(state: State) -> Iterator[Statement]:
+    if is_corrected(state):
+        yield from correction(state)
+        return
     blamed = [change for change in state.changes if change.role == "led_to"]
     for change in blamed:
         yield said(_at(change.time, change.summary), change.evidence_id)
@@ -138,7 +154,7 @@ def way_back(state: State) -> Iterator[Statement]:
 
 def recovery(state: State) -> Iterator[Statement]:
     if state.confirmed and state.confirmed.fix:
-        yield said(f"Confirmed fix: {state.confirmed.fix}")
+        yield said(f"Fixed by: {state.confirmed.fix}")
     if state.rca.verdict == "no_fault_found":
         yield from verdict(state)
     elif not state.rca.recovered_at:
@@ -174,6 +190,10 @@ def timeline(state: State) -> Iterator[Statement]:
 def confidence(state: State) -> Iterator[Statement]:
     yield said(f"The confidence is {state.confidence.level}.", *state.rca.hypothesis_ids)
     yield from map(said, state.confidence.reason)
+
+
+def next_steps(state: State) -> Iterator[Statement]:
+    return correction(state) if is_corrected(state) else actions(state)
 
 
 def actions(state: State) -> Iterator[Statement]:
