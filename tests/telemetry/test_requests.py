@@ -193,6 +193,13 @@ def test_noise_among_many_series_is_seldom_a_slowdown_and_a_real_one_is_found(sa
     assert {where for signal, where in found if signal == "latency_origin"} == {"s7"}
 
 
+def test_a_rise_that_may_be_noise_among_many_is_neither_a_symptom_nor_called_usual():
+    steady = [gauge("latency_seconds", [0.1, 0.3] * 10, f"s{n}", 60) for n in range(200)]
+    items = judged(gauge("latency_seconds", [0.1, 0.3] * 8 + [1.2] * 4, step=60), *steady)
+    assert {item.standing for item in items} == {"normal"}
+    assert "site/api" not in {item.entity for item in items}
+
+
 def test_unconnected_slowdowns_each_have_an_origin():
     slow = (gauge("latency_ms", stepped(20, 900), name) for name in "abcd")
     found = abnormal(judged(*slow, calls=["ab", "cd"]))

@@ -154,7 +154,7 @@ failure_modes:
     entity: workload
     product: Kubernetes
     at_most: MEDIUM
-    statement: Requests are slow at {entity}, and no service behind it accounts for the delay; what it waits for was not measured.
+    statement: Requests are slow at {entity}, and no service behind it accounts for the delay; the reason was not measured.
     requires: [latency_origin]
     supports: [latency_high, latency_high @callers, normal cpu_high, normal cpu_throttled]
     contradicts: [$short_of_cpu | cpu_high]
@@ -162,6 +162,7 @@ failure_modes:
     rivals: [workload_cpu_saturated, node_packet_loss]
     chain:
       - {layer: application, text: "Its own requests take far longer than before.", shown_by: latency_high}
+      - {layer: application, text: "Its calls to other services are slow too, so the time may be lost on the way to one of them.", shown_by: calls_slow}
       - *callers_suffer
     actions:
       - &shaping {type: verification, text: "Look for traffic shaping in its pod. If the image has no tc, enter the pod's network namespace from its node with nsenter.", command: "kubectl -n {namespace} exec {pod} -- tc -s qdisc show"}

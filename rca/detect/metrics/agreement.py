@@ -56,7 +56,7 @@ def _logs(judged: Judged) -> list[float]:
 
 
 def sifted(candidates: list[Candidate], graph: Graph, allowed: float) -> list[Judged]:
-    """Each curve again, as normal where its episode may well be noise.
+    """Each curve again, no longer abnormal where its episode may well be noise.
 
     `allowed` is the chance of a false alarm in all the curves of one signal and namespace.
     """
@@ -83,7 +83,14 @@ def sifted(candidates: list[Candidate], graph: Graph, allowed: float) -> list[Ju
         together = chance.of_both(one.chance, other) if other else 0
         return one.chance < allowed and together * among_all < allowed
 
-    return [one.judged if stands_out(one) else one.judged.as_normal() for one in candidates]
+    def doubted(one: Candidate) -> Judged:
+        """A change that would count if it were the only series is no symptom, but not normal."""
+        judged, own = one.judged, looked[_scopes(one)[0]]
+        if one.lasts and one.chance * own < allowed and judged.judgement.standing == "abnormal":
+            return judged._replace(judgement=judged.judgement._replace(standing="context"))
+        return judged.as_normal()
+
+    return [one.judged if stands_out(one) else doubted(one) for one in candidates]
 
 
 def _scopes(one: Candidate) -> tuple[tuple[str, str], tuple[str, str]]:

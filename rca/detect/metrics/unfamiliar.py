@@ -32,7 +32,7 @@ _OF_CALLS = {
     "success_low": "calls_failing",
 }
 _SHARES = ("%", "ratio")
-_STANDINGS = ("context", "normal", "stale", "abnormal")  # the most telling last
+_STANDINGS = ("normal", "context", "stale", "abnormal")  # the most telling last
 
 
 def unfamiliar_metrics(metrics: Metrics, catalog: Catalog, now: float) -> Iterator[Evidence]:
@@ -52,10 +52,10 @@ def unfamiliar_metrics(metrics: Metrics, catalog: Catalog, now: float) -> Iterat
             opened_low = judgement.shape == "low" and judgement.baseline is None
             if judgement.standing == "abnormal" and not opened_low:
                 others.append(judged)
-        elif judgement.standing != "context":
+        elif judgement.standing != "context" or judgement.onset:
             telling[judged.signal.id, judged.curve.entity.key] = judged
     large = {j.curve.entity.key for j in found if j.large and j.judgement.standing == "abnormal"}
-    for judged in telling.values():
+    for judged in (j for j in telling.values() if j.judgement.standing != "context"):
         item = judged.evidence()
         if item.abnormal and item.signal == "latency_high" and item.subject not in large:
             item.reliability = "MEDIUM"  # on its own it is a symptom, and no more
