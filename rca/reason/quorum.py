@@ -4,14 +4,27 @@ from collections import Counter
 
 from rca.reason.case import Case
 from rca.state import ErasureSet, Evidence, Hypothesis
+from rca.state.topology import kind_of
 
 
 def erasure_sets(case: Case, causes: list[Hypothesis]) -> list[ErasureSet]:
+    if not _store_bears_on_target(case):
+        return []
     lost = [c for c in causes if (mode := case.catalog.modes.get(c.cause)) and mode.takes_offline]
     sets = [
         _headroom(item, lost) for item in case.showing("erasure_set") if "members" in item.facts
     ]
     return sorted(sets, key=lambda found: found.drives_to_spare)
+
+
+def _store_bears_on_target(case: Case) -> bool:
+    """Prometheus has MinIO's series whether or not the target uses MinIO."""
+    trouble = [item for item in case.abnormal if not item.apart and case.catalog.alarming(item)]
+    if not case.graph.target:  # with no API objects there is no path, so go by what is in trouble
+        return not trouble or any(kind_of(i.subject) not in ("workload", "pod") for i in trouble)
+    signals = (case.catalog.signals[item.signal] for item in trouble if item.signal)
+    of_storage = any(s.category == "storage" or s.id.startswith("s3_") for s in signals)
+    return of_storage or any(map(case.path_to, case.trouble.running("minio")))
 
 
 def member_drives(case: Case) -> set[str]:

@@ -12,6 +12,8 @@ from testbed.direct import investigate_async
 from tests.report import states
 from tests.report.reading import Page
 
+pytestmark = pytest.mark.slow
+
 
 def crowded():
     """Names with nowhere to break, and more rivals than the matrix has columns."""
@@ -63,7 +65,6 @@ async def test_links_lead_from_the_cause_to_its_evidence_and_back(page, tmp_path
         assert says in await place.inner_text()
 
 
-@pytest.mark.slow
 async def test_a_printed_report_has_every_citation_of_the_page(page):
     source = html.render(await investigate_async(demo_document("slow_drive")))
     assert "<details" in source

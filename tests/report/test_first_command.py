@@ -22,7 +22,7 @@ def runs(script):
 
 
 def calls(url):
-    return runs(f'while sleep 1; do wget -q -T 1 -O- {url} 2>&1 | sed "s/^/ERROR /"; done')
+    return runs(f'while sleep 1; do timeout 2 wget -q -O- {url} 2>&1 | sed "s/^/ERROR /"; done')
 
 
 def probe(kind, **where):

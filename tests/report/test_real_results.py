@@ -40,6 +40,7 @@ def test_the_screen_has_the_whole_cause_and_the_first_command(state):
     assert state.actions[0].command in in_terminal(state)
 
 
+@pytest.mark.slow
 async def test_it_fits_a_phone(state, page):
     await page.set_content(html.render(state))
     assert await overflow(page) == []
