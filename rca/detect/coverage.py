@@ -17,14 +17,21 @@ FELL_SILENT = 180  # seconds by which a series may end before the others
 
 
 def coverage_of(
-    raw: Raw, scope: Scope, items: list[Evidence], graph: Graph, logs: LogReducer, now: float
+    raw: Raw,
+    scope: Scope,
+    items: list[Evidence],
+    graph: Graph,
+    logs: LogReducer,
+    now: float,
+    heard: set[str],
 ) -> Coverage:
+    """`heard`: the entities whose logs, for want of any other data, are all that measures them."""
     spans = [(one.times[0], one.times[-1]) for one in raw.series if one.times]
     spans += [(t, t) for i in raw.given if i.timestamp and (t := i.timestamp.timestamp())]
     objects = sum(len(found) for kind in raw.objects.values() for found in kind.values())
     counts = {"objects": objects, "series": len(raw.series), "log lines": logs.lines}
     seen = Coverage(read={form: count for form, count in counts.items() if count})
-    timely = bool(objects)
+    timely = bool(objects or (heard and now <= (logs.latest or 0) + NEAR_ENOUGH))
     if spans:
         start, end = min(start for start, _ in spans), max(end for _, end in spans)
         seen.window = Window(
@@ -43,7 +50,7 @@ def coverage_of(
     if lone := _lone_values(items):
         seen.not_checked.append(f"{counted(lone, 'given value')} with nothing to compare it with")
     current = _without_silent(items, now)
-    seen.on_target = timely and not unread and not lone and _measured(scope, current, graph)
+    seen.on_target = timely and not unread and not lone and _measured(scope, current, graph, heard)
     return raw.coverage.merged(seen)
 
 
@@ -87,18 +94,18 @@ def _without_silent(items: list[Evidence], now: float) -> list[Evidence]:
     return [item for place, item in enumerate(items) if ends.get(place, now) >= since]
 
 
-def _measured(scope: Scope, items: list[Evidence], graph: Graph) -> bool:
+def _measured(scope: Scope, items: list[Evidence], graph: Graph, heard: set[str]) -> bool:
     """Whether something was judged on the narrowest thing that the target names."""
     target = scope.target
     judged = [item for item in items if item.standing == "normal" or item.abnormal]
     name = target.pod or target.drive or target.node or target.service or target.namespace
     if not name:
-        return bool(judged)
+        return bool(judged or heard)
     named = graph.find(name, namespace=target.namespace)
     for key in graph.target or ([named.key] if named else []):
         near = graph.own(key) | {*graph.parts(key), *graph.workloads(key)}
         near |= graph.hosts(key) if kind_of(key) == "pod" else set()
-        if any(item.subject in near for item in judged):
+        if near & heard or any(item.subject in near for item in judged):
             return True
     # With no API objects, a service is known by the names of its metrics.
     return any(item.name.startswith(f"{name.lower()}_") for item in judged)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
 from rca.kube.graph import Graph
+from rca.kube.pod_names import without_suffix
 from rca.state import CLUSTER, Entity
 from rca.state.raw import IDENTITY_LABELS, LogStream, Series
 
@@ -76,8 +77,10 @@ def _short(host: str) -> str:
 
 
 class Names:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, logs_alone: bool = False) -> None:
+        """With `logs_alone`, only a pod's name can say which workload it belongs to."""
         self.graph = graph
+        self._logs_alone = logs_alone
         self._seen: dict[tuple[str | None, ...], Entity] = {}
         self._slots: dict[tuple[str, ...], Entity] = {}
         self._devices: dict[tuple[str, str], str] = {}  # by node and smartctl's name for each
@@ -222,6 +225,8 @@ class Names:
         host = self.graph.find(stream.node or stream.pod, "node")
         node = host.name if host else stream.node
         pod = Entity(kind="pod", name=stream.pod, namespace=stream.namespace, node=node)
+        if self._logs_alone:  # a static pod's name ends with its node's
+            pod.workload = without_suffix(stream.pod.removesuffix(f"-{node}"))
         return self.graph.add(pod)
 
     def of_series(self, labels: Labels, kind: str) -> Entity:

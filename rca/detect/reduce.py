@@ -55,7 +55,8 @@ def observe(raw: Raw, scope: Scope, catalog: Catalog) -> Observed:
     graph.add(CLUSTER)
     add_topology(raw.objects, graph)
     name_programs(graph, catalog)
-    names = Names(graph)
+    logs_alone = not (raw.objects or raw.series or raw.spans or scope.topology.entities)
+    names = Names(graph, logs_alone)
     names.learn(raw.series)
     add_calls(names, scope, raw.series)
     given = Given(raw.given, scope.target, names)
@@ -66,7 +67,10 @@ def observe(raw: Raw, scope: Scope, catalog: Catalog) -> Observed:
     for line in traces.joining(raw.logs):
         logs.add(line)
     now = _incident_time(raw, scope, logs.latest)
-    unknown = aim(graph, scope, catalog, has_pods=bool(raw.objects.get("pods")))
+    # The logs of several namespaces are a whole cluster's, and not a few that a person picked.
+    if whole := logs_alone and not raw.given and len(graph.of_kind("namespace")) > 1:
+        name_programs(graph, catalog)
+    unknown = aim(graph, scope, catalog, has_pods=whole or bool(raw.objects.get("pods")))
 
     # 3. Judge each form by itself. Logs go before objects: their errors show who calls whom.
     items = [*judge_series(raw.series, names, catalog, now), *judge_spans(traces, catalog, now)]
@@ -82,7 +86,9 @@ def observe(raw: Raw, scope: Scope, catalog: Catalog) -> Observed:
     items, unchecked = without_outdated(items, graph)
     for item in items:
         item.source = item.source or raw.source
-    coverage = coverage_of(raw, scope, items, graph, logs, now)
+    asked = scope.target.pod or scope.target.service
+    heard = logs.heard_from(now) if logs_alone and (whole or asked) else set()
+    coverage = coverage_of(raw, scope, items, graph, logs, now, heard)
     coverage.not_checked += unknown + unchecked
     return Observed(items, graph, coverage, now)
 

@@ -209,6 +209,15 @@ class LogReducer:
         )
         return self._groups[key]
 
+    def heard_from(self, now: float) -> set[str]:
+        """The workloads and hosts that had logged by then. A log does not say why a run ended."""
+        restarted = {log.activity for stream, log in self._logs.items() if stream.previous}
+        return {
+            key
+            for key, activity in self._activities.items()
+            if activity.began is not None and activity.began <= now and activity not in restarted
+        }
+
     def evidence(self, now: float) -> Iterator[Evidence]:
         for log in self._logs.values():
             self._close(log)
