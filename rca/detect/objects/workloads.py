@@ -20,6 +20,10 @@ def check(cluster: Inspection) -> Iterator[Finding]:
             yield _at_zero(cluster, workload)
         elif workload.resource["spec.template"]:
             yield from _replicas(cluster, workload)
+        elif workload.pods and all(pod.ready for pod in workload.pods):
+            # Its controller was not collected, so we cannot tell how many pods it should have.
+            summary = f"Every pod of {workload.name} that was read is ready"
+            yield workload.shows("pod_not_ready", summary, standing="normal")
     for budget in cluster.all("poddisruptionbudgets").values():
         yield from _budget(cluster, budget)
 

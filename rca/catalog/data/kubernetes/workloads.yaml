@@ -1,6 +1,6 @@
 # What every broken workload shows, and the modes that say no more than that.
 signals:
-  - {id: pod_not_ready, title: A pod is not ready, category: kubernetes, entity: pod}
+  - {id: pod_not_ready, title: A pod is not ready, healthy: All pods are ready, category: kubernetes, entity: pod}
   - {id: replicas_unavailable, title: A workload has fewer ready pods than it wants, healthy: All pods are ready, category: kubernetes, entity: workload}
   - id: rollout_stalled
     title: A rollout has passed its deadline
