@@ -30,8 +30,8 @@ _ENCODINGS = ("utf_8", "utf_16", "cp949")  # best first; Korean Windows writes t
 _JSON_DOCUMENT = re.compile(r"^(?=[{\[])|(?<=\n\})(?=\{)", re.MULTILINE)
 _YAML_DOCUMENT = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
 # troubleshoot.sh masks values without regard to syntax, and to YAML a leading * is an alias.
-_MASK, _PLAIN_MASK = "***HIDDEN***", "___HIDDEN___"
-_BARE_MASK = re.compile(r'(?<=": )\*{3}HIDDEN\*{3}(?=,?$)', re.MULTILINE)
+_MASK = re.compile(r"\*\*\*(HIDDEN|TOKEN_\w+)\*\*\*")
+_BARE_MASK = re.compile(rf'(?<=": ){_MASK.pattern}(?=,?$)', re.MULTILINE)
 
 
 def read_data(path: Path) -> Any:
@@ -105,8 +105,8 @@ def parse_each(text: str, name: str) -> Iterator[Any]:
 def _dumped(text: str, name: str, is_json: bool, lines_before: int = 0) -> list[Any]:
     if is_json:
         with _explained(text, name, lines_before):
-            return [orjson.loads(_BARE_MASK.sub(f'"{_MASK}"', text) if _MASK in text else text)]
-    text = text.replace(_MASK, _PLAIN_MASK)
+            return [orjson.loads(_BARE_MASK.sub(r'"\g<0>"', text) if "***" in text else text)]
+    text = _MASK.sub(r"___\1___", text)
     with _explained(text, name, lines_before):
         return _yaml_documents(text, _typed, dict)  # masking makes keys equal, so they may repeat
 

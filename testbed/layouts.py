@@ -88,7 +88,9 @@ def sysdump(cluster):
         f"k8s-{kind.lower()}s-{STAMP}.yaml": yaml.dump(cluster.listed(kind), Dumper=yaml.CDumper)
         for kind in kinds
     }
-    rows = (f"<tr><td>{e['lastTimestamp']}</td><td>{e.get('message')}" for e in cluster.items("Event"))
+    rows = (
+        f"<tr><td>{e['lastTimestamp']}</td><td>{e.get('message')}" for e in cluster.items("Event")
+    )
     files[f"k8s-events-{STAMP}.html"] = "<html>\n" + "\n".join(rows)
     for namespace, pod, container, previous, lines in cluster.logs:
         if namespace == "kube-system":
@@ -110,9 +112,6 @@ def kind_logs(cluster):
                 time = datetime.fromtimestamp(stamp.seconds, now.tzinfo)
                 files[f"{node}/journal.log"] += f"{time:%b %d %T} {node} {unit}[7]: {line}\n"
     return dict(files)
-
-
-LAYOUTS = (dump_stream, support_bundle, sysdump, kind_logs)
 
 
 def saved(snapshot, layout, folder):

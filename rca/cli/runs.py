@@ -13,6 +13,7 @@ from rca.catalog.locale import language_code
 from rca.cli import complain
 from rca.cli.language import say
 from rca.errors import InputError, RcaError
+from rca.knowledge.ingest.confirmation import confirmation_of
 from rca.report import terminal
 from rca.report.progress import BatchProgress, RunProgress
 from rca.runs.client import connect
@@ -125,6 +126,7 @@ class _Session:
         problems, folder = _problems(state), None
         try:
             await asyncio.to_thread(Store(data_dir).save, state)
+            state.confirmed = confirmation_of(data_dir, name)
         except RcaError as error:
             problems.append(error)
         if not _refused(state):

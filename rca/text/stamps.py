@@ -15,8 +15,8 @@ HOUR, DAY = 3600, 86400
 COLLECTING = 900  # seconds by which a line may follow the objects that were saved with it
 STARTING = 60  # seconds that a program may take to write its first line
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_MONTH = "(?P<month>" + "|".join(map(str.title, _MONTHS)) + ")"
+MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_MONTH = "(?P<month>" + "|".join(map(str.title, MONTHS)) + ")"
 _CLOCK = r"(?P<clock>\d\d:\d\d:\d\d)(?:[.,](?P<fraction>\d{1,9}))?"
 # Other abbreviations, such as CST and IST, each name several zones.
 _ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "KST": 9, "JST": 9}
@@ -86,7 +86,7 @@ def _stamp(parts: dict[str, str], latest: float) -> Stamp | None:
 def _seconds(
     year: str | None, month: str, day: str, clock: str, zone: str | None, latest: float
 ) -> float | None:
-    number = int(month) if month.isdigit() else _MONTHS.index(month.lower()) + 1
+    number = int(month) if month.isdigit() else MONTHS.index(month.lower()) + 1
     offset = f"+{_ZONE_HOURS[zone]:02}" if zone in _ZONE_HOURS else zone or "Z"
     last_year = datetime.fromtimestamp(latest, UTC).year
     for candidate in [year] if year else [last_year, last_year - 1]:

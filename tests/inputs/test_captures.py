@@ -268,3 +268,46 @@ def test_a_collectors_clutter_does_not_make_the_result_partial(folder, collect):
     (dump / "bugtool/cmd/device").symlink_to("/sys/devices")
     raw = collect(dump)
     assert (len(raw.objects["pods"]["shop"]), raw.coverage.gaps) == (1, [])
+
+
+def test_a_long_list_on_one_line_is_not_taken_for_a_stream(folder, collect):
+    nodes = [NODE | {"metadata": {"name": f"n{n}", "note": "x" * 9000}} for n in range(300)]
+    raw = collect(folder({"nodes.json": listed("Node", *nodes)}))
+    assert len(raw.objects["nodes"][""]) == 300
+
+
+@pytest.mark.parametrize(
+    "line", [" 9월 28 10:20:00 n1 kernel: boom", "[월  9월 28 10:20:00 2026] boom"]
+)
+def test_a_journal_in_a_korean_locale(folder, collect, line):
+    raw = collect(folder({"nodes.json": listed("Node", NODE), "x": f"{line}\n"}))
+    assert [(one.stream.node, one.time, one.text) for one in raw.logs] == [("n1", SECONDS, "boom")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r'"Error syncing pod, skipping" err="failed to \"StartContainer\" for \"a\" with '
+        r'ErrImagePull: \"not found\"" pod="shop/api-0" podUID="1f"',
+        'Error syncing pod 1f ("api-0_shop(1f)"), skipping: failed to "StartContainer" for "a" '
+        'with ErrImagePull: "not found"',
+    ],
+)
+def test_with_no_objects_a_pod_takes_the_kubelets_reason(folder, collect, line):
+    lines = (line, line.replace("ErrImagePull", "CrashLoopBackOff"))
+    journal = "".join(f"Sep 28 10:20:00 n1 kubelet[7]: {text}\n" for text in lines)
+    raw = collect(folder({"n1/journal.log": journal}))
+    assert [one.stream[:2] for one in raw.logs] == [("shop", "api-0"), ("", "")]
+
+
+def test_a_page_of_events_and_kubectls_own_complaint_are_not_log_lines(folder, collect):
+    files = {
+        "k8s-events.html": f"<html>\n<td>{NOW}</td>\n<td>{NOW}</td>\n",
+        "shop/api-0/logs.txt": "Create log request error: container is waiting to start\n",
+    }
+    assert collect(folder(files)).logs == []
+
+
+def test_a_bundle_whose_secrets_became_tokens(folder, collect):
+    text = "kind: Pod\nmetadata: {name: a, namespace: shop}\nspec:\n  a: ***TOKEN_PASSWORD_1F***\n"
+    assert len(collect(folder({"a.yaml": text})).objects["pods"]["shop"]) == 1

@@ -119,7 +119,7 @@ def test_metric_values(load, written, value, unit):
     ("content", "message"),
     [
         ('{"incident": {"id": "a",}}', "line 1, column 2\\d, at .*: not valid JSON"),
-        ("", "holds no incident"),
+        ("", "is empty"),
         ('{"logs": ["a"], "logs": []}', "the key 'logs' appears twice"),
         (b'{"incident": "\xff"}', "not UTF-8"),
         ('{"kind": "Pod"}', "not an incident or an alert"),

@@ -12,6 +12,7 @@ from rca.sources.files.question import target_of
 from rca.sources.files.reading import open_source
 from rca.state import Target
 from rca.state.raw import Scope
+from testbed.direct import investigate
 
 NOW = datetime(2026, 9, 28, 10, 20, tzinfo=UTC)
 BEAT = {"type": "Ready", "lastHeartbeatTime": NOW.isoformat()}
@@ -118,3 +119,33 @@ Sep 28 19:16:00 n1 kernel: nvme0: I/O timeout
         ("n1", "nvme0: I/O tim", NOW - timedelta(minutes=4)),
     ]
     assert "hunter2" not in document.model_dump_json()
+
+
+def test_of_several_logs_the_one_named_after_the_target_is_its_own(folder):
+    logs = folder({"api.log": "INFO up\n", "db.log": "INFO up\n"})
+    held = asked(logs, about="shop/api")
+    scope = Scope(incident=held.document.incident, target=held.document.target)
+    lines = open_source(held.path, held.document).collect(scope).logs
+    assert [line.stream.pod for line in lines] == ["api", "db"]
+
+
+@pytest.mark.parametrize(
+    ("about", "verdict"),
+    [
+        ("shop/api", "no_fault_found"),
+        ("shop", "no_fault_found"),
+        ("db/pg", "identified"),
+        ("shop/apy", "inconclusive"),
+        ("jobs/restarted", "inconclusive"),
+    ],
+)
+def test_with_logs_alone_a_workload_is_known_by_its_pods_names(folder, about, verdict):
+    def log(text):
+        return "".join(f"2026-09-28T10:19:{n}0Z {text}\n" for n in range(6))
+
+    files = {
+        "shop/api-5f4f6f5ddd-hsgqz/logs.txt": log("INFO order placed"),
+        "db/pg-0/logs.txt": log("ERROR could not extend file: No space left on device"),
+        "jobs/restarted-0/logs.previous.txt": log("INFO working"),
+    }
+    assert investigate(asked(folder(files), about=about)).rca.verdict == verdict

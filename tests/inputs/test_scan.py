@@ -42,14 +42,18 @@ def volume(start, end):
 
 def test_no_namespace_is_left_out_and_the_newest_fault_is_first():
     found = scanned(cluster_with_faults(30, 12, NOW))
-    assert [fault.reach for fault in found.faults] == [[f"team-{n}/app0"] for n in range(29, 17, -1)]
+    assert [fault.reach for fault in found.faults] == [
+        [f"team-{n}/app0"] for n in range(29, 17, -1)
+    ]
     assert all(fault.cause and fault.command for fault in found.faults)
     assert len(found.namespaces) == 30
 
 
 def test_only_the_namespaces_asked_for_and_never_a_mistyped_one():
     objects = cluster_with_faults(4, 3, NOW)
-    assert [f.reach for f in scanned(objects, namespaces=["team-0", "team-2"]).faults] == [["team-2/app0"]]
+    assert [f.reach for f in scanned(objects, namespaces=["team-0", "team-2"]).faults] == [
+        ["team-2/app0"]
+    ]
     with pytest.raises(InputError, match="no namespace tema-2"):
         scanned(objects, namespaces=["tema-2"])
 
@@ -70,7 +74,11 @@ def test_an_old_crash_loop_that_serves_nothing_comes_last_however_lately_it_cras
 
 def test_a_dead_node_is_one_fault_whatever_it_takes_down():
     objects = cluster_with_faults(3, 0, NOW)
-    down = {"status": "Unknown", "lastTransitionTime": stamp(NOW - 200), "reason": "NodeStatusUnknown"}
+    down = {
+        "status": "Unknown",
+        "lastTransitionTime": stamp(NOW - 200),
+        "reason": "NodeStatusUnknown",
+    }
     objects["nodes"][""][2]["status"]["conditions"][0] |= down
     for pod in (pod for pods in objects["pods"].values() for pod in pods):
         if pod["spec"]["nodeName"] == "node-2":

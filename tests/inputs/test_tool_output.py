@@ -50,6 +50,12 @@ def flows(count, **fields):
     return "".join(f"{json.dumps(line)}\n" for line in lines)
 
 
+def as_jq_prints(lines):
+    return "\n".join(
+        json.dumps(json.loads(one), indent=2, sort_keys=True) for one in lines.splitlines()
+    )
+
+
 def chart(separator=",", slow="1.2 s", usual="900 µs"):
     rows = [["Time", "n1 sda", "n2 sda", "n3 sda"]]
     rows += (
@@ -80,6 +86,19 @@ def chart(separator=",", slow="1.2 s", usual="900 µs"):
         (info("ok", "faulty", "ok", "ok"), "drive_reported_unusable", "/data"),
         (info("ok", "ok", "down", "ok"), "server_reported_down", "h2"),
         (flows(4, drop_reason_desc="POLICY_DENIED"), "flows_denied_by_policy", "api-0"),
+        (
+            as_jq_prints(flows(4, drop_reason_desc="POLICY_DENIED")),
+            "flows_denied_by_policy",
+            "api-0",
+        ),
+        (as_jq_prints(json.dumps(info("ok", "ok", "down", "ok"))), "server_reported_down", "h2"),
+        (chart().replace("sda", "SDA"), "slow_drive", "sda"),
+        (chart().replace("\n", ",seen\n"), "slow_drive", "sda"),
+        (
+            "\n".join(",".join(row.split(",")[::-1]) for row in chart().split("\n")),
+            "slow_drive",
+            "sda",
+        ),
         (chart(), "slow_drive", "sda"),
         ("sep=;\r\n" + chart(";", "1,2 s", "0,9 ms"), "slow_drive", "sda"),
         ('cilium_bpf_map_pressure{map_name="ct4_global"} 1\n', "cilium_bpf_map_full", "x"),

@@ -14,6 +14,7 @@ from unicodedata import normalize
 from rca.errors import InputError
 from rca.parsing import MAX_DUMPED_BYTES, MB, parse_each, text_of
 from rca.sources.files.archive import File, plain_name, readable
+from rca.text.stamps import MONTHS
 
 HEAD_BYTES = 16_384  # by which a format is recognised
 MAX_LINE = 65_536  # characters; the rest of a longer line is passed over
@@ -26,6 +27,10 @@ _TERMINAL = re.compile(
 )
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _WARNING = re.compile(r"^(?:Warning: |W\d{4} ).*", re.MULTILINE)  # from kubectl, among its output
+# How journalctl and `dmesg -T` begin a line in a Korean locale.
+_KOREAN_MONTH = re.compile(
+    r"(?m)^(?P<weekday>\[[월화수목금토일] )? ?(?P<month>[1-9]|1[0-2])월(?= [ \d]\d \d\d:\d\d:)"
+)
 _CLOSING = re.compile(r"\n(?:```|Cluster info dumped to .*)\s*\Z")
 
 
@@ -136,5 +141,12 @@ def plain(text: str) -> str:
         text = _COLOUR.sub("", text)
     if "\r" in text:
         text = text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
-    # macOS takes Hangul syllables apart.
-    return text if text.isascii() else normalize("NFC", text.replace("\xa0", " "))
+    if text.isascii():
+        return text
+    text = normalize("NFC", text.replace("\xa0", " "))  # macOS takes Hangul syllables apart
+    return _KOREAN_MONTH.sub(_in_english, text)
+
+
+def _in_english(date: re.Match[str]) -> str:
+    """Nothing reads the day of the week, so any will do."""
+    return ("[Mon " if date["weekday"] else "") + MONTHS[int(date["month"]) - 1].title()

@@ -111,6 +111,8 @@ class _WithDocument:
 
 
 def _documents(data: bytes, name: str, zone: str) -> list[Document]:
+    if not data.strip():
+        raise InputError(f"{name}: is empty")
     parsed = parse_written(data, name)
     parts: list[Any] = parsed[0] if len(parsed) == 1 and isinstance(parsed[0], list) else parsed
     documents = []

@@ -176,7 +176,8 @@ class Reading:
                 envelope, from_host = None, False
             stream = self._writers.of_log(content.path, from_host)
             reader = LogReader(tally, partial(self._stamps, file.alone), self._writers.completed)
-            yield from reader.batches(content.lines(), stream, envelope, marked)
+            batches = reader.batches(content.lines(), stream, envelope, marked)
+            yield from batches if stream.pod else map(self._writers.reassigned, batches)
         for stamps in reader.stamps.values():
             if stamps.offset or (stamps.offset == 0 and not stamps.in_container):
                 self._gathered.clock.assumed(stamps.offset)

@@ -23,7 +23,11 @@ ONE_RECORD = 60  # seconds between two stamps within which the lines between the
 
 _REPEATS = re.compile(r"==== REPEATS ([1-9]\d{0,11}) until (\S+) ====", re.ASCII)
 # What a collector writes in place of a log that it could not get.
-_REFUSALS = ("Request log error: ", "unable to retrieve container logs for ")
+_REFUSALS = (
+    "Request log error: ",
+    "Create log request error: ",
+    "unable to retrieve container logs for ",
+)
 
 
 def read_log(file: IO[bytes], stream: LogStream, tally: Counter[str]) -> Iterator[LogLine]:

@@ -9,7 +9,7 @@ from rca.kube.cluster import Cluster, items_of
 from rca.kube.fields import Fields
 from rca.sources.files.content import origin_of
 from rca.state import Target
-from rca.state.raw import LogStream, Objects
+from rca.state.raw import LogLine, LogStream, Objects
 
 HOSTS_FOLDER = "_nodes"  # in place of a namespace: each host's journal, by unit
 
@@ -31,6 +31,12 @@ _LAYOUTS = [
 _PREVIOUS = re.compile(r"[-._]prev(?:ious)?\b")
 _SEPARATOR = re.compile(r"[-._ ]")
 _HOST_LOG = re.compile(r"(?i)dmesg|kern|journal|syslog|messages|kubelet|containerd|crio|serial")
+# A failure to make a sandbox is the node's own, and a crash loop says less than the pod's own log.
+_CANNOT_START = re.compile(r'failed to \\?"StartContainer\\?" for \S+ with (?!CrashLoopBackOff)')
+_SYNCED_POD = (
+    re.compile(r' pod="(?P<namespace>[\w-]+)/(?P<pod>[\w.-]+)"'),
+    re.compile(r'\("(?P<pod>[a-z\d.-]+)_(?P<namespace>[a-z\d-]+)\('),  # before 1.21
+)
 _LOG_FOLDERS = ("log", "logs")  # as in /var/log/pods, where the folder is no node's name
 
 
@@ -71,6 +77,7 @@ class Writers:
         self._namespaces = {name: namespace for namespace, name in self._pods}
         self._nodes = {node.text("metadata.name") for node in items_of(objects, "nodes")}
         self._nodes |= {pod.text("spec.nodeName") for pod in self._pods.values()}
+        self._log_names = {path.name for path in log_paths}
         self._last_runs: dict[PurePosixPath, int] = {}
         for path in log_paths:
             if stream := pod_log_at(path):
@@ -97,14 +104,22 @@ class Writers:
         return stream
 
     def of_log(self, path: PurePosixPath, from_host: bool) -> LogStream:
-        """A log that names no writer is taken for that of the thing asked about."""
+        """A log that names no writer is that of the thing asked about, unless another is so named."""
         stream, target = self.of_file(path), self._target
         if from_host or (not stream.pod and _HOST_LOG.search(path.name)):
             return LogStream(node=stream.node or self._only_node(), origin=stream.origin)
         if stream.pod or stream.node or self._pods or self._last_runs:
             return stream
-        name = target.pod or target.service or path.name.partition(".")[0]
+        name = target.pod or target.service
+        if not name or (name not in path.name and any(name in other for other in self._log_names)):
+            name = path.name.partition(".")[0]
         return stream._replace(namespace=target.namespace, pod=name, node=target.node)
+
+    def reassigned(self, lines: list[LogLine]) -> list[LogLine]:
+        """With no pod objects, a pod takes the kubelet's lines on why it cannot start."""
+        if self._pods:
+            return lines
+        return [_to_its_pod(line) if "Error syncing pod" in line.text else line for line in lines]
 
     def host_of(self, path: PurePosixPath) -> str:
         return self.of_file(path).node or self._only_node()
@@ -144,6 +159,14 @@ class Writers:
                 time = state.time("running.startedAt") or state.time("terminated.startedAt")
                 return time.timestamp() if time else None
         return None
+
+
+def _to_its_pod(line: LogLine) -> LogLine:
+    if not line.stream.pod and _CANNOT_START.search(line.text):
+        for form in _SYNCED_POD:
+            if found := form.search(line.text):
+                return line._replace(stream=placed(line.stream, found["namespace"], found["pod"]))
+    return line
 
 
 def _run(path: PurePosixPath) -> int:

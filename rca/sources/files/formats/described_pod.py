@@ -8,7 +8,7 @@ from rca.state.raw import Object
 
 _PROBE = re.compile(
     r"(?P<action>\S+) (?P<where>.*?) ?delay=(\d+)s timeout=(\d+)s period=(\d+)s "
-    r"#success=(\d+) #failure=(\d+)"
+    r"(?:#success|successThreshold)=(\d+) (?:#failure|failureThreshold)=(\d+)"
 )
 _TIMINGS = (
     "initialDelaySeconds",

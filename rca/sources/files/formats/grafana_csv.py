@@ -9,13 +9,15 @@ from itertools import dropwhile
 
 from rca.errors import InputError
 from rca.sources.files.content import Content
+from rca.sources.files.formats.logs import may_be_a_log
 from rca.sources.files.formats.scrape import labels_in
 from rca.sources.files.gathered import Format, Gathered
 from rca.sources.files.snapshot_metrics import finite_samples
 from rca.state.raw import Series
 
 _HEADER = re.compile(
-    r'(?im)^[ ,;\t]*(?:"?(?:series|metric)"? *[,;\t] *)?"? *(?:time|timestamp|시간) *"? *([,;\t])'
+    r'(?im)^ *"? *(?:time|timestamp|시간) *"? *([,;\t])'
+    r'|([,;\t]) *"? *(?:time|timestamp|시간) *"? *(?:\2|$)'
 )
 _TIME_COLUMNS = ("time", "timestamp", "시간")
 _VALUE = re.compile(r"([-+]?[\d.,]*\d(?:[eE][-+]?\d+)?) ?(.{0,12})")
@@ -39,13 +41,23 @@ _EXPORT_SUFFIX = re.compile(r"-data-.*")  # Grafana names the file <panel>-data-
 
 
 def recognises(content: Content) -> bool:
-    return bool(_HEADER.search("\n".join(content.first_lines[:5])))
+    """A header with a column of times, and rows below it."""
+    lines = content.first_lines[:6]
+    header = next((n for n, line in enumerate(lines) if _HEADER.search(line)), None)
+    if header is None or may_be_a_log(content.path) or lines[0].lstrip().startswith(("{", "[")):
+        return False
+    delimiter = _delimiter(content)
+    return all(delimiter in row for row in lines[header + 1 : header + 3])
 
 
 def read(content: Content, gathered: Gathered) -> None:
     points: defaultdict[str, list[tuple[float, float]]] = defaultdict(list)
     units: dict[str, str] = {}
-    for line, legend, time, cell in _cells(content):
+    cells = list(_cells(content))
+    numeric = {legend for _, legend, _, cell in cells if _VALUE.fullmatch(cell)}
+    for line, legend, time, cell in cells:
+        if legend not in numeric:  # a column of remarks
+            continue
         try:
             moment = gathered.clock.read(time)
             if moment and cell.lower() not in _NO_VALUE:
@@ -69,7 +81,7 @@ def _cells(content: Content) -> Iterator[tuple[int, str, str, str]]:
     )
     rows = ([cell.strip() for cell in row] for row in reader)
     try:
-        rows_ = dropwhile(lambda row: not set(map(str.lower, row[:3])) & {*_TIME_COLUMNS}, rows)
+        rows_ = dropwhile(lambda row: not set(map(str.lower, row)) & {*_TIME_COLUMNS}, rows)
         header = next(rows_, [])
         names = [name.lower() for name in header]
         time = next((n for n, name in enumerate(names) if name in _TIME_COLUMNS), 0)
@@ -89,7 +101,7 @@ def _cells(content: Content) -> Iterator[tuple[int, str, str, str]]:
 
 
 def _delimiter(content: Content) -> str:
-    return header[1] if (header := _HEADER.search(content.head)) else ","
+    return header[1] or header[2] if (header := _HEADER.search(content.head)) else ","
 
 
 def _quantity(cell: str, content: Content) -> tuple[float, str]:
@@ -114,7 +126,7 @@ def _identity(legend: str, panel: str, unit: str) -> tuple[str, dict[str, str]]:
     name = title if title.endswith(unit) else f"{title}_{unit}"
     if query := _QUERY.fullmatch(legend):
         return query[1] or name, labels_in(query[2])
-    words = re.findall(r"[\w./:-]*\w", legend)
+    words = re.findall(r"[\w./:-]*\w", legend.lower())
     places = [word for word in words if _DEVICE.fullmatch(word) or word.startswith("/")]
     others = [word for word in words if word not in places]
     if not places:

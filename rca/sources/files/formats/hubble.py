@@ -1,12 +1,14 @@
 """`hubble observe -o json`. Calls become edges, and drops become lines as Hubble prints them."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from rca.kube.fields import Fields
+from rca.kube.pod_names import without_suffix
 from rca.sources.files.content import Content
 from rca.sources.files.envelopes import record_in
 from rca.sources.files.gathered import Format, Gathered, Setting
@@ -15,7 +17,8 @@ from rca.state.raw import LogLine, LogStream, Series
 FEWEST_DROPS = 3  # a connection that is really wanted tries again
 
 _FLOW = re.compile(
-    r'(?m)^\{(?:"flow": ?\{|"lost_events":|"node_status":|"time":.{0,200}"verdict":)'
+    r'\A[\s\[]*\{\s*"(?:flow|lost_events|node_status)"\s*:\s*\{|(?m:^\{"flow": ?\{)'
+    r'|\A[\s\[]*\{(?=(?s:.{0,4000}?)"verdict": ?"[A-Z])(?=(?s:.{0,4000}?)"node_name":)'
 )
 # What a healthy cluster drops all day: IPv6 neighbour discovery, and packets for deleted pods.
 _ROUTINE = (
@@ -33,8 +36,6 @@ _WORDS = {
     "FIB_LOOKUP_FAILED": "FIB lookup failed",
 }
 _REASON_CODES = {133: "POLICY_DENIED", 181: "POLICY_DENY"}  # older releases give only the number
-# The endings that a ReplicaSet, a DaemonSet or a StatefulSet gives its pods' names.
-_POD_ENDING = re.compile(r"(?:-[b-df-hj-np-tv-z2-9]{6,10})?-[b-df-hj-np-tv-z2-9]{5}$|-\d+$")
 
 
 class _End(NamedTuple):
@@ -55,14 +56,12 @@ class _Drop(NamedTuple):
 def read(content: Content, gathered: Gathered) -> None:
     calls: dict[tuple[_End, _End], float] = {}
     drops: defaultdict[_Drop, list[float]] = defaultdict(list)
-    tally: Counter[str] = Counter()
-    for line in filter(str.strip, chain.from_iterable(content.lines())):
-        record = Fields(record_in(line))
+    read = gathered.raw.coverage.read
+    for record in _records(content, gathered):
         flow = record["flow"] or record
         if not (moment := flow.time("time")) or not flow.text("verdict"):
-            tally["broken"] += line.startswith("{") and not record
             continue
-        tally["flows"] += 1
+        read["flows"] = read.get("flows", 0) + 1
         time, source, destination = (
             moment.timestamp(),
             _end(flow, "source"),
@@ -74,11 +73,22 @@ def read(content: Content, gathered: Gathered) -> None:
         dropped = flow.text("verdict") == "DROPPED" and flow.number("event_type.type") != _VERDICT
         if dropped and (drop := _drop(flow, source, destination)):
             drops[drop].append(time)
-    read = gathered.raw.coverage.read
-    read["flows"] = read.get("flows", 0) + tally["flows"]
-    if tally["broken"]:
-        gathered.gaps.append(f"{content.path.name} has lines that are not JSON: {tally['broken']}")
     gathered.later.append(partial(_add, calls, drops, content.origin, gathered))
+
+
+def _records(content: Content, gathered: Gathered) -> Iterator[Fields]:
+    """One on each line, as Hubble writes them, or as jq prints them again."""
+    if content.head.lstrip().startswith(("[", "{\n")):
+        for document in gathered.sound(content.documents()):
+            yield from map(Fields, document if isinstance(document, list) else [document])
+        return
+    broken = 0
+    for line in chain.from_iterable(content.lines()):
+        record = record_in(line)
+        broken += line.startswith("{") and not record
+        yield Fields(record)
+    if broken:
+        gathered.gaps.append(f"{content.path.name} has lines that are not JSON: {broken}")
 
 
 def _end(flow: Fields, side: str) -> _End:
@@ -92,7 +102,7 @@ def _end(flow: Fields, side: str) -> _End:
         *flow.texts(f"{side}_names"),
     )
     name = next(filter(None, names), flow.text(f"IP.{side}"))
-    return _End(namespace, pod, workload or _POD_ENDING.sub("", pod), str(name))
+    return _End(namespace, pod, workload or without_suffix(pod), str(name))
 
 
 def _opens_a_call(flow: Fields) -> bool:

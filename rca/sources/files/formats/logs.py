@@ -17,6 +17,7 @@ _LOG_NAME = re.compile(
 _COLLECTORS_OWN = re.compile(
     r"cilium-sysdump\.log|hubble-observe-.*\.log|(?:must-)?gather(?:-debug)?\.logs?|.*-logs-errors\.log"
 )
+_PAGE = re.compile(r"(?i)<(?:!doctype|html|head|table)")  # collectors also save events as a page
 _LEVEL = re.compile(r"^.{0,40}?(?:\b(?:INFO|WARN|WARNING|ERROR|DEBUG|FATAL)\b|\blevel=\w)")
 _RECORD_KEYS = {"msg", "message", "log", "MESSAGE", "level", "severity", "event", "auditID"}
 _RECORD_KEYS |= {"@timestamp", "timestamp", "time", "ts", "__REALTIME_TIMESTAMP"}
@@ -44,7 +45,7 @@ def has_level(line: str) -> bool:
 
 def has_log_lines(content: Content) -> bool:
     lines = [line for line in content.first_lines if line[0] not in " \t"]
-    if content.is_binary or not lines:
+    if content.is_binary or not lines or _PAGE.match(lines[0]):
         return False
     if START.match(lines[0]) or envelope_of(lines):
         return True

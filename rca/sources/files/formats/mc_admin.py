@@ -9,12 +9,11 @@ from urllib.parse import urlsplit
 from rca.errors import InputError
 from rca.kube.fields import Fields
 from rca.sources.files.content import Content
+from rca.sources.files.formats.logs import is_json_log
 from rca.sources.files.gathered import Format, Gathered, Setting
 from rca.state.raw import Series
 
-_INFO = re.compile(
-    r'\s*\{\s*"(?:status|mode|info|backend)"\s*:(?s:.{0,2000}?)"(?:deploymentID|buckets|backendType|standardSCParity)"\s*:'
-)
+_INFO = re.compile(r'"(?:deploymentID|backendType|standardSCParity)"\s*:|"info":\s*\{\s*"buckets":')
 _SIZES = {
     "total_bytes": "totalspace",
     "used_bytes": "usedspace",
@@ -95,4 +94,11 @@ def _of_sets(backend: Fields, online: Counter[tuple[int, int]]) -> Iterator[_Sam
             yield "minio_cluster_erasure_set_write_quorum", labels, data + (data == parity)
 
 
-FORMAT = Format("mc admin info", lambda content: _INFO.match(content.head), read)
+def recognises(content: Content) -> bool:
+    """MinIO's JSON log has a deployment's id too, and an object may quote anything."""
+    head = content.head.lstrip()
+    is_other = is_json_log(content) or '"metadata"' in head
+    return head.startswith("{") and not is_other and bool(_INFO.search(head))
+
+
+FORMAT = Format("mc admin info", recognises, read)

@@ -46,8 +46,9 @@ def read(content: Content, gathered: Gathered) -> None:
 
 
 def _may_hold_logs(content: Content) -> bool:
-    """The stream of `kubectl cluster-info dump` begins with the nodes."""
-    return bool(re.search(r"NodeList|nodeInfo|kubernetes.io/hostname", content.head))
+    """The stream of `kubectl cluster-info dump` begins with the nodes, and is indented."""
+    is_indented = "\n " in content.head  # else it may be all one line, too long to read as a line
+    return is_indented and bool(re.search("NodeList|nodeInfo|kubernetes.io/hostname", content.head))
 
 
 def _without_logs(content: Content, gathered: Gathered) -> str:
