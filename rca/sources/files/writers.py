@@ -104,7 +104,7 @@ class Writers:
         return stream
 
     def of_log(self, path: PurePosixPath, from_host: bool) -> LogStream:
-        """A log that names no writer is that of the thing asked about, unless another is so named."""
+        """A log that names no writer is the target's, unless another is named after it."""
         stream, target = self.of_file(path), self._target
         if from_host or (not stream.pod and _HOST_LOG.search(path.name)):
             return LogStream(node=stream.node or self._only_node(), origin=stream.origin)
