@@ -26,8 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 async def run(args: argparse.Namespace, settings: "Settings") -> int:
     from rca.cli.runs import run_all
-    from rca.runs.request import options_from
     from rca.sources.fake.demo import demo_document
 
     inputs = [Input(demo_document(args.scenario))]
-    return await run_all(inputs, options_from(settings, seed=args.seed), args, settings)
+    return await run_all(inputs, args, settings, seed=args.seed)

@@ -82,12 +82,9 @@ async def _run(
     )
 
     from rca.cli.runs import run_all
-    from rca.runs.request import options_from
 
-    options = options_from(
-        settings, live=live, seed=args.seed, wait_for_evidence=args.wait_for_evidence
-    )
-    return await run_all(inputs, options, args, settings)
+    options = {"live": live, "seed": args.seed, "wait_for_evidence": args.wait_for_evidence}
+    return await run_all(inputs, args, settings, **options)
 
 
 def _typed(args: argparse.Namespace, settings: "Settings") -> list[Input]:
