@@ -67,15 +67,20 @@ async def break_and_mend(lab, site, rca, api, channel):
     for command in ways_back:
         lab.run("sh", "-c", command)
     lab.kubectl("-n", site, "delete", "pod", "-l", "app=indexer")
+    for app in CAUSES:
+        lab.wait_for_log(site, app, "INFO")
     now = datetime.now(UTC).isoformat()
     await api.fire(*(one | {"status": "resolved", "endsAt": now} for one in alerts.values()))
+    looking_back = {
+        app: rca.start("investigate", "-n", site, "--service", app, "--at", then, "--json")
+        for app in CAUSES
+    }
     watched = rca("recheck", ids["worker"], "--watch", "2m", "--hold", "2s", "--json")
     assert watched.returncode == 0, watched
     assert {symptom["outcome"] for symptom in json.loads(watched.stdout)["symptoms"]} == {"gone"}
 
-    for app in CAUSES:
-        later = rca("investigate", "-n", site, "--service", app, "--at", then, "--json")
-        the_change_behind(json.loads(later.stdout), app)
+    for app, run in looking_back.items():
+        the_change_behind(json.loads(run.communicate(timeout=180)[0]), app)
 
     def told():
         return [
