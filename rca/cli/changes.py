@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from rca.cli.flags import duration
 from rca.cli.live_flags import add_source_flags
+from rca.cli.reader_flags import add_reader_flags, check_language
 from rca.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--since", type=duration, default=3600, metavar="TIME", help="such as 30m (default: 1h)")
     add("--undo", action="store_true", help="also print the way back from each change")
     add("--json", action="store_true", help="print one JSON object")
-    add("--timezone", metavar="ZONE", help="for the times shown (default: this machine's)")
+    add_reader_flags(parser)
     add_source_flags(parser)
 
 
@@ -32,6 +33,7 @@ def run(args: argparse.Namespace, settings: "Settings") -> int:
     from rca.runs.changes import changes_in
     from rca.state import Target
 
+    check_language(args)
     if any(
         name is not None and not name.strip() for name in (args.path, args.namespace, args.node)
     ):

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from rca.cli.flags import add_catalog_flag, duration
 from rca.cli.live_flags import add_source_flags
+from rca.cli.reader_flags import add_reader_flags, check_language
 from rca.errors import InputError
 
 if TYPE_CHECKING:
@@ -38,6 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--live", action="store_true", help="read the live sources for a run that was of files")
     add("--json", action="store_true", help="print one JSON object")
+    add_reader_flags(parser)
     add_catalog_flag(parser)
     add_source_flags(parser)
 
@@ -48,14 +50,13 @@ async def run(args: argparse.Namespace, settings: "Settings") -> int:
     from rca.runs.lookup import find
     from rca.runs.recheck import recheck_run
 
+    check_language(args)
     if args.hold is not None and args.hold >= args.watch:
         raise InputError("--hold needs a longer --watch")
     state = await find(settings, args.id)
     name = state.incident.id
-    say, zone = (
-        translator(settings.language),
-        ZoneInfo(settings.timezone) if settings.timezone else None,
-    )
+    say = translator(settings.language or state.options.language)
+    zone = ZoneInfo(settings.timezone) if settings.timezone else None
 
     def headline(result: "Recheck") -> str:
         return f"{result.time.astimezone(zone):%F %T %Z}  {name}: {say(HEADLINES[result.verdict])}"

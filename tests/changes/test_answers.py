@@ -53,7 +53,7 @@ def test_recovery_is_claimed_only_if_the_run_saw_it(state):
 
 def test_the_change_to_blame_is_not_crowded_out_by_later_ones(state):
     state.changes += (change(minute, f"label {minute} was set") for minute in range(1, 40))
-    assert "its limit was lowered (Helm) That change led" in told(state, "who changed what?")
+    assert "made with Helm. That change led to the fault." in told(state, "who changed what?")
 
 
 def test_a_confirmed_cause_comes_before_the_runs_own(state):

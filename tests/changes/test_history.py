@@ -1,5 +1,6 @@
 """The record that `rca serve` keeps, of a real API server."""
 
+import asyncio
 import json
 import os
 import sqlite3
@@ -13,6 +14,7 @@ import pytest
 
 from rca.detect.changes.listing import list_changes
 from rca.settings import Settings
+from rca.settings.sources import HistorySettings
 from rca.sources.attempt import Attempt
 from rca.sources.history import store
 from rca.sources.history.gathering import read_live
@@ -21,6 +23,7 @@ from rca.sources.history.watching import remembering
 from rca.state import Target, Window
 from testbed.command import eventually
 from testbed.programs import need
+from testbed.serving import server_settings, serving
 
 
 class Site:
@@ -111,6 +114,22 @@ def test_former_values_and_deleted_objects_are_kept_and_can_be_put_back(site):
     earlier = site.objects_at(then)
     assert earlier["configmaps"][0]["data"] == {"workers": "four"}
     assert earlier["rolebindings"] == []
+
+
+async def test_a_worker_without_the_disk_reads_the_record_from_the_server(site, temporal, tmp_path):
+    with site.watched():
+        site.set(workers="5")
+        local = site.listed(1).changes
+    settings = server_settings(temporal, tmp_path / "data", token="open-sesame")
+    settings.sources.kubernetes.history.folder = site.folder
+
+    async def read_with(token):
+        site.sources.kubernetes.history = HistorySettings(url=settings.server.url, token=token)
+        return await asyncio.to_thread(site.listed)
+
+    async with serving(settings):
+        assert (await read_with("open-sesame")).changes == local
+        assert "401" in (await read_with("wrong")).not_known[-1]
 
 
 def test_a_restart_loses_nothing_and_leaves_no_gap(site):

@@ -125,8 +125,9 @@ def changes(state: State) -> Iterator[Statement]:
     """Oldest first. Of too many, those that bear on the fault are kept, and then the newest."""
     ranked = sorted(state.changes, key=lambda change: change.role in ("led_to", "ended"))
     for change in (change for change in state.changes if change in ranked[-2 * MOST :]):
-        who = f" ({change.who})" if change.who else ""
-        yield said(_at(change.time, (change.summary or change.object) + who), change.evidence_id)
+        yield said(_at(change.time, change.summary or change.object), change.evidence_id)
+        if change.who:
+            yield said(f"That change was made with {change.who}.", change.evidence_id)
         yield said(_ROLES[change.role], change.evidence_id)
     if is_corrected(state):
         yield from verdict(state)
