@@ -7,14 +7,14 @@ from rca.detect.changes import nodes, undo, wording
 from rca.detect.changes.affected import Affected
 from rca.detect.changes.edit import UNKNOWN, Edit
 from rca.detect.changes.objects import Additions, rebuilt_edits
-from rca.detect.changes.remembered import with_remembered
+from rca.detect.changes.remembered import with_ends, with_remembered
 from rca.detect.changes.series import with_series
 from rca.detect.objects.inspection import Inspection
 from rca.sources.history.differences import Difference, field_name
 from rca.sources.history.recall import LOOKBACK
 from rca.state import Change
 
-__all__ = ["LOOKBACK", "find_changes", "with_series"]
+__all__ = ["LOOKBACK", "find_changes", "with_ends", "with_series"]
 
 
 def find_changes(cluster: Inspection, since: datetime | None = None) -> list[Change]:

@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator
 from rca.detect.changes.edit import Edit, together
 from rca.detect.changes.objects import Additions
 from rca.detect.objects.inspection import Inspection
+from rca.kube.finding import Finding
 from rca.kube.resources import Resource
 from rca.sources.history.differences import Difference, Path
+from rca.sources.history.failures import RECOVERED_AT
 from rca.sources.history.recall import EDITS
 
 Identity = tuple[str, str, str]
@@ -41,6 +43,15 @@ def with_remembered(
         recreated = edits[0].action == "deleted"
         others += (e for e in edits if e.action != "created" or recreated or additions.holds(e))
     return others
+
+
+def with_ends(cluster: Inspection, findings: Iterable[Finding]) -> Iterator[Finding]:
+    """What a pod from the record shows is over, if the record saw its workload recover."""
+    for finding in findings:
+        entity = finding.entity
+        pod = cluster.pods.get((entity.namespace, entity.name)) if entity.kind == "pod" else None
+        ended = pod.time(RECOVERED_AT) if pod and finding.standing == "abnormal" else None
+        yield finding.until(ended) if ended else finding
 
 
 def _remembered(cluster: Inspection) -> Iterator[Edit]:

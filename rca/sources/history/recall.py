@@ -12,6 +12,7 @@ from rca.settings.sources import HistorySettings
 from rca.sources.attempt import Attempt, some
 from rca.sources.history import store
 from rca.sources.history.differences import Difference, reverted
+from rca.sources.history.failures import restore_pods
 from rca.state.raw import Object, Objects
 
 EDITS = "edits"  # the record's edits travel with the objects, as one more kind
@@ -70,8 +71,7 @@ def as_it_was(
     recalled = add_history(objects, settings, attempt, namespaces, (moment - LOOKBACK, moment))
     if recalled:
         rewind(objects, recalled.edits, moment)
-        for pod in recalled.pods:
-            _put(objects, "pods", pod)
+        restore_pods(objects, recalled.spells, moment.timestamp())
     if datetime.now(UTC) - moment > timedelta(minutes=15):
         known = recalled and recalled.start <= moment.timestamp()
         what = "The status of objects, but for failing pods," if known else "Kubernetes objects"
@@ -104,12 +104,6 @@ def rewind(objects: Objects, edits: list[Object], moment: datetime) -> None:
                 named[name] = reverted(named[name], map(Difference.from_json, edit["differences"]))
     for (plural, namespace), named in lists.items():
         objects[plural][namespace] = list(named.values())
-
-
-def _put(objects: Objects, plural: str, item: Object) -> None:
-    name, namespace = item["metadata"]["name"], item["metadata"]["namespace"]
-    if (items := objects.get(plural, {}).get(namespace)) is not None:
-        items[:] = [*(other for other in items if other["metadata"]["name"] != name), item]
 
 
 def _fetch(

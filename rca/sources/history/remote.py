@@ -7,7 +7,7 @@ import httpx
 
 from rca.connection import SourceError, headers, refused, tls_context, unreachable
 from rca.settings.sources import HistorySettings
-from rca.sources.history.store import Recalled
+from rca.sources.history.store import Recalled, Spell
 
 
 def recall(
@@ -28,6 +28,8 @@ def recall(
         raise refused(settings.url, reply.status_code, reply.reason_phrase)
     try:
         found = reply.json()
-        return Recalled(**found) if found else None
-    except (ValueError, TypeError):
+        if not found:
+            return None
+        return Recalled(**found | {"spells": [Spell(*spell) for spell in found["spells"]]})
+    except (ValueError, TypeError, KeyError):
         raise SourceError(f"{settings.url} did not answer as `rca serve` does") from None

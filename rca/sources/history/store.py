@@ -42,12 +42,20 @@ COMMIT;
 """
 
 
+class Spell(NamedTuple):
+    """A time for which a pod failed in one way."""
+
+    since: float
+    until: float | None  # None if it still does
+    pod: Object
+
+
 class Recalled(NamedTuple):
     start: float  # nothing is known of the time before
     gaps: list[tuple[str, float, float]]  # kind, start, end
     edits: list[Object]  # oldest first
     events: list[Object]
-    pods: list[Object]  # those that were failing at the moment asked about
+    spells: list[Spell]  # those that had not ended by the moment asked about
     cut: bool
 
 
@@ -108,22 +116,22 @@ def recall(path: Path, namespaces: Sequence[str], since: float, moment: float) -
             if not _version(db, path):
                 return None
 
-            def bodies(topic: str, when: str) -> list[Any]:
+            def records(topic: str, when: str) -> list[tuple[float, float | None, Any]]:
                 # Past the limit, those nearest to the moment are kept.
                 rows = db.execute(
-                    f"SELECT time, rowid, body FROM records WHERE topic = '{topic}' AND {when} "
-                    f"{place} ORDER BY abs(time - :moment) LIMIT {MOST_RECALLED}",
+                    f"SELECT time, rowid, until, body FROM records WHERE topic = '{topic}' "
+                    f"AND ({when}) {place} ORDER BY abs(time - :moment) LIMIT {MOST_RECALLED}",
                     given,
                 )
-                return [orjson.loads(body) for *_, body in sorted(rows)]
+                return [(at, until, orjson.loads(body)) for at, _, until, body in sorted(rows)]
 
             found = (
-                bodies("edits", "until >= :since"),
-                bodies("events", "until >= :since"),
-                bodies("pods", "time <= :moment AND until >= :moment"),
+                [edit for *_, edit in records("edits", "until >= :since")],
+                [event for *_, event in records("events", "until >= :since")],
+                list(map(Spell._make, records("pods", "until >= :moment OR until IS NULL"))),
             )
             (start,) = db.execute("SELECT start FROM horizon").fetchone()
-            cut = any(len(records) == MOST_RECALLED for records in found)
+            cut = any(len(part) == MOST_RECALLED for part in found)
             return Recalled(start, _gaps(db, since, _has_writer(path)), *found, cut)
     except sqlite3.Error as error:
         raise RcaError(f"cannot read {path}: {error}") from None
