@@ -1,6 +1,6 @@
 """Recall on real runbooks, and speed on a large index.
 
-    python -m benchmarks.retrieval recall RUNBOOKS [--opensearch] [--held-out]
+    python -m benchmarks.retrieval recall RUNBOOKS [--opensearch] [--model FOLDER]
     python -m benchmarks.retrieval speed RUNBOOKS [--opensearch] [--passages 50000]
 
 RUNBOOKS is a folder with the runbooks of github.com/prometheus-operator/runbooks. `--opensearch`
@@ -41,10 +41,10 @@ PRODUCTS = ["kubernetes", "minio", "cilium", "ceph"]
 
 def recall(args: argparse.Namespace, settings: Settings) -> None:
     index(settings, [args.runbooks])
-    queries = QUERIES["held_out" if args.held_out else "tuning"]
-    for halves in get_args(Halves):
-        right = len(queries) - len(missed(settings, queries, halves))
-        print(f"{halves:9} {right}/{len(queries)} in the top 5 ({right / len(queries):.1%})")
+    print("Queries with the right runbook in the top 5")
+    for name, queries in QUERIES.items():
+        right = {h: len(queries) - len(missed(settings, queries, h)) for h in get_args(Halves)}
+        print(f"{name:16} of {len(queries):3}:", ", ".join(f"{h} {n}" for h, n in right.items()))
 
 
 def speed(args: argparse.Namespace, settings: Settings) -> None:
@@ -116,7 +116,7 @@ def main() -> None:
     parser.add_argument("what", choices=["recall", "speed"])
     parser.add_argument("runbooks", type=Path)
     parser.add_argument("--opensearch", action="store_true")
-    parser.add_argument("--held-out", action="store_true")
+    parser.add_argument("--model", help="another embedding model, as a folder or OWNER/NAME")
     parser.add_argument("--passages", type=int, default=50_000)
     parser.add_argument("--sample", type=int, default=1000)
     args = parser.parse_args()
@@ -125,7 +125,9 @@ def main() -> None:
 
     server = opensearch_server("-Xms1g -Xmx1g") if args.opensearch else nullcontext("")
     with server as url, TemporaryDirectory() as folder:
-        values = {"data_dir": folder, "knowledge": {"opensearch": {"url": url}}}
+        embedding = {"model": args.model} if args.model else {}
+        knowledge = {"opensearch": {"url": url}, "embedding": embedding}
+        values = {"data_dir": folder, "knowledge": knowledge}
         (recall if args.what == "recall" else speed)(args, Settings.model_validate(values))
 
 

@@ -9,10 +9,11 @@ from rca.knowledge.search.classify import described_by
 from rca.knowledge.search.matching import mentions
 from rca.knowledge.search.queries import own_words, unjudged
 from rca.knowledge.search.shipped import shipped_runbooks
-from rca.knowledge.search.signs import repeat_of
+from rca.knowledge.search.signs import is_error, repeat_of
 from rca.knowledge.search.stated_cause import stated_cause
 from rca.reason.case import Case
 from rca.reason.citations import itself
+from rca.reason.effects import says_why
 from rca.reason.sentence import sentence
 from rca.state import OTHER, Entity, Evidence, Hypothesis, Layer, Passage, RagEvidence, Symptom
 from rca.state.rag import SHIPPED
@@ -109,9 +110,17 @@ def _described(case: Case, seen: Sequence[Evidence], passages: list[Passage]) ->
 
 def _repeated(case: Case, seen: Sequence[Evidence], passages: list[Passage]) -> Matched:
     deciding, again = repeat_of(case.catalog, passages[0], seen)
-    # Slow or failing requests follow from any cause, so they cannot mark one.
-    general = {id_ for id_, signal in case.catalog.signals.items() if signal.user_facing}
-    return [item for item in deciding if item.error or item.signal not in general], again
+    if passages[0].cause:  # a failure mode, whose own rules will judge it
+        return deciding, again
+    return [item for item in deciding if _marks_one_cause(case, item)], again
+
+
+def _marks_one_cause(case: Case, item: Evidence) -> bool:
+    """A timeout or a crash may have another cause each time. The report only recalls the last."""
+    if not is_error(case.catalog, item):
+        return False
+    kind = case.catalog.kind_of(item)
+    return says_why(case, item) if kind else not item.accuses
 
 
 def _mentioned(case: Case, item: Evidence, passages: list[Passage]) -> bool:

@@ -1,12 +1,10 @@
 """What the site has taught: confirmed incidents that this one repeats, and the alert's runbook."""
 
-from pathlib import PurePath
 from typing import NamedTuple
 
 from rca.knowledge.index.roles import action_type
 from rca.knowledge.search.matching import names_alert
 from rca.state import Passage, State
-from rca.state.document import safe_name
 
 MOST = 2
 
@@ -18,15 +16,14 @@ class Precedent(NamedTuple):
 
 
 def precedents_of(state: State) -> list[Precedent]:
-    """Other incidents with the same errors on the same entities."""
+    """Those with the same errors on the same entities."""
     rag = state.rag
     repeated = {judged.id for judged in rag.evidence if judged.relevance == "HIGH"}
     passages = (*rag.initial_results, *rag.targeted_results)
     fixes = {p.document_id: p.content for p in passages if action_type(p.section) == "mitigation"}
     found: dict[str, Precedent] = {}
     for passage in rag.initial_results:
-        own = PurePath(passage.source).stem == safe_name(state.incident.id)
-        if passage.signals and passage.explanation and passage.id in repeated and not own:
+        if passage.signals and passage.explanation and passage.id in repeated:
             fix = fixes.get(passage.document_id, "")
             found.setdefault(passage.explanation, Precedent(passage, passage.explanation, fix))
     return list(found.values())[:MOST]

@@ -21,6 +21,7 @@ from tests.report import states
 
 LOST = "ERROR FLX-4412 seat lease revoked by the vendor daemon"
 FULL = "ERROR write /data/wal: no space left on device"
+TIMEOUT = "ERROR dial tcp 10.0.0.9:5432: i/o timeout"
 TRUTH, FIX = "It was not the rollout. The standby took the seat", "Stop the standby."
 CRASH = {"type": "event", "name": "BackOff", "raw": "Back-off restarting failed container app"}
 
@@ -97,10 +98,11 @@ def test_a_repeat_is_known_by_its_error_and_its_workload(site):
         assert "standby" not in markdown.render(state)
 
 
-def test_a_correction_is_shown_beside_an_error_that_says_why_and_is_no_support_for_it(site):
-    before = site.investigate(incident(FULL))
+@pytest.mark.parametrize("line", [FULL, TIMEOUT], ids=["says why", "has many causes"])
+def test_a_correction_that_cannot_decide_is_recalled_and_is_no_support_for_the_rules(site, line):
+    before = site.investigate(incident(line))
     confirm(site, before, TRUTH, FIX)
-    again = site.investigate(incident(FULL, id="2"))
+    again = site.investigate(incident(line, id="2"))
     assert (again.rca.root_cause, cited(again)) == (before.rca.root_cause, set())
     assert f"Seen before Incident INC-1. Confirmed cause: {TRUTH}" in screen(again)
     for render in FORMATS:

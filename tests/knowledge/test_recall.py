@@ -26,3 +26,4 @@ def test_hybrid_finds_the_runbook_on_both_backends(
         hybrid, *halves = (missed(settings, queries, h) for h in ("both", "keywords", "vectors"))
         assert len(hybrid) <= 0.1 * len(queries), hybrid
         assert len(hybrid) <= min(map(len, halves)), (hybrid, halves)
+        assert len(missed(settings, QUERIES["korean_tuning"], "both")) <= 3

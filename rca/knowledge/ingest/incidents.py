@@ -24,8 +24,9 @@ def incident_document(catalog: Catalog, state: State, cause: str, fix: str) -> t
     for item in shown:
         examples.setdefault(sign(catalog, item), item)
     incident, entities = state.incident, places(shown)[:MAX_SYMPTOMS]
+    alert = "" if incident.alert_name in incident.id else incident.alert_name
     front = {
-        "title": " ".join(filter(None, ("Incident", incident.id, incident.alert_name))),
+        "title": f"Incident {incident.id} {alert}".strip(),
         "document_type": "incident",
         "cause": mode,
         "signals": list(examples),

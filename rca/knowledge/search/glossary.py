@@ -11,22 +11,11 @@ Group = tuple[str, ...]
 
 def related_terms(query: str) -> list[str]:
     """The search terms of every other word for those in the query."""
-    groups = [*_groups_in(query), *(_korean()[stem] for stem in _stems().findall(query))]
+    said = _phrase(query)
+    groups = [group for phrase, group in _english().items() if phrase in said]
+    groups += (_korean()[stem] for stem in _stems().findall(query))
     related = dict.fromkeys(term for group in groups for word in group for term in terms(word))
-    own = set(terms(query))
-    return [term for term in related if term not in own]
-
-
-def with_usual_words(query: str) -> str:
-    """`a dead machine` becomes `a dead machine (node, down)`: small models know little jargon."""
-    said = _phrase(query)
-    usual = [word for word, *_ in _groups_in(query) if _phrase(word) not in said]
-    return f"{query} ({', '.join(usual)})" if usual else query
-
-
-def _groups_in(query: str) -> list[Group]:
-    said = _phrase(query)
-    return list(dict.fromkeys(group for phrase, group in _english().items() if phrase in said))
+    return [term for term in related if f" {term} " not in said]
 
 
 def _phrase(text: str) -> str:

@@ -10,7 +10,7 @@ from rca.knowledge.index.chunk import Chunk
 from rca.knowledge.index.filters import rules
 from rca.knowledge.index.roles import topic
 from rca.knowledge.index.store import Manifest, NoIndex, Query, Ranking, Vectors
-from rca.knowledge.search.glossary import related_terms, with_usual_words
+from rca.knowledge.search.glossary import related_terms
 from rca.settings import Settings
 from rca.state import MetadataFilter
 from rca.text.terms import terms
@@ -70,7 +70,7 @@ class Searcher:
         from rca.knowledge.index.embedding import embedder
 
         model = embedder(self._settings, self._patience)
-        pairs = zip(queries, model.queries([*map(with_usual_words, queries)], index), strict=True)
+        pairs = zip(queries, model.queries(queries, index), strict=True)
         return [vector if model.understands(query) else None for query, vector in pairs]
 
 

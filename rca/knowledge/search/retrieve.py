@@ -43,7 +43,15 @@ class Retriever:
     def initial(self, queries: Sequence[str], only: MetadataFilter) -> Found:
         hits, sources = self._site(queries, only)
         ranked = sorted(
-            ((_fit(c.passage, query), c.passage) for query in hits for c in hits[query]),
+            (
+                (_fit(chunk.passage, query), passage)
+                for query in hits
+                for chunk in hits[query]
+                # What fixed a past incident is worth showing, even if it raises no hypothesis.
+                for passage in _with_remedies(
+                    chunk.passage, chunk if chunk.passage.signals else None
+                )
+            ),
             key=lambda pair: (-pair[0], -pair[1].score),
         )
         # Of the hits that fit no query, a few go on: node 08 sees more than the queries say.
