@@ -110,8 +110,8 @@ def _plain_checks(case: Case, found: Findings, leading: Hypothesis | None) -> It
         places = (key for item in evidence if item.abnormal for key in (item.subject, item.writer))
         for entity in (leading.entity, *filter(None, map(case.graph.entities.get, places))):
             yield from plain_checks(case, found.target, entity, evidence)
-    if entity := entity_of(found.target):
-        yield from plain_checks(case, found.target, entity, [])
+    if asked := entity_of(found.target):
+        yield from plain_checks(case, found.target, asked, [])
 
 
 def _remedies_wanted(rca: Rca) -> bool:

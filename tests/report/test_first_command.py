@@ -98,7 +98,7 @@ def broken(lab, tmp_path_factory):
         backoffs = ("-n", namespace, "get", "events", "--field-selector=reason=BackOff")
         crashing = ("bad-config", "no-executable", "init-fails", "hook-fails", "read-only")
         eventually(lambda: all(map(lab.kubectl(*backoffs).count, crashing)), seconds=120)
-        done = rca("snapshot", "--kubeconfig", lab.reader, "-n", namespace, "-o", home / "snapshot")
+        done = rca("snapshot", home / "snapshot", "--kubeconfig", lab.reader, "-n", namespace)
         assert done.returncode == 0, done.stderr
         yield namespace, home / "snapshot"
 

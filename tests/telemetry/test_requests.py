@@ -200,6 +200,12 @@ def test_a_rise_that_may_be_noise_among_many_is_neither_a_symptom_nor_called_usu
     assert "site/api" not in {item.entity for item in items}
 
 
+def test_a_callee_that_always_failed_is_not_where_new_failures_begin():
+    newly = (gauge("availability", stepped(1, 0.3), name) for name in "ab")
+    found = abnormal(judged(*newly, gauge("availability", [0] * SAMPLES, "c"), calls=["ab", "bc"]))
+    assert {where for signal, where in found if signal == "errors_origin"} == {"b"}
+
+
 def test_unconnected_slowdowns_each_have_an_origin():
     slow = (gauge("latency_ms", stepped(20, 900), name) for name in "abcd")
     found = abnormal(judged(*slow, calls=["ab", "cd"]))

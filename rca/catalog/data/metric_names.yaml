@@ -41,6 +41,7 @@ metric_names:
   - {id: microseconds, words: '_(micro_?seconds|micros|us)_', unit: µs, scale: 1.0e-6}
   - {id: milliseconds, words: '_(milli_?seconds|millis|ms)_', unit: ms, scale: 0.001}
   - {id: seconds, words: '_(seconds|secs?|s)_', unit: s}
+  - {id: per_second, words: '_(rps|qps)_', unit: /s}
   - {id: bytes, words: _bytes_, unit: bytes}
   - {id: mebibytes, words: '_(mi|mib|mebibytes)_', unit: MiB}
 

@@ -84,7 +84,12 @@ def failure_origins(items: list[Evidence], graph: Graph) -> Iterator[Evidence]:
     failing = {i.subject: i for i in items if i.abnormal and i.signal in _FAILING}
     for key in {i.subject for i in items if i.abnormal and i.signal in _FAILURE_LOCATED_BY_SPANS}:
         failing = _without(failing, connected(graph, {key}))
-    victims = {key: graph.callers(key) & failing.keys() for key in sorted(failing)[:MOST_SLOW]}
+    # What has failed since before the data begins does not explain a caller that was well then.
+    always = {key for key, item in failing.items() if not item.timestamp}
+    victims = {
+        key: graph.callers(key) & (always if key in always else failing.keys())
+        for key in sorted(failing)[:MOST_SLOW]
+    }
     while victims:
         key = max(victims, key=lambda key: (len(victims[key]), _failing_share(failing[key])))
         if not victims[key]:
