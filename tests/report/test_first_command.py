@@ -52,7 +52,8 @@ FAULTS = {
     "no-image": ({"image": "registry.lab:5000/busybox:absent"}, {}),
     "wrong-host": (calls("http://absent:8080/"), {}),
     "wrong-port": (calls("http://127.0.0.1:6379/"), {}),
-    "target-port": ({}, {}),
+    "target-port": ({"readinessProbe": {"tcpSocket": {"port": 8080}, "periodSeconds": 1}}, {}),
+    "its-caller": (calls("$URL") | {"env": [{"name": "URL", "value": "http://target-port/"}]}, {}),
     "probe-port": (probe("readinessProbe", port=8081), {}),
     "no-node": ({}, {"nodeSelector": {"pool": "absent"}}),
     "no-account": ({}, {"serviceAccountName": "absent"}),
@@ -93,7 +94,7 @@ def broken(lab, tmp_path_factory):
         listed = {"apiVersion": "v1", "kind": "List", "items": list(manifests())}
         lab.kubectl("-n", namespace, "apply", "-f", "-", stdin=json.dumps(listed))
         lab.kubectl("-n", namespace, "delete", "rolebinding/worker-reads-jobs")
-        for app in ("wrong-host", "wrong-port", "worker"):
+        for app in ("wrong-host", "wrong-port", "its-caller", "worker"):
             lab.wait_for_log(namespace, app, "ERROR", lines=4)
         backoffs = ("-n", namespace, "get", "events", "--field-selector=reason=BackOff")
         crashing = ("bad-config", "no-executable", "init-fails", "hook-fails", "read-only")
