@@ -93,7 +93,9 @@ class Report:
 
     @property
     def confirmed_cause(self) -> str:
-        return sentence(self.say(self.confirmed.cause)) if self.confirmed else ""
+        """A person's own words are never translated."""
+        cause = self.confirmed.cause if self.confirmed else ""
+        return sentence(cause if self.corrected else self.say(cause))
 
     @property
     def answer(self) -> str:
@@ -106,7 +108,7 @@ class Report:
 
     def seen_before(self, precedent: Precedent) -> str:
         """The earlier incident's cause is left out where this one's statement already gives it."""
-        cause = sentence(self.say(precedent.cause))
+        cause = sentence(self.say(precedent.cause) if precedent.passage.cause else precedent.cause)
         told = cause.rstrip(".") in " ".join(self.statements)
         parts = (
             sentence(precedent.passage.title),

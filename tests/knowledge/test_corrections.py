@@ -16,7 +16,9 @@ from rca.sources.fake.demo import demo_document
 from rca.state.confirmation import Confirmation
 from rca.state.rag import SHIPPED
 from testbed.command import ROOT, Command
+from tests.diagnosis.test_walk import through_orders
 from tests.knowledge.site import LICENCE, Site, incident
+from tests.objects.shop import NOW, ago
 from tests.report import states
 
 LOST = "ERROR FLX-4412 seat lease revoked by the vendor daemon"
@@ -107,6 +109,38 @@ def test_a_correction_that_cannot_decide_is_recalled_and_is_no_support_for_the_r
     assert f"Seen before Incident INC-1. Confirmed cause: {TRUTH}" in screen(again)
     for render in FORMATS:
         assert FIX in render(again)
+
+
+def saved(shop, folder, id_):
+    """The shop as a snapshot, with a question about `web`."""
+    about = {"namespace": "shop", "service": "web"}
+    files = {
+        "incident.json": json.dumps({"incident": {"id": id_, "timestamp": ago(0)}, "target": about})
+    }
+    for plural, places in shop.objects.items():
+        for namespace, items in places.items():
+            files[f"./{namespace}/{plural}.json"] = json.dumps({"items": items})
+    for line in sorted(shop.logs, key=lambda line: line.time):
+        name = f"{line.stream.namespace}/{line.stream.pod}/logs.txt"
+        files[name] = f"{files.get(name, '')}{ago(NOW.timestamp() - line.time)} {line.text}\n"
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def test_a_repeat_does_not_blame_the_rollout_that_a_person_cleared(site, tmp_path):
+    shop = through_orders(LOST)
+    shop.roll_out("orders")
+    shop.set_env("orders", SEAT_POOL="b")
+    before = site.investigate(saved(shop, tmp_path / "first", "INC-1"))
+    assert "SEAT_POOL" in before.rca.root_cause
+    confirm(site, before, TRUTH, FIX)
+
+    again = site.investigate(saved(shop, tmp_path / "second", "INC-2"))
+    assert TRUTH in again.rca.root_cause
+    assert "led_to" not in [change.role for change in again.changes]
+    assert not [action for action in again.actions if "SEAT_POOL" in action.action]
 
 
 @pytest.mark.parametrize("line", [FULL, LOST])

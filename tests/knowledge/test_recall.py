@@ -9,15 +9,15 @@ from tests.knowledge.site import Site
 def test_hybrid_finds_the_runbook_on_both_backends(
     real_runbooks, opensearch, model, tmp_path, monkeypatch
 ):
-    embed, made = Embedder.passages, {}
+    embed, made = Embedder._unit, {}
 
     def embed_once(self, texts):
-        """The second backend indexes the same texts, and embedding is most of this test's time."""
+        """Both backends take the same texts, and embedding is most of this test's time."""
         if (key := tuple(texts)) not in made:
             made[key] = embed(self, texts)
         return made[key]
 
-    monkeypatch.setattr(Embedder, "passages", embed_once)
+    monkeypatch.setattr(Embedder, "_unit", embed_once)
     queries = QUERIES["tuning"]
     assert len(queries) >= 50
     for backend in ({}, {"url": opensearch, "index": f"test-{uuid4().hex}"}):

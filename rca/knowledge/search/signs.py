@@ -13,7 +13,7 @@ from rca.kube.pod_names import without_suffix
 from rca.state import Evidence, Passage
 
 _ERROR = "error-"
-_QUOTED_LINE = re.compile(r"^- (?P<writer>\S+): `(?P<line>\S+ .*)`$", re.MULTILINE)
+_QUOTED_LINE = re.compile(r"^- (?P<writer>\S+): `(?P<line>\S+ .*)", re.MULTILINE)
 
 
 class Repeat(NamedTuple):
