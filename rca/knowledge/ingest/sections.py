@@ -33,7 +33,8 @@ def split(path: Path, metadata: Metadata, markdown: str, digest: str = "") -> li
     heading, outline = _outline(_MARKUP.sub("", redact(markdown)))
     title = redact(metadata.title or heading or path.stem)[:HEADING_LENGTH]
     sections = [(SEPARATOR.join(headings), blocks) for headings, blocks in outline if blocks]
-    remedies, causes = _remedies(sections), _causes(sections, whole=bool(metadata.signals))
+    remedies = _remedies(sections)
+    causes = _confirmed_cause(sections) if metadata.signals else _causes(sections)
     kind = metadata.document_type or ("troubleshooting" if remedies else "documentation")
     labels = Labels(
         product=label_words(metadata.product),
@@ -149,18 +150,21 @@ def _remedies(sections: list[tuple[str, list[str]]]) -> dict[str, list[tuple[str
     return remedies
 
 
-def _causes(sections: list[tuple[str, list[str]]], whole: bool) -> dict[str, str]:
-    """The sentence that opens each problem's section on its cause. A list names several.
-
-    With `whole`, the paragraph: a person's correction may begin with what the cause was not.
-    """
+def _causes(sections: list[tuple[str, list[str]]]) -> dict[str, str]:
+    """The sentence that opens each problem's section on its cause. A list names several."""
     return {
-        topic(section): " ".join(_sentences(blocks[0])) if whole else sentence
+        topic(section): sentence
         for section, blocks in reversed(sections)
         if section_role(section) == "cause"
         and not re.match(r"\s*(?:[-*+] |\d+[.)] |```)", blocks[0])
         and not (sentence := _sentences(blocks[0])[0]).endswith(":")
     }
+
+
+def _confirmed_cause(sections: list[tuple[str, list[str]]]) -> dict[str, str]:
+    """The whole paragraph: a person's correction may begin with what the cause was not."""
+    told = (blocks[0] for section, blocks in sections if section_role(section) == "cause")
+    return {"": " ".join(_sentences(next(told, "")))}
 
 
 def _stated_cause(content: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from rca.catalog.locale import Translator
+from rca.catalog.locale.translator import Translator
 from rca.report.html import stylesheet
 from rca.report.markup import inline, shell_block
 from rca.report.text import duration, one_line, printable
