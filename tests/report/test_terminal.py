@@ -89,4 +89,4 @@ def test_a_crash_loop_is_shown_with_the_containers_last_error(tmp_path):
     )
     shown = screen(investigate(tmp_path))
     assert "keeps exiting" in shown
-    assert "FATAL no tax table" in shown
+    assert "exits on an error: “no tax table”" in shown
