@@ -8,7 +8,7 @@ from rca.connection import SourceError
 from rca.sources.fake.demo import demo_document
 from rca.state import Incident, Target
 from rca.state.document import Document
-from testbed.live import conclusion, investigate_live, serving
+from testbed.live import investigate_live, serving
 from testbed.servers import free_port
 from tests.live.asking import read, request, status
 from workflows import live
