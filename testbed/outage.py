@@ -20,8 +20,8 @@ def cluster_with_faults(namespaces, faulty, now):
     """`Raw.objects`. The faults are in the last namespaces, and the later the newer."""
     found, born = defaultdict(lambda: defaultdict(list)), now - 30 * 86400
 
-    def add(plural, namespace, name, spec, status, **metadata):
-        metadata |= {"name": name, "namespace": namespace, "creationTimestamp": stamp(born)}
+    def add(plural, namespace, name, spec, status, created=born, **metadata):
+        metadata |= {"name": name, "namespace": namespace, "creationTimestamp": stamp(created)}
         found[plural][namespace].append({"metadata": metadata, "spec": spec, "status": status})
 
     for n in range(NODES):
@@ -54,7 +54,17 @@ def cluster_with_faults(namespaces, faulty, now):
                 spec["containers"] = [container]
                 status = _failing(fault, began, now) if fault else _running(born)
                 pod = f"{name}-{replica}"
-                add("pods", namespace, pod, spec, status, labels=labels, ownerReferences=owners)
+                created = began if status["phase"] == "Pending" else born
+                add(
+                    "pods",
+                    namespace,
+                    pod,
+                    spec,
+                    status,
+                    created,
+                    labels=labels,
+                    ownerReferences=owners,
+                )
     return found
 
 

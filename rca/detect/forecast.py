@@ -16,6 +16,7 @@ from rca.state.raw import Objects, Raw
 from rca.state.scan import Risk
 from rca.units import quantity
 
+NONE_LEFT = 0.01
 PARTS = 4  # of a series, each of which must have less left than the one before
 
 
@@ -39,11 +40,13 @@ _STOCKS = (
 def forecast(raw: Raw, items: list[Evidence], names: Names, catalog: Catalog) -> list[Risk]:
     """The most pressing first. `items` is the evidence already drawn from `raw`."""
     never = datetime.max.replace(tzinfo=UTC)
-    stocks = sorted(_stocks(Metrics(raw.series, names), catalog), key=lambda r: r.due or never)
+    failing = {item.subject for item in items if catalog.alarming(item)}
+    stocks = list(_stocks(Metrics(raw.series, names), failing, catalog))
+    stocks.sort(key=lambda risk: risk.due or never)
     return [*_erasure_sets(items), *stocks, *_quotas(raw.objects, catalog)]
 
 
-def _stocks(metrics: Metrics, catalog: Catalog) -> Iterator[Risk]:
+def _stocks(metrics: Metrics, failing: set[str], catalog: Catalog) -> Iterator[Risk]:
     limits = catalog.thresholds
     for stock in _STOCKS:
         signal = catalog.signals[stock.signal]
@@ -57,6 +60,8 @@ def _stocks(metrics: Metrics, catalog: Catalog) -> Iterator[Risk]:
             soon = lasts is not None and lasts <= limits["runs_out_within"]
             if not soon and left[-1] > limits["little_left"]:
                 continue
+            if left[-1] < NONE_LEFT and curve.entity.key in failing:
+                continue  # it is listed as a fault
             share = quantity(max(left[-1], 0), "ratio")
             said = stock.sentence.format(entity=curve.entity.label, left=share, **curve.facts)
             due = datetime.fromtimestamp(curve.times[-1] + lasts, UTC) if lasts and soon else None

@@ -5,9 +5,8 @@ from dataclasses import replace
 import pytest
 
 from testbed import layouts
-from testbed.datasets import SHARED, questions
+from testbed.datasets import questions
 from testbed.direct import investigate
-from testbed.programs import missing
 
 # Of the recording with a full disk, a drive with the wrong owner and a lost RoleBinding.
 FAULTY = {
@@ -21,9 +20,7 @@ HEALTHY = ["accounts/login", "docs/handbook"]
 
 @pytest.mark.slow
 @pytest.mark.parametrize("layout", FAULTY)
-def test_faults_are_named_and_healthy_targets_are_cleared(tmp_path, layout):
-    if not SHARED.exists():
-        missing("../shared")
+def test_faults_are_named_and_healthy_targets_are_cleared(shared, tmp_path, layout):
     asked = {}
     for question in questions("cluster-lab-dev"):
         if question.path.name == "c5c5dc2f5":

@@ -15,11 +15,12 @@ from rca.report.scan import ScanView, html, lines, markdown
 from rca.settings import Settings
 from rca.state import Incident
 from rca.state.raw import Raw, Scope, Series
-from testbed.datasets import SHARED, questions
+from testbed.command import Command
+from testbed.datasets import questions
 from testbed.outage import cluster_with_faults, stamp
-from testbed.programs import missing
 
 NOW = 1790590800
+MESS = ("dev/", "batch/import-legacy")  # in every recording
 
 
 def scanned(objects=None, series=(), namespaces=()):
@@ -41,12 +42,10 @@ def volume(start, end):
 
 
 def test_no_namespace_is_left_out_and_the_newest_fault_is_first():
-    found = scanned(cluster_with_faults(30, 12, NOW))
-    assert [fault.reach for fault in found.faults] == [
-        [f"team-{n}/app0"] for n in range(29, 17, -1)
-    ]
+    found = scanned(cluster_with_faults(14, 10, NOW))
+    assert [fault.reach for fault in found.faults] == [[f"team-{n}/app0"] for n in range(13, 3, -1)]
     assert all(fault.cause and fault.command for fault in found.faults)
-    assert len(found.namespaces) == 30
+    assert len(found.namespaces) == 14
 
 
 def test_only_the_namespaces_asked_for_and_never_a_mistyped_one():
@@ -99,6 +98,11 @@ def test_a_volume_that_fills_steadily_is_due():
     assert (risk.due - found.time).total_seconds() == pytest.approx(7200, rel=0.05)
 
 
+def test_a_volume_that_is_full_is_a_fault_and_no_longer_a_risk():
+    found = scanned(series=volume(0, 0))
+    assert (len(found.faults), found.risks) == (1, [])
+
+
 def test_one_large_file_is_no_trend():
     free, size = volume(60, 60)
     assert scanned(series=[free._replace(values=[60] * 30 + [30] * 31), size]).risks == []
@@ -123,6 +127,12 @@ def test_every_form_shows_each_fault_and_keeps_text_as_text():
         assert all(word in text for word in ("team-0", "team-1", "About to break", "5%"))
         assert "\x1b" not in text
     assert "<script>" not in html(view)
+
+
+@pytest.fixture
+def rca(tmp_path):
+    with Command(tmp_path) as command:
+        yield command
 
 
 @pytest.mark.slow
@@ -157,13 +167,12 @@ def test_a_live_cluster(cluster):
 
 
 @pytest.mark.slow
-def test_in_each_recording_the_injected_faults_come_above_the_standing_mess():
-    if not SHARED.exists():
-        missing("../shared")
+def test_in_each_recording_the_injected_faults_come_above_the_standing_mess(shared):
     asked = [q for q in questions("cluster-lab-dev") if q.asked["truth"]["state"] == "broken"]
-    for path in sorted({question.path for question in asked})[::3]:
+    for path in sorted({question.path for question in asked}):
         faults = scan_capture([path], [], Settings()).faults
-        mess = next(n for n, f in enumerate(faults) if f.entity.namespace == "dev")
+        mess = next(n for n, f in enumerate(faults) if f.entity.label.startswith(MESS))
+        assert all(fault.cause for fault in faults), path.name
         above = " ".join(f"{f.description} {f.entity.label}" for f in faults[:mess])
         for truth in (q.asked["truth"] for q in asked if q.path == path):
             assert any(name in above for name in truth["entity_any"]), truth

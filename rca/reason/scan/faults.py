@@ -43,15 +43,19 @@ class Faults:
 
     def add(self, asked: Entity, state: State) -> None:
         """Record the answer to a question about one entity."""
-        if all(symptom.severity == "LOW" for symptom in state.symptoms):
+        if not (signs := _signs(state)):
             return
-        owner = self._graph.owner
+        owner, ids = self._graph.owner, {item.id for item in signs}
         causes = [h for h in state.hypotheses if h.id in state.rca.hypothesis_ids]
-        suspects = [h for h in state.hypotheses if h.status != "CONTRADICTED"][:1]
+        open_ = (h for h in state.hypotheses if h.status != "CONTRADICTED")
+        suspects = [h for h in open_ if not ids.isdisjoint(h.supporting_evidence)]
         # Any other cause that the walk came across is listed when its own entity is asked about.
         own = [cause for cause in causes if owner(cause.entity.key) == asked.key]
         found = self._found(state, asked, next(iter(own or causes or suspects), None))
-        known = self._by_culprit.setdefault(key := owner(found.fault.entity.key), found)
+        key = owner(found.fault.entity.key)
+        if key != asked.key and all(i.observer and owner(i.observer) == key for i in signs):
+            return  # the culprit only complains of it, as a client with the wrong port does
+        known = self._by_culprit.setdefault(key, found)
         found.victims = known.victims = known.victims | {asked.key: asked}
         found.explains = known.explains = known.explains | found.explains
         if found.doubt < known.doubt:
@@ -80,6 +84,10 @@ class Faults:
             fault.id = fault.state.incident.id = f"FAULT-{number:03d}"
         return ordered
 
+    def _onset(self, items: list[Evidence]) -> datetime | None:
+        times = (time for i in items for time in (i.timestamp, self._onsets.get(i.subject)))
+        return min(filter(None, times), default=None)
+
     def _harm(self, victim: Entity) -> Harm:
         graph = self._graph
         if victim.kind in ("node", "drive", "cluster") or victim.program == "node_agent":
@@ -96,8 +104,7 @@ class Faults:
 
         grave = [symptom for symptom in state.symptoms if symptom.severity != "LOW"]
         grounds = wrong(suspect.supporting_evidence) if suspect else []
-        grounds = grounds or wrong(id_ for symptom in grave for id_ in symptom.evidence_ids)
-        times = [t for i in grounds for t in (i.timestamp, self._onsets.get(i.subject)) if t]
+        grounds = grounds or _signs(state)
         fault = Fault(
             description=f"{grave[0].description}.",
             cause="",
@@ -105,7 +112,7 @@ class Faults:
             confidence="LOW",
             harm="background",
             reach=[],
-            since=min(times, default=None),
+            since=self._onset(grounds) or self._onset(_signs(state)),
             recovered_at=state.rca.recovered_at,
             evidence=list(dict.fromkeys(item.summary for item in grounds))[:MOST_EVIDENCE],
             command=next((action.command for action in state.actions if action.command), ""),
@@ -126,6 +133,12 @@ class Faults:
             steps = (h for h in state.hypotheses if suspect.id in (h.id, h.effect_of))
             explained = wrong(id_ for step in steps for id_ in step.supporting_evidence)
         return _Found(fault, set(map(_mark, grounds)), set(map(_mark, explained)))
+
+
+def _signs(state: State) -> list[Evidence]:
+    """The evidence of its symptoms, but for the minor ones."""
+    grave = {id_ for s in state.symptoms if s.severity != "LOW" for id_ in s.evidence_ids}
+    return [item for item in state.evidence if item.id in grave]
 
 
 def _mark(item: Evidence) -> _Mark:
