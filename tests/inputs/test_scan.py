@@ -87,6 +87,14 @@ def test_a_dead_node_is_one_fault_whatever_it_takes_down():
     assert {"team-0/app2", "team-1/app1", "team-2/app0"} <= set(fault.reach)
 
 
+def test_many_workloads_that_fail_alike_at_once_are_one_fault():
+    objects = cluster_with_faults(31, 31, NOW)
+    for pod in (pod for pods in objects["pods"].values() for pod in pods[:5]):
+        pod["metadata"]["creationTimestamp"] = stamp(NOW - 400)
+        pod["status"]["conditions"][0]["lastTransitionTime"] = stamp(NOW - 400)
+    assert sorted(len(fault.reach) for fault in scanned(objects).faults) == [10, 10, 11]
+
+
 def test_a_healthy_cluster_has_neither_faults_nor_risks():
     found = scanned(series=volume(60, 59.9))
     assert (found.faults, found.risks, found.is_complete) == ([], [], True)

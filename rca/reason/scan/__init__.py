@@ -5,18 +5,16 @@ from datetime import UTC, datetime
 from rca.catalog import Catalog
 from rca.detect.forecast import forecast
 from rca.detect.naming import Names
-from rca.detect.path.errors import weigh_errors
-from rca.detect.path.trouble import Trouble
-from rca.detect.reduce import Observed, observe
+from rca.detect.reduce import observe
 from rca.errors import InputError
 from rca.kube.graph import Graph
 from rca.reason.scan.faults import Faults
 from rca.reason.scan.onsets import crash_onsets
 from rca.reason.scan.question import Inquiry
+from rca.reason.scan.troubled import namespace_of, troubled
 from rca.secrets import known_secrets, redacted
 from rca.settings import Settings
 from rca.sources.attempt import some
-from rca.state import Entity
 from rca.state.raw import Raw, Scope
 from rca.state.scan import Scan
 
@@ -33,13 +31,13 @@ def scan(
     risks = [
         risk
         for risk in forecast(raw, seen.items, Names(graph), catalog)
-        if not namespaces or _namespace(risk.entity) in ("", *namespaces)
+        if not namespaces or namespace_of(risk.entity) in ("", *namespaces)
     ]
     secrets = known_secrets(raw.objects)
     inquiry = Inquiry(seen, secrets, catalog, settings)
     faults = Faults(graph, catalog, crash_onsets(raw.objects, time))
-    for entity in _troubled(seen, catalog, namespaces):
-        faults.add(entity, inquiry.about(entity))
+    for asked in troubled(seen, catalog, namespaces):
+        faults.add(asked, inquiry.about(asked))
     result = Scan(
         id=scope.incident.id or f"scan-{time:%Y%m%dT%H%M%SZ}",
         time=time,
@@ -55,17 +53,3 @@ def scan(
 def _namespaces(raw: Raw, graph: Graph) -> set[str]:
     listed = {name for by_namespace in raw.objects.values() for name in by_namespace}
     return (listed | {entity.name for entity in graph.of_kind("namespace")}) - {""}
-
-
-def _namespace(entity: Entity) -> str:
-    return entity.name if entity.kind == "namespace" else entity.namespace
-
-
-def _troubled(seen: Observed, catalog: Catalog, namespaces: list[str]) -> list[Entity]:
-    """The workloads, nodes, drives and so on that have a symptom."""
-    graph, items = seen.graph, [item.model_copy() if item.error else item for item in seen.items]
-    weigh_errors(items, graph, catalog)
-    trouble = Trouble(items, graph, catalog)
-    keys = {key for item in items if catalog.alarming(item) for key in trouble.owners(item)}
-    entities = (graph.entities[key] for key in sorted(keys) if key in graph.entities)
-    return [entity for entity in entities if not namespaces or _namespace(entity) in namespaces]

@@ -41,22 +41,23 @@ class Faults:
         self._graph, self._catalog, self._onsets = graph, catalog, onsets
         self._by_culprit: dict[str, _Found] = {}
 
-    def add(self, asked: Entity, state: State) -> None:
-        """Record the answer to a question about one entity."""
+    def add(self, asked: list[Entity], state: State) -> None:
+        """Record the answer to a question about one entity, or about several that fail alike."""
         if not (signs := _signs(state)):
             return
         owner, ids = self._graph.owner, {item.id for item in signs}
+        victims = {entity.key: entity for entity in asked}
         causes = [h for h in state.hypotheses if h.id in state.rca.hypothesis_ids]
         open_ = (h for h in state.hypotheses if h.status != "CONTRADICTED")
         suspects = [h for h in open_ if not ids.isdisjoint(h.supporting_evidence)]
         # Any other cause that the walk came across is listed when its own entity is asked about.
-        own = [cause for cause in causes if owner(cause.entity.key) == asked.key]
-        found = self._found(state, asked, next(iter(own or causes or suspects), None))
+        own = [cause for cause in causes if owner(cause.entity.key) in victims]
+        found = self._found(state, asked[0], next(iter(own or causes or suspects), None))
         key = owner(found.fault.entity.key)
-        if key != asked.key and all(i.observer and owner(i.observer) == key for i in signs):
+        if key not in victims and all(i.observer and owner(i.observer) == key for i in signs):
             return  # the culprit only complains of it, as a client with the wrong port does
         known = self._by_culprit.setdefault(key, found)
-        found.victims = known.victims = known.victims | {asked.key: asked}
+        found.victims = known.victims = known.victims | victims
         found.explains = known.explains = known.explains | found.explains
         if found.doubt < known.doubt:
             self._by_culprit[key] = found
@@ -70,7 +71,8 @@ class Faults:
         for found in separate.values():
             victims = found.victims.values()
             named = [v.label for v in victims if v.kind not in ("service", "volume", "cluster")]
-            found.fault.reach = sorted(set(named or [victim.label for victim in victims]))
+            others = [v.label for v in victims if v.kind != "cluster"] or [found.fault.entity.label]
+            found.fault.reach = sorted(set(named or others))
             found.fault.harm = min(map(self._harm, victims), key=get_args(Harm).index)
         standing = self._catalog.thresholds["standing_fault"]
 

@@ -1,4 +1,4 @@
-"""One question about one entity, answered by the rules of an investigation with no workflow."""
+"""One question of a scan, answered by the rules of an investigation with no workflow."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -37,18 +37,18 @@ class Inquiry:
                 entity = seen.graph.entities.get(item.subject)
                 self._others[entity.namespace if entity else ""].append(item)
 
-    def about(self, entity: Entity) -> State:
+    def about(self, entities: list[Entity]) -> State:
         graph = copy(self._seen.graph)
-        graph.target = {entity.key: None} if entity.kind != "cluster" else {}
+        graph.target = {entity.key: None for entity in entities if entity.kind != "cluster"}
         # The walk marks the items, so each question has its own.
-        items = [item.model_copy() for item in self._near(entity)]
+        items = [item.model_copy() for item in self._near(entities)]
         coverage = self._seen.coverage.model_copy(deep=True)
         aimed = self._seen._replace(items=items, graph=graph, coverage=coverage)
         found = merge(self._catalog, condense(aimed, self._secrets, self._catalog))
         settings, now = self._settings, datetime.now(UTC)
         state = State(
             incident=Incident(timestamp=datetime.fromtimestamp(aimed.now, UTC), source="scan"),
-            target=_target(entity),
+            target=_target(entities[0]),
             options=Options(language=settings.language, timezone=settings.timezone),
             **dict(found),
         )
@@ -58,10 +58,11 @@ class Inquiry:
         progress.started_at, progress.completed_at = now, datetime.now(UTC)
         return state
 
-    def _near(self, entity: Entity) -> list[Evidence]:
-        """All trouble, but healthy readings only from the namespaces that its calls lead to."""
+    def _near(self, entities: list[Entity]) -> list[Evidence]:
+        """All trouble, but healthy readings only from the namespaces that their calls lead to."""
         graph = self._seen.graph
-        reached, pending = {entity.key}, [entity.key, *graph.workloads(entity.key)]
+        reached = {entity.key for entity in entities}
+        pending = [key for own in reached for key in (own, *graph.workloads(own))]
         while pending:
             new = set(graph.targets(pending.pop(), "calls")) - reached
             reached |= new
