@@ -51,10 +51,14 @@ def _patients(seen: Observed, catalog: Catalog) -> Iterator[_Patient]:
     for key in sorted(keys & graph.entities.keys()):
         own = trouble.of(key)
         onset = min((item.timestamp.timestamp() for item in own if item.timestamp), default=0)
-        yield _Patient(graph.entities[key], frozenset(map(_sign, own)), onset)
+        yield _Patient(graph.entities[key], frozenset(_sign(item, trouble) for item in own), onset)
 
 
-def _sign(item: Evidence) -> tuple[str, str]:
+def _sign(item: Evidence, trouble: Trouble) -> tuple[str, str]:
+    """In a cascade, each victim has its own words for the same thing: its callee is down."""
+    callee = trouble.of(trouble.graph.owner(item.accuses)) if item.accuses else []
+    if any(other.type == "event" for other in callee):
+        return "callee down", ""
     return item.signal or item.name, template_of(item.error)
 
 
