@@ -7,10 +7,12 @@ from urllib.parse import quote
 
 from pydantic import AwareDatetime, Field
 
+from rca.knowledge.ingest.confirmation import confirmation_of
 from rca.report.notes import warnings
 from rca.runs.alert_contract import Channel
 from rca.server.messages import page_path
 from rca.server.search import STATUS, Search, Status
+from rca.settings import Settings
 from rca.sources.files.alerts import Alert
 from rca.state import Level, Model, State, Verdict
 
@@ -40,6 +42,7 @@ class Entry(Model):
     verdict: Verdict | None = None
     cause: str | None = None
     confidence: Level | None = None
+    confirmed_cause: str | None = Field(None, description="The one that a person has recorded")
     deliveries: list[Delivery]
     problems: list[str] = Field(description="Such as a channel that could not be told")
     page_url: str
@@ -48,9 +51,10 @@ class Entry(Model):
 
 
 class Listing:
-    def __init__(self, db: sqlite3.Connection, url: str, ui_url: str, namespace: str) -> None:
-        self._db, self._url = db, url
-        self._runs_url = ui_url and f"{ui_url.rstrip('/')}/namespaces/{quote(namespace)}/workflows"
+    def __init__(self, db: sqlite3.Connection, settings: Settings, ui_url: str = "") -> None:
+        self._db, self._url, self._data_dir = db, settings.server.url, settings.data_dir
+        namespace = quote(settings.temporal.namespace)
+        self._runs_url = ui_url and f"{ui_url.rstrip('/')}/namespaces/{namespace}/workflows"
 
     def entries(self, search: Search, limit: int, offset: int) -> list[Entry]:
         condition, arguments = search.as_sql()
@@ -104,6 +108,8 @@ class Listing:
             result = State.model_validate_json(row["result"])
             entry.verdict, entry.cause = result.rca.verdict, result.rca.root_cause
             entry.confidence = result.confidence.level
+            if confirmed := confirmation_of(self._data_dir, result.incident.id):
+                entry.confirmed_cause = confirmed.cause
             entry.problems += warnings(result)
             workflow_id = result.workflow.workflow_id
         if row["turn"]:

@@ -56,7 +56,7 @@ async def serve(
 
         link, ledger = Link(settings.temporal.task_queue), Ledger(db, server.window, server.gather)
         ui_url = settings.temporal.ui_url or (server.url + UI_PATH if temporal.embedded else "")
-        listing = Listing(db, server.url, ui_url, settings.temporal.namespace)
+        listing = Listing(db, settings, ui_url)
         outbox = Outbox(db, channels.configured(server), server.window)
         results = Results(settings, db, ledger, outbox, metrics)
         intake = Intake(server, ledger, link, results, metrics)

@@ -47,7 +47,7 @@ class Desk:
         self.ledger = Ledger(db, settings.server.window)
         self.outbox = Outbox(db, channels.configured(settings.server), settings.server.window)
         self.results = Results(settings, db, self.ledger, self.outbox, self.metrics)
-        self.listing = Listing(db, "", "", "default")
+        self.listing = Listing(db, settings)
 
     def post(self, id_, target=(), **incident):
         document = Document(incident={"id": id_, **incident}, target=dict(target))

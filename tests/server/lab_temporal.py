@@ -35,7 +35,8 @@ def temporal_in(lab):
         if shutil.which("temporal-server"):
             _start_on_postgresql(lab, folder, start, path)
         else:
-            start(program, "server", "start-dev", "--headless", f"--ip={HOST}")
+            # Its services call each other on loopback, whatever address it is given.
+            start(program, "server", "start-dev", "--headless", "--ip=0.0.0.0")
         lab.run(
             "env", path, f"TEMPORAL_ADDRESS={HOST}:7233", "sh", SHIPPED / "temporal-namespace.sh"
         )

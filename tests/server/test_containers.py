@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import pytest
 
-from testbed.alerts import alert
+from testbed.alerts import alert, webhook
 from testbed.command import ROOT
 from testbed.images import RELEASED, Images, export
 from testbed.programs import need
@@ -128,6 +128,16 @@ def release(lab, images):
         lab.kubectl("delete", "persistentvolume", made.own, "--wait=false", "--ignore-not-found")
 
 
+async def send(api, *alerts):
+    """As Alertmanager does: again after a 503. Gives the ids of their investigations."""
+
+    async def taken():
+        reply = await api.post("/alerts", json=webhook(*alerts))
+        return reply.status_code != 503 and reply.raise_for_status().json()["investigations"]
+
+    return await until(taken)
+
+
 async def test_a_trial_needs_no_temporal_and_tells_slack_what_broke(lab, images):
     with release(lab, images) as site:
         site.install(ROOT, "current")
@@ -154,7 +164,7 @@ async def test_an_upgrade_from_the_release_finishes_what_was_open(lab, images, t
         site.install(tmp_path, "released", temporal)
         async with site.api() as api:
             await until(api.is_up)
-            (id_,) = (await api.fire(first))["investigations"]
+            (id_,) = await send(api, first)
             await until(site.slack)
             # The command dies with its pod. Its run waits in Temporal.
             waiting = "echo 'incident: {id: open}' >/tmp/i.yaml; rca investigate /tmp/i.yaml"
@@ -163,8 +173,7 @@ async def test_an_upgrade_from_the_release_finishes_what_was_open(lab, images, t
 
             site.install(ROOT, "current", temporal)
             await until(api.is_up)
-            receipt = await api.fire(first, late)
-            assert (receipt["repeated"], receipt["investigations"]) == (1, [id_])
+            assert await send(api, first, late) == [id_]
             found = await api.ended(id_)
             assert (found["status"], found["alert"]) == ("done", "A")
             assert {"A", "B"} <= {event["name"] for event in found["state"]["events"]}

@@ -157,7 +157,10 @@ async def test_a_slack_link_leads_everywhere(site, page, own):
     await expect(page.get_by_role("heading", name="Confirmed")).to_be_visible()
     assert "bay was loose" in (site.settings.data_dir / f"incidents/link-{own}.md").read_text()
     await page.get_by_role("link", name="Back to").click()
+    await expect(page.locator(".statement")).to_contain_text("bay was loose")
     assert await overflow(page) == []
+    (row,) = await rows_found(page, site, q=f"link-{own}")
+    assert "bay was loose" in row
 
 
 async def test_the_link_to_temporal_opens_the_run_with_its_rounds_and_node_14(site, page, own):
