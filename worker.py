@@ -8,7 +8,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from temporalio.client import Client
-from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
+from temporalio.worker import (
+    PollerBehaviorSimpleMaximum,
+    UnsandboxedWorkflowRunner,
+    Worker,
+    WorkflowRunner,
+)
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
 
 from activities.agents import Agents
@@ -89,8 +94,14 @@ class Workers:
 
     def private(self, client: Client, task_queue: str, held: Input) -> Worker:
         activities = self.collectors(held) + self.reasoning
+        # The sandbox would import the workflow twice for this one run. Tests replay it in one.
         return self._worker(
-            client, task_queue, workflows=[Investigation], activities=activities, **ONE_RUN
+            client,
+            task_queue,
+            workflow_runner=UnsandboxedWorkflowRunner(),
+            workflows=[Investigation],
+            activities=activities,
+            **ONE_RUN,
         )
 
     def files(self, client: Client, task_queue: str, held: Input) -> Worker:
@@ -116,13 +127,19 @@ class Workers:
     def _rechecks(self) -> Activities:
         return activities_of(Rechecks(self._settings, self._catalog))
 
-    def _worker(self, client: Client, task_queue: str, **chosen: Any) -> Worker:
+    def _worker(
+        self,
+        client: Client,
+        task_queue: str,
+        workflow_runner: WorkflowRunner = SANDBOX,
+        **chosen: Any,
+    ) -> Worker:
         return Worker(
             client,
             task_queue=task_queue,
             build_id=__version__,  # the default hashes every loaded module, which takes a second
             interceptors=[self._guard],
-            workflow_runner=SANDBOX,
+            workflow_runner=workflow_runner,
             activity_executor=self._threads,
             max_concurrent_activities=ACTIVITY_SLOTS,
             max_cached_workflows=CACHED_RUNS,

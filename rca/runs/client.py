@@ -5,7 +5,7 @@ import logging
 import re
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -37,12 +37,17 @@ class Temporal(NamedTuple):
 
 
 @asynccontextmanager
-async def connect(settings: Settings, *, lazy: bool = False) -> AsyncIterator[Temporal]:
-    """With `lazy`, a configured cluster may be down; such a client cannot serve a worker."""
+async def connect(
+    settings: Settings, *, lazy: bool = False, server: embedded.Server | None = None
+) -> AsyncIterator[Temporal]:
+    """With `lazy`, a configured cluster may be down; such a client cannot serve a worker.
+
+    `server` is the embedded one, if the caller has already started it.
+    """
     if settings.temporal.address:
         yield Temporal(await dial(settings.temporal, lazy=lazy), None)
         return
-    with embedded.running(settings) as server:
+    with nullcontext(server) if server else embedded.running(settings) as server:
         async with _watched(server):
             client = await _when_ready(server)
             if server.started_here:

@@ -60,6 +60,7 @@ _ERROR_WORD = re.compile(
     r"(?i)(?:not|must|cannot|can|could|unable|error|too|is|does|the|access|permission|connection"
     r"|context|dial|open|read|authentication|incorrect|wrong|secrets?|unexpected|timed|rpc):?"
 )
+_ERROR_CODE = re.compile(r"(?:Invalid|Expired|Missing|Bad|NoSuch)[A-Z][A-Za-z]+")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]{0,14}:?")
 _OBJECT_NAME = re.compile(r"[a-z][a-z0-9-]{0,62}/[a-z][a-z0-9.-]{0,252}")
 _TAG = re.compile(r"v?\d+\.\d[\w.-]*|(?:[a-z]+-)?(?:[0-9a-f]{7,12}|[0-9a-f]{40})(?:-\d+)?")
@@ -170,6 +171,8 @@ def _spaced(text: str) -> Iterator[Span]:
         if secrecy(name) is not Secrecy.CERTAIN or name.startswith("-") or word[0] in "=:(|-":
             continue
         before = text[max(found.start() - 40, 0) : found.start()].rpartition("\n")[2]
+        if before.endswith("=") or _ERROR_CODE.fullmatch(name):
+            continue  # it is itself a value, as in `code=InvalidAccessKeyId endpoint=minio:9000`
         value = _VALUE.match(text, found.end())
         if not value or NO_VALUE.fullmatch(value[group := value.lastgroup or ""]):
             continue

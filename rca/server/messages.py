@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field
 
 from rca.catalog.locale import translator
 from rca.catalog.locale.translator import Translator
+from rca.knowledge.ingest.confirmation import with_confirmation
 from rca.report import recheck
 from rca.report.view import Report, for_reader
 from rca.settings import Settings
@@ -67,6 +68,7 @@ class Message(Model):
     impact: str
     first_action: FirstAction | None
     warnings: list[str] = Field(description="What went wrong with the investigation itself")
+    seen_before: list[str] = Field([], description="Confirmed incidents that were like this one")
     link: str = Field(description="The report")
     page: str = Field(description="The investigation's page")
     same_cause_as: str | None = Field(
@@ -104,7 +106,7 @@ def page_path(id_: str) -> str:
 def compose(
     state: State, settings: Settings, *, investigation: str, title: str, about: str
 ) -> Message:
-    report = Report(for_reader(state, settings))
+    report = Report(for_reader(with_confirmation(state, settings.data_dir), settings))
     page = f"{settings.server.url}/{page_path(investigation)}"
     cause, first = report.faults[0].hypothesis, report.first_action
     return Message(
@@ -115,7 +117,7 @@ def compose(
         about=inert(about, 100),
         headline=report.headline,
         verdict=state.rca.verdict,
-        cause=inert(" ".join(report.statements)),
+        cause=inert(report.answer),
         failure_mode=cause.cause if cause else None,
         entity=_inert_entity(cause.entity) if cause else None,
         confidence=state.confidence.level,
@@ -126,6 +128,7 @@ def compose(
             else None
         ),
         warnings=[inert(warning) for warning in report.warnings],
+        seen_before=[inert(report.seen_before(precedent)) for precedent in report.precedents],
         link=f"{page}report.html",
         page=page,
     )
@@ -192,6 +195,7 @@ def for_slack(messages: Sequence[Message], settings: Settings) -> dict[str, Any]
 
 def _findings(message: Message, say: Translator) -> list[str]:
     lines = [message.cause, say("Confidence: {0}", say(message.confidence)), *message.warnings]
+    lines += (f"{say('Seen before')}: {incident}" for incident in message.seen_before)
     if message.impact:
         lines.append(say("Impact: {0}", message.impact))
     if first := message.first_action:

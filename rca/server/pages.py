@@ -167,6 +167,7 @@ async def confirm(request: Request, form: Form, entry: Found, parts: Using) -> s
     state, settings = await _result(parts, entry), parts.settings
     told = form.get("cause", ""), form.get("fix", "")
     cause, path = await asyncio.to_thread(record_cause, settings, state, *told)
+    parts.results.confirmed(entry.id, cause)
     try:
         problems = (await asyncio.to_thread(index, settings, [path])).unreadable
     except RcaError as error:

@@ -2,6 +2,7 @@
 
 import re
 
+from rca.kube.pod_names import without_suffix
 from rca.server.grouping import Place
 from rca.sources.files.alerts import Alert
 from rca.state import Target
@@ -10,12 +11,6 @@ from rca.state.document import Document
 _STORAGE = re.compile(r"(?i)minio|aistor")
 _TENANT_POOL = re.compile(r"-(?:pool|ss)-\d+$")  # the StatefulSets that MinIO's operator makes
 _WORKLOAD_LABELS = ("deployment", "statefulset", "daemonset", "workload", "cronjob")
-_RANDOM = "[bcdfghjklmnpqrstvwxz2456789]"  # Kubernetes makes suffixes that cannot spell a word
-_SUFFIX = re.compile(
-    rf"-(?:(?=[a-z]*\d)[a-z\d]{{6,10}}|{_RANDOM}{{6,10}})-[a-z\d]{{5}}$"  # Deployment, CronJob
-    rf"|-{_RANDOM}{{5}}$"  # DaemonSet, Job
-    r"|-\d+$"  # StatefulSet, and a CronJob's Job
-)
 
 
 def place_of(alert: Alert) -> Place:
@@ -61,4 +56,4 @@ def _workload(labels: dict[str, str], target: Target) -> str:
     stated = next(filter(None, map(labels.get, _WORKLOAD_LABELS)), "")
     # On a host's alert, `service` is whatever was scraped there.
     service = target.service if target.namespace or not target.node else ""
-    return stated or _SUFFIX.sub("", labels.get("job_name") or target.pod) or service
+    return stated or without_suffix(labels.get("job_name") or target.pod) or service

@@ -99,6 +99,10 @@ class Results:
         else:
             self._outbox.add(message, conclusion(state))
 
+    def confirmed(self, id_: str, cause: str) -> None:
+        with self._db:
+            search.index(self._db, id_, [cause])
+
     async def announce(self, id_: str) -> None:
         """Queue the newest result for each channel that has not heard it."""
         if state := await self.load(id_):

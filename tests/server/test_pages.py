@@ -159,7 +159,7 @@ async def test_a_slack_link_leads_everywhere(site, page, own):
     await page.get_by_role("link", name="Back to").click()
     await expect(page.locator(".statement")).to_contain_text("bay was loose")
     assert await overflow(page) == []
-    (row,) = await rows_found(page, site, q=f"link-{own}")
+    (row,) = await rows_found(page, site, q=f"link-{own} loose")
     assert "bay was loose" in row
 
 
