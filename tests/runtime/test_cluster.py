@@ -27,6 +27,7 @@ from workflows.nodes.transforms import MATRIX, MatrixIn
 LOG = "\n".join(f"2026-09-28T10:19:00Z request {n} served to marker-{n}" for n in range(30_000))
 
 
+@pytest.mark.slow
 async def test_a_snapshot_stays_with_the_starter(temporal, tmp_path):
     pod = tmp_path / "starter" / "snapshot" / "storage" / "minio-0"
     pod.mkdir(parents=True)
@@ -63,6 +64,7 @@ async def test_a_snapshot_stays_with_the_starter(temporal, tmp_path):
     assert "evidence_extractor" not in by_worker
 
 
+@pytest.mark.slow
 async def test_a_worker_finishes_its_node_before_it_stops(temporal, monkeypatch):
     reached, build = asyncio.Event(), Transforms.matrix
 
@@ -99,6 +101,7 @@ async def test_a_cluster_that_cannot_be_used(temporal, wrong, message):
         await dial(TemporalSettings(**{"address": temporal.address, wrong: values[wrong]}))
 
 
+@pytest.mark.slow
 async def test_tls_with_a_private_ca_a_client_certificate_and_an_api_key(temporal, tmp_path):
     """The dev server has no TLS, so a proxy in front of it does that part."""
     authority, sent = trustme.CA(), bytearray()

@@ -25,6 +25,7 @@ def rca(tmp_path):
         yield command
 
 
+@pytest.mark.slow
 def test_a_batch_with_bad_inputs_then_list_and_show(rca, tmp_path):
     (tmp_path / "good.yaml").write_text(FAKE % "good")
     (tmp_path / "broken.json").write_text('{"incident": {')
@@ -49,6 +50,7 @@ def test_a_batch_with_bad_inputs_then_list_and_show(rca, tmp_path):
     assert rca("show", "nothing").returncode == 2
 
 
+@pytest.mark.slow
 def test_an_output_folder_that_cannot_be_written(rca, tmp_path):
     (tmp_path / "file").touch()  # not a read-only folder, which root could write to
     done = rca("demo", "--out", "file/out")
@@ -69,6 +71,7 @@ def test_words_alone_are_no_evidence(rca):
     assert state["rca"]["verdict"] == "inconclusive"
 
 
+@pytest.mark.slow
 def test_a_locale_that_has_only_ascii(rca, tmp_path):
     rca.variables |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     (tmp_path / "incident.yaml").write_text(FAKE % "장애-7", "utf-8")
@@ -87,6 +90,7 @@ def test_a_bad_flag_is_one_line(capsys, flag):
     assert line.endswith("see `rca list --help`")
 
 
+@pytest.mark.slow
 def test_a_run_outlives_ctrl_c_sigkill_and_its_neighbours(rca, tmp_path):
     (tmp_path / "vague.yaml").write_text(VAGUE)
     command = ("investigate", "vague.yaml", "--wait-for-evidence", "1h")
@@ -116,6 +120,7 @@ def test_a_run_outlives_ctrl_c_sigkill_and_its_neighbours(rca, tmp_path):
     assert "site_flux" not in signals
 
 
+@pytest.mark.slow
 def test_the_command_ends_if_the_embedded_server_dies(rca):
     process = rca.start("investigate", "--text", "slow", "--wait-for-evidence", "1h")
     read_until(process.stderr, "add-evidence")

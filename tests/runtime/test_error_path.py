@@ -142,6 +142,7 @@ async def test_cancellation(time_skipping):
     assert (await scheduled(run))[-1] == "09"
 
 
+@pytest.mark.slow
 async def test_a_slow_node_in_a_thread_is_not_taken_for_dead(temporal, monkeypatch):
     monkeypatch.setattr("activities.guard.BEAT_SECONDS", 0.1)
     monkeypatch.setattr("workflows.policy.HEARTBEAT", timedelta(seconds=3))

@@ -2,11 +2,14 @@
 
 import asyncio
 
+import pytest
+
 from testbed import crashes
 from testbed.temporal import DevServer
 from workflows.nodes import agents
 
 
+@pytest.mark.slow
 async def test_no_run_is_lost_with_a_worker_or_the_server(temporal, tmp_path):
     """At once, because each spends most of its time waiting for a timeout."""
     expected = await crashes.undisturbed(temporal)

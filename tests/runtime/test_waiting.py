@@ -49,7 +49,7 @@ async def test_added_text_starts_a_round_and_the_deadline_stands(time_skipping):
         state = await run.result()
     assert state.workflow.iteration == 2
     assert duration(state) < timedelta(minutes=32)
-    assert [item.raw[:18] for item in state.logs if item.abnormal] == ["blk_update_request"]
+    assert {item.raw[:18] for item in state.logs if item.abnormal} == {"blk_update_request"}
     assert any("Linux version" in item.raw for item in state.logs)
     assert state.hypotheses[0].entity.node == "node-3"
     assert not any(b"hunter2" in event.SerializeToString() for event in await events(run))

@@ -2,11 +2,14 @@
 
 import asyncio
 
+import pytest
+
 from testbed.alerts import storm, webhook
 from testbed.serving import inbox, server_settings, serving, until, working
 from testbed.temporal import DevServer
 
 
+@pytest.mark.slow
 async def test_five_investigations_five_messages_and_no_alert_lost(tmp_path):
     alerts = storm(1000)
     batches = [webhook(*alerts[n : n + 20]) for n in range(0, len(alerts), 20)]
