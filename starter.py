@@ -1,5 +1,6 @@
 """The `rca` command. It also runs as `python starter.py`."""
 
+import gc
 import sys
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,9 @@ def make_workers(settings: "Settings") -> "Workers":
 
 
 def main() -> None:
-    sys.exit(cli.main(make_workers))
+    status = cli.main(make_workers)
+    gc.freeze()  # else, at exit, Python searches all that was imported for garbage
+    sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -25,11 +25,9 @@ from testbed.datasets import unpacked
 from testbed.kubernetes import kubernetes
 from testbed.outage import cluster_with_faults
 
-NAMESPACES, FAULTY = 200, 50
 
-
-def live(scratch: Path, runs: int) -> None:
-    objects = cluster_with_faults(NAMESPACES, FAULTY, time.time())
+def live(scratch: Path, namespaces: int, runs: int) -> None:
+    objects = cluster_with_faults(namespaces, faulty := namespaces // 4, time.time())
     with kubernetes(scratch / "kubernetes") as cluster, cluster.holding(objects):
         served = cluster.kubectl("api-resources", "-o", "name").split()
         served = {name.partition(".")[0] for name in served}
@@ -44,7 +42,7 @@ def live(scratch: Path, runs: int) -> None:
     found = len(json.loads(result.read_bytes())["faults"])
     (seconds, peak), floor = min(scans), min(floors)
     print(f"kubectl get: {floor:.1f} s. Scan: {seconds:.1f} s, {seconds / floor:.1f} times that;")
-    print(f"{peak:.0f} MB; {found} of {FAULTY} faults.")
+    print(f"{peak:.0f} MB; {found} of {faulty} faults.")
 
 
 def logs(capture: Path, runs: int) -> None:
@@ -81,10 +79,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=("live", "logs"), help="default: both")
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--namespaces", type=int, default=200, help="each has 25 pods")
     args = parser.parse_args()
     if args.part != "logs":
         with tempfile.TemporaryDirectory() as scratch:
-            live(Path(scratch), args.runs)
+            live(Path(scratch), args.namespaces, args.runs)
     if args.part != "live":
         logs(next(unpacked("real-captures").glob("*/mustgather-*")), args.runs)
 

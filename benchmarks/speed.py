@@ -1,6 +1,7 @@
-"""Print the speed table: `python -m benchmarks.speed FOLDER...`, each a folder of snapshots.
+"""Print the speed table: `python -m benchmarks.speed worker`, `commands` or `memory`.
 
-The floor is a workflow of 19 empty activities, on a server tuned as the embedded one is.
+The floor is a workflow of 19 empty activities, on a server tuned as the embedded one is, with no
+sandbox. The snapshots are those of Cloud-OpsBench and the MinIO recordings.
 """
 
 import argparse
@@ -32,10 +33,12 @@ from rca.runs.workers import Input
 from rca.settings import Settings
 from rca.sources.files.reading import read_input
 from rca.state import Options, State
+from testbed.datasets import WITH_LABELS, questions
 from worker import Workers
 
 RCA = (sys.executable, str(Path(__file__).parents[1] / "starter.py"))
 BATCH = 100
+FLOOR_AT_ONCE = 40
 
 
 @activity.defn
@@ -64,7 +67,7 @@ async def timed(jobs: Iterable[Callable[[], Awaitable[Any]]], at_once: int = 1) 
     return seconds
 
 
-async def floors(client: Client, at_once: int) -> tuple[float, float]:
+async def floors(client: Client) -> tuple[float, float]:
     """The median of one run alone, and the time for each run of a batch."""
 
     def run() -> Awaitable[None]:
@@ -79,7 +82,7 @@ async def floors(client: Client, at_once: int) -> tuple[float, float]:
     ):
         alone = statistics.median(await timed([run] * 30))
         began = time.perf_counter()
-        await timed([run] * BATCH, at_once)
+        await timed([run] * BATCH, FLOOR_AT_ONCE)
         return alone, (time.perf_counter() - began) / BATCH
 
 
@@ -163,60 +166,69 @@ def size(snapshot: Path) -> int:
     return sum(path.stat().st_size for path in snapshot.rglob("*") if path.is_file())
 
 
-async def measure(snapshots: list[Path], scratch: Path, memory_runs: int) -> None:
-    embedded = Settings(data_dir=scratch / "server")
-    async with connect(embedded) as (client, _):
-        floor, floor_in_batch = await floors(client, embedded.temporal.concurrency)
-        row("Floor", f"{floor:.3f} s alone, {floor_in_batch:.3f} s each in a batch")
+async def on_a_worker(
+    settings: Settings, client: Client, snapshots: list[Path], scratch: Path, floor: float
+) -> None:
+    workers = Workers(settings)
+    runner = Runner(client, settings, workers)
+    async with workers.shared(client):
+        await investigation(runner, snapshots[0])()
+        seconds = await timed(investigation(runner, path) for path in snapshots)
+        name = f"One investigation on a running worker, {len(snapshots)} snapshots"
+        row(f"{name}: median", against(statistics.median(seconds), floor), "2 times")
+        high = statistics.quantiles(seconds, n=20, method="inclusive")[-1]
+        row("The same: 95th percentile", against(high, floor), "10 times")
 
-        cluster = embedded.model_copy(deep=True)
-        cluster.temporal.address = client.service_client.config.target_host
-        workers = Workers(cluster)
-        runner = Runner(client, cluster, workers)
-        async with workers.shared(client):
-            await investigation(runner, snapshots[0])()
-            seconds = await timed(investigation(runner, path) for path in snapshots)
-            name = f"One investigation on a running worker, {len(snapshots)} snapshots"
-            row(f"{name}: median", against(statistics.median(seconds), floor), "3 times")
-            high = statistics.quantiles(seconds, n=20, method="inclusive")[-1]
-            row("The same: 95th percentile", against(high, floor), "10 times")
+        largest = max(snapshots, key=size)
+        tenfold = enlarge(largest, scratch / "tenfold", 10)
+        small, large = [
+            min(await timed([investigation(runner, p)] * 2)) for p in (largest, tenfold)
+        ]
+        result = f"{large:.2f} s, {large / small:.1f} times its time"
+        row(f"10 times the largest snapshot ({size(tenfold) / 1e6:.0f} MB)", result, "12 times")
 
-            largest = max(snapshots, key=size)
-            tenfold = enlarge(largest, scratch / "tenfold", 10)
-            small, large = [
-                min(await timed([investigation(runner, p)] * 3)) for p in (largest, tenfold)
-            ]
-            result = f"{large:.2f} s, {large / small:.1f} times its time"
-            row(f"10 times the largest snapshot ({size(tenfold) / 1e6:.0f} MB)", result, "12 times")
-        if memory_runs:
-            result = await worker_memory(cluster, client, snapshots, memory_runs)
-            row(f"Worker memory over {memory_runs:,} runs", result, "flat, under 1 GB")
 
-    batch = snapshots[:: max(len(snapshots) // BATCH, 1)][:BATCH]
-    total, peak = command(scratch, "investigate", *batch)
-    result = f"{against(total / len(batch), floor_in_batch)}; {peak:.0f} MB"
-    row(f"{len(batch)} snapshots in one command, each", result, "3 times; 1 GB")
-
+def as_commands(snapshots: list[Path], scratch: Path, floor: float, floor_in_batch: float) -> None:
     def median_of(*arguments: str) -> float:
         return statistics.median(command(scratch, *arguments)[0] for _ in range(5))
 
-    row("`rca demo` from a cold process", against(median_of("demo"), floor), "18 times")
+    row("`rca demo` from a cold process", against(median_of("demo"), floor), "10 times")
+    total, peak = command(scratch, "investigate", *snapshots)
+    result = f"{against(total / len(snapshots), floor_in_batch)}; {peak:.0f} MB"
+    row(f"{len(snapshots)} snapshots in one command, each", result, "3 times; 1 GB")
     row("`rca --help`", f"{median_of('--help'):.2f} s", "0.3 s")
     for arguments in (["list"], ["show"], ["search", "drive latency"]):
         row(f"`rca {arguments[0]}`", f"{median_of(*arguments):.2f} s", "2 s")
 
 
+async def measure(part: str, snapshots: list[Path], scratch: Path, memory_runs: int) -> None:
+    embedded = Settings(data_dir=scratch / "server")
+    async with connect(embedded) as (client, _):
+        floor, floor_in_batch = await floors(client)
+        row("Floor", f"{floor:.3f} s alone, {floor_in_batch:.3f} s each in a batch")
+        cluster = embedded.model_copy(deep=True)
+        cluster.temporal.address = client.service_client.config.target_host
+        if part == "worker":
+            await on_a_worker(cluster, client, snapshots, scratch, floor)
+        elif part == "memory":
+            result = await worker_memory(cluster, client, snapshots, memory_runs)
+            row(f"Worker memory over {memory_runs:,} runs", result, "flat, under 1 GB")
+    if part == "commands":
+        as_commands(snapshots, scratch, floor, floor_in_batch)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
-    parser.add_argument("--every", type=int, default=1, help="use only every Nth snapshot")
-    parser.add_argument("--memory-runs", type=int, default=1000, help="0 leaves that row out")
+    parser.add_argument("part", choices=("worker", "commands", "memory"))
+    parser.add_argument("--snapshots", type=int, default=BATCH, help="taken evenly from the sets")
+    parser.add_argument("--memory-runs", type=int, default=200)
     args = parser.parse_args()
-    found = sorted(p.resolve() for folder in args.folders for p in folder.iterdir() if p.is_dir())
+    found = [question.path for name in WITH_LABELS for question in questions(name)]
+    snapshots = [found[n * len(found) // args.snapshots] for n in range(args.snapshots)]
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     print("| Measure | Result | Target, at most |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(measure(found[:: args.every], Path(scratch), args.memory_runs))
+        asyncio.run(measure(args.part, snapshots, Path(scratch), args.memory_runs))
 
 
 if __name__ == "__main__":

@@ -23,8 +23,9 @@ _BLOCK_BYTES = MB
 _UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # What a terminal adds to a command's output: the command itself, and kubectl's remarks.
 _TERMINAL = re.compile(
-    r"\A(?:(?:(?:\[?\S+@\S+(?: \S+)?\]? ?[$#%]|PS \S+>|[$>%]) \w.*|Warning: .*|```\w*|[ \t\r]*)\n)+"
+    r"(?:(?:(?:\[?\S+@\S+(?: \S+)?\]? ?[$#%]|PS \S+>|[$>%]) \w.*|Warning: .*|```\w*|[ \t\r]*)\n)+"
 )
+_JSON = re.compile(r'\s*(?:\{|\[\s*[{\["\]])')  # dmesg's lines begin with a bracket too
 _COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")
 _WARNING = re.compile(r"^(?:Warning: |W\d{4} ).*", re.MULTILINE)  # from kubectl, among its output
 # How journalctl and `dmesg -T` begin a line in a Korean locale.
@@ -57,6 +58,10 @@ class Content:
     @cached_property
     def first_lines(self) -> list[str]:
         return [line for line in self.head.split("\n", 60)[:60] if line.strip()]
+
+    @cached_property
+    def is_json(self) -> bool:
+        return bool(_JSON.match(self.head))
 
     @property
     def is_binary(self) -> bool:
@@ -132,7 +137,8 @@ def line_batches(stream: IO[bytes], limit: float = float("inf")) -> Iterator[lis
 
 def tidy(text: str) -> str:
     """A command's output, without what the terminal showed before it."""
-    return _TERMINAL.sub("", plain(text), 1)
+    shown = _TERMINAL.match(text := plain(text))
+    return text[shown.end() :] if shown else text
 
 
 def plain(text: str) -> str:

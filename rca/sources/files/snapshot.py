@@ -109,8 +109,7 @@ class Reading:
             gathered.gaps.append(f"{path.name} is a log that is not text")
         elif path.suffix in incidents.DATA_SUFFIXES and _is_named_for_data(path):
             # What a failed command left, unless it is sound and only has such a name.
-            is_json = content.head.lstrip().startswith(("{", "["))
-            misnamed = path.suffix == ".json" and not is_json
+            misnamed = path.suffix == ".json" and not content.is_json
             if misnamed or (
                 list(gathered.sound(content.documents())) and path.stem in _ALWAYS_DATA
             ):

@@ -42,9 +42,11 @@ _EXPORT_SUFFIX = re.compile(r"-data-.*")  # Grafana names the file <panel>-data-
 
 def recognises(content: Content) -> bool:
     """A header with a column of times, and rows below it."""
+    if content.is_json or may_be_a_log(content.path):
+        return False
     lines = content.first_lines[:6]
     header = next((n for n, line in enumerate(lines) if _HEADER.search(line)), None)
-    if header is None or may_be_a_log(content.path) or lines[0].lstrip().startswith(("{", "[")):
+    if header is None:
         return False
     delimiter = _delimiter(content)
     return all(delimiter in row for row in lines[header + 1 : header + 3])

@@ -17,8 +17,8 @@ from rca.state.raw import LogLine, LogStream, Series
 FEWEST_DROPS = 3  # a connection that is really wanted tries again
 
 _FLOW = re.compile(
-    r'\A[\s\[]*\{\s*"(?:flow|lost_events|node_status)"\s*:\s*\{|(?m:^\{"flow": ?\{)'
-    r'|\A[\s\[]*\{(?=(?s:.{0,4000}?)"verdict": ?"[A-Z])(?=(?s:.{0,4000}?)"node_name":)'
+    r'[\s\[]*\{(?:\s*"(?:flow|lost_events|node_status)"\s*:\s*\{'
+    r'|(?=(?s:.{0,4000}?)"verdict": ?"[A-Z])(?=(?s:.{0,4000}?)"node_name":))'
 )
 # What a healthy cluster drops all day: IPv6 neighbour discovery, and packets for deleted pods.
 _ROUTINE = (
@@ -158,4 +158,9 @@ def _add(
             gathered.lines += (LogLine(stream, time, text) for time in sorted(times))
 
 
-FORMAT = Format("Hubble's flows", lambda content: _FLOW.search(content.head), read)
+def recognises(content: Content) -> bool:
+    """Hubble's own warnings may come before the flows."""
+    return '\n{"flow":' in content.head or bool(_FLOW.match(content.head))
+
+
+FORMAT = Format("Hubble's flows", recognises, read)

@@ -7,10 +7,8 @@ from rca.sources.files.gathered import Format
 
 DATA_SUFFIXES = (".json", ".yaml", ".yml")
 
-_STATED = re.compile(
-    r"(?im)^(?:- )?(?:incident|alerts):\s*(?:$|[{\[#])"
-    r'|\A[\s\[]*\{\s*"(?:incident|alerts|receiver)"\s*:'
-)
+_IN_YAML = re.compile(r"(?im)^(?:- )?(?:incident|alerts):\s*(?:$|[{\[#])").search
+_IN_JSON = re.compile(r'(?i)[\s\[]*\{\s*"(?:incident|alerts|receiver)"\s*:').match
 _SECTION = re.compile(
     r'(?im)\A\s*(?:\{\s*(?:"|$)|\[\s*[{\]])'
     r"|^(?:- )?(?:environment|target|evidence|events|logs|metrics):\s*(?:$|[{\[#])"
@@ -21,7 +19,8 @@ def recognises(content: Content) -> bool:
     path = content.path
     if path.stem.lower() == "incident" and path.suffix.lower() in DATA_SUFFIXES:
         return '"apiVersion"' not in content.head[:200] and "apiVersion:" not in content.head[:200]
-    return content.is_near_the_top and bool(_STATED.search(content.head))
+    stated = _IN_JSON if content.is_json else _IN_YAML
+    return content.is_near_the_top and bool(stated(content.head))
 
 
 def may_be_one(content: Content) -> bool:

@@ -96,9 +96,9 @@ def _of_sets(backend: Fields, online: Counter[tuple[int, int]]) -> Iterator[_Sam
 
 def recognises(content: Content) -> bool:
     """MinIO's JSON log has a deployment's id too, and an object may quote anything."""
-    head = content.head.lstrip()
-    is_other = is_json_log(content) or '"metadata"' in head
-    return head.startswith("{") and not is_other and bool(_INFO.search(head))
+    if not content.is_json or '"metadata"' in content.head:
+        return False
+    return bool(_INFO.search(content.head)) and not is_json_log(content)
 
 
 FORMAT = Format("mc admin info", recognises, read)

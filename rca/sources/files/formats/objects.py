@@ -17,7 +17,7 @@ _JSON = re.compile(r'\s*(?:\[\s*)?\{(?s:.*?)"(?:apiVersion|items|metadata)"\s*:'
 _YAML = re.compile(
     r"(?:(?:#.*|---.*|\s*)\n)*(?:- )?(?:apiVersion|items|metadata|kind|data|spec):\s"
 )
-_PREAMBLE = re.compile(r'\A(?:[A-Za-z].*\n|\n){1,12}(?=\{\s*"(?:kind|apiVersion)")')  # before JSON
+_PREAMBLE = re.compile(r'(?:[A-Za-z].*\n|\n){1,12}(?=\{\s*"(?:kind|apiVersion)")')  # before JSON
 _TEXT_OR_NONE = {str, type(None)}
 _EMPTY = ("[]", "null")
 _NO_OBJECTS = ("APIResourceList", "APIGroupList", "Kustomization", "Config", "SupportBundle")
@@ -28,7 +28,7 @@ def recognises(content: Content) -> bool:
     if head.strip() in _EMPTY:
         return bool(kind_by_path(content.path))
     return bool(
-        _JSON.match(_PREAMBLE.sub("", head))
+        _JSON.match(_without_preamble(head))
         or _YAML.match(head)
         or re.search(r"(?m)^apiVersion: ", head)
     )
@@ -37,12 +37,16 @@ def recognises(content: Content) -> bool:
 def read(content: Content, gathered: Gathered) -> None:
     before = len(gathered.listed), len(gathered.errors)
     text = _without_logs(content, gathered) if _may_hold_logs(content) else content.text()
-    text = _PREAMBLE.sub("", text)
+    text = _without_preamble(text)
     documents = [[]] if text.strip() in _EMPTY else documents_in(text, content.name)
     for document in gathered.sound(documents):
         gathered.listed += _listed(document, content, gathered)
     if before == (len(gathered.listed), len(gathered.errors)):
         gathered.unread.append(content.file.path)
+
+
+def _without_preamble(text: str) -> str:
+    return text[found.end() :] if (found := _PREAMBLE.match(text)) else text
 
 
 def _may_hold_logs(content: Content) -> bool:

@@ -43,13 +43,12 @@ class _Report(NamedTuple):
 
 
 def recognises(content: Content) -> bool:
-    is_json = content.head.lstrip().startswith("{")
-    return bool((_JSON if is_json else _TEXT).search(content.head))
+    return bool((_JSON if content.is_json else _TEXT).search(content.head))
 
 
 def read(content: Content, gathered: Gathered) -> None:
     named = _DEVICE.search(content.path.name.replace("_", " "))
-    if content.head.lstrip().startswith("{"):
+    if content.is_json:
         documents = map(Fields, gathered.sound(content.documents()))
         reports = [_from_json(document, content.name) for document in documents]
     else:
