@@ -7,6 +7,7 @@ from typing import Any
 
 from rca.catalog.locale import language_code
 from rca.errors import InputError
+from rca.runs import embedded
 from rca.runs.workers import Input
 from rca.settings import Settings
 from rca.settings.load import given_flags
@@ -20,7 +21,7 @@ async def run_all(
 ) -> int:
     """The exit status: that of the worst outcome. `options` are those of `options_from`."""
     _check_flags(args, settings)
-    with nullcontext() as server:
+    with nullcontext() if settings.temporal.address else embedded.running(settings) as server:
         # Temporal's SDK takes about as long to import as the server does to start.
         from rca.cli.session import run_on
         from rca.runs.request import options_from

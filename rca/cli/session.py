@@ -38,7 +38,7 @@ async def run_on(
     # The worker's code and the catalog load while the server starts.
     workers = asyncio.get_running_loop().run_in_executor(None, args.workers, settings)
     try:
-        async with connect(settings) as temporal:
+        async with connect(settings, server=server) as temporal:
             runner = Runner(temporal.client, settings, await workers)
             session = _Session(runner, options, settings, args.out, args.json)
             return await (session.one(*inputs) if len(inputs) == 1 else session.many(inputs))
