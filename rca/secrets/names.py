@@ -61,7 +61,7 @@ _ABOUT = _words(
     "count limit ttl age lifetime expiry expiration expires timeout interval period days seconds "
     "rotation header field param parameter attribute env var variable prefix suffix regex pattern "
     "prompt reset change changed error errors failure failures attempts retries total status "
-    "user username stdin command cmd helper selector label labels"
+    "user username stdin command cmd helper selector label labels prefixes"
 )
 # Before `secret`, these mean the name of a Kubernetes Secret.
 _OF_A_SECRET = _words("existing pull tls cert certificate ca config configuration")

@@ -41,6 +41,8 @@ def _after_a_name(text: str) -> Iterator[re.Match[str]]:
             continue  # its value is known by its place
         if name[0].lower() in ("secret", "secrets") and text.startswith(' "', name.end()):
             continue  # the name of a Secret follows
+        if text.startswith(".k8s.io", name.end()):
+            continue  # an API group, whose version may be `v1alpha1`
         place, previous = name.end(), ""
         for _ in range(_NEARBY_WORDS):
             if not (word := _NEXT_WORD.match(text, place)):

@@ -133,6 +133,7 @@ KEPT = [
     "code=InvalidAccessKeyId endpoint=minio.storage.svc:9000",
     "error=ExpiredToken bucket=backups01 host=minio01a",
     "S3 error InvalidAccessKeyId from minio.storage.svc:9000, InvalidToken minio-0.minio:9000",
+    "no matches for kind Role in version rbac.authorization.k8s.io/v1beta1",
     "user add failed for account bob in 3 ms",
     "ssh -p 2222 host; psql -p 5432 -U app; mkdir -p /data",
     "trace_id=4bf92f3577b34da6a3ce929d0e0e4736 span_id=00f067aa0ba902b7",
