@@ -75,7 +75,8 @@ async def started(client, document, *replacements, files_queue="", **options):
 
 
 async def waiting(run):
-    while (await run.query(PROGRESS, result_type=Progress)).status != "waiting":
+    while (progress := await run.query(PROGRESS, result_type=Progress)).status != "waiting":
+        assert not progress.ended, progress
         await asyncio.sleep(0.02)
 
 

@@ -84,7 +84,7 @@ async def test_with_a_key_history_is_unreadable_and_only_earlier_plain_input_is_
         sealed = seal.applied_to(plain)
         async with Workers(settings).shared(sealed):
             run = sealed.get_workflow_handle(before.id, result_type=State)
-            for line in ("hush: I/O error", "hush: it failed again"):
+            for line in ("hush: a job began", "hush: the job ended"):
                 await waiting(run)
                 more = Addition(logs=[{"type": "log", "entity": "node-3", "raw": line}])
                 await run.signal(ADD_EVIDENCE, more)

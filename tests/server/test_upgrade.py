@@ -43,7 +43,7 @@ def lost(old, new, path=""):
 
 async def test_results_stay_whole_and_open_work_is_finished(tmp_path):
     export(RELEASED, released := tmp_path / "released")
-    (tmp_path / "open.yaml").write_text("incident: {id: open, description: slow}")
+    (tmp_path / "open.yaml").write_text("incident: {id: open}\nlogs: [{raw: all is well}]")
     first, late = (alert(name, namespace="shop", pod="db-0") for name in ("First", "Late"))
     scenarios = ("slow_drive", "network_partition")
     with (
