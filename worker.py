@@ -44,7 +44,7 @@ ACTIVITY_SLOTS = 32
 # Each cached run holds its whole state; a run that is dropped is replayed from its history.
 CACHED_RUNS = 64
 # One run keeps no more polls busy, and each that is opened and cancelled is work for the server.
-ONE_RUN = {
+ONE_RUN: dict[str, Any] = {
     "workflow_task_poller_behavior": PollerBehaviorSimpleMaximum(2),
     "activity_task_poller_behavior": PollerBehaviorSimpleMaximum(1),
 }
