@@ -11,6 +11,7 @@ from rca.connection import SourceError
 from rca.errors import InputError, RcaError
 from rca.kube.cluster import Cluster
 from rca.kube.kinds import Kind
+from rca.kube.resources import Pod
 from rca.secrets import redact
 from rca.settings.sources import SourcesSettings
 from rca.sources import reading
@@ -114,7 +115,7 @@ def _everywhere(
 
 def _pod_logs(request: ReadRequest, objects: Objects) -> Raw:
     """Replicas log alike, so one pod speaks for its workload: one in trouble, if there is any."""
-    troubled, quiet = [], []
+    troubled, quiet = list[Pod](), list[Pod]()
     for workload in Cluster(objects).workloads.values():
         if pods := sorted(workload.pods, key=lambda pod: (pod.ready, pod.name)):
             (quiet if pods[0].ready else troubled).append(pods[0])

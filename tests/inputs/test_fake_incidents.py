@@ -12,6 +12,7 @@ from testbed.direct import investigate
 NOW = datetime(2026, 9, 28, 10, 20, tzinfo=UTC)
 SCOPE = Scope(incident=demo_document("slow_drive", now=NOW).incident)
 OTHER_HOSTS = ("quartz", "ip-10-0-3-7.example.net", "b2", "rack9-u14")
+SEEDS = [pytest.param(n, marks=[pytest.mark.slow] * (n >= 4)) for n in range(20)]
 
 
 def assert_names_the_fault(state, source):
@@ -28,14 +29,14 @@ def assert_names_the_fault(state, source):
     assert text.count("X-Amz-Signature=") == text.count("X-Amz-Signature=[redacted]")
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_a_demo_names_its_fault(scenario, seed):
     state = investigate(demo_document(scenario, seed, NOW), options=Options(seed=seed))
     assert_names_the_fault(state, FakeSource(scenario, seed))
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_the_answer_comes_from_the_data_and_not_from_names(monkeypatch, scenario, seed):
     source = FakeSource(scenario, seed, hosts=OTHER_HOSTS)
