@@ -5,6 +5,7 @@ It has no kubelets, so each request for a log fails at once.
 """
 
 import argparse
+import gc
 import json
 import tempfile
 import time
@@ -63,6 +64,7 @@ def logs(capture: Path, runs: int) -> None:
             reducer.add(line)
         deque(reducer.evidence(reducer.latest), 0)
 
+    gc.set_threshold(50_000)  # as the command does
     paths, catalog, seconds = list(capture.rglob("*.log")), load_catalog(), defaultdict(list)
     for _ in range(runs):
         raw, lines = SnapshotSource(capture).collect(Scope(incident=Incident())), []

@@ -38,31 +38,33 @@ def test_faults_are_named_and_healthy_targets_are_cleared(shared, tmp_path, layo
 
 # What each component of a healthy kubeadm cluster writes while the API server comes up.
 FORBIDDEN = (
-    "E{klog} 1 reflector.go:150] k8s.io/client-go/informers/factory.go:159: Failed to watch *v1.{n}: "
+    "E{klog} 1 reflector.go:150] Failed to watch *v1.{n}: "
     'failed to list *v1.{n}: {n} is forbidden: User "system:kube-scheduler" cannot list resource '
     '"{n}" in API group "" at the cluster scope'
 )
 STARTING = {
     "kube-scheduler-n1": [FORBIDDEN] * 30,
     "kube-controller-manager-n1": [
-        "E{klog} 1 leaderelection.go:332] error retrieving resource lock kube-system/kube-controller"
-        '-manager: Get "https://172.18.0.2:6443/apis": dial tcp 172.18.0.2:6443: connect: '
+        "E{klog} 1 leaderelection.go:332] error retrieving resource lock kube-system/"
+        'kube-controller-manager: Get "https://n1:6443/apis": dial tcp 172.18.0.2:6443: connect: '
         "connection refused"
     ]
     * 4,
     "kube-apiserver-n1": [
-        'W{klog} 1 logging.go:59] [core] grpc: addrConn.createTransport failed to connect to {{"Addr"'
-        ': "127.0.0.1:2379"}}. Err: dial tcp 127.0.0.1:2379: connect: connection refused'
+        "W{klog} 1 logging.go:59] [core] grpc: addrConn.createTransport failed to connect to "
+        '{{"Addr": "127.0.0.1:2379"}}. Err: dial tcp 127.0.0.1:2379: connect: connection refused'
     ]
     * 6,
     "coredns-5d78c9869d-x2x4z": [
-        "[ERROR] plugin/errors: 2 45.87. HINFO: read udp 10.244.0.2:4{n}->172.18.0.1:53: i/o timeout"
+        "[ERROR] plugin/errors: 2 45.87. HINFO: "
+        "read udp 10.244.0.2:4{n}->172.18.0.1:53: i/o timeout"
     ]
     * 10,
 }
 KUBELET = [
     'E{klog} 7 kubelet.go:2855] "Container runtime network not ready" networkReady="NetworkReady='
-    'false reason:NetworkPluginNotReady message:Network plugin returns error: cni plugin not initialized"',
+    "false reason:NetworkPluginNotReady message:Network plugin returns error: "
+    'cni plugin not initialized"',
     'E{klog} 7 kubelet_node_status.go:92] "Unable to register node with API server" err="Post '
     '\\"https://n1:6443/api/v1/nodes\\": dial tcp 172.18.0.2:6443: connect: connection refused"',
 ] * 5
