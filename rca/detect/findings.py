@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from rca.catalog import Catalog
-from rca.detect.changes import find_changes, with_series
+from rca.detect.changes import find_changes, with_ends, with_series
 from rca.detect.errors import ErrorReader
 from rca.detect.naming import Names
 from rca.detect.objects import check_objects
@@ -19,7 +19,8 @@ def object_evidence(raw: Raw, names: Names, catalog: Catalog, now: float) -> Ite
     graph, changes = names.graph, []
     if raw.objects:
         cluster = Inspection(raw.objects, graph, datetime.fromtimestamp(now, UTC), catalog)
-        yield from (_of_finding(f, raw.origin, graph, catalog) for f in check_objects(cluster))
+        for finding in with_ends(cluster, check_objects(cluster)):
+            yield _of_finding(finding, raw.origin, graph, catalog)
         raw.coverage.not_checked += cluster.unchecked
         changes = find_changes(cluster)
     for change in with_series(changes, raw.series, names):

@@ -69,6 +69,7 @@ async def break_and_mend(lab, site, rca, api, channel):
     lab.kubectl("-n", site, "delete", "pod", "-l", "app=indexer")
     for app in CAUSES:
         lab.wait_for_log(site, app, "INFO")
+    lab.kubectl("-n", site, "rollout", "status", "deployment/indexer")
     now = datetime.now(UTC).isoformat()
     await api.fire(*(one | {"status": "resolved", "endsAt": now} for one in alerts.values()))
     looking_back = {
@@ -79,8 +80,12 @@ async def break_and_mend(lab, site, rca, api, channel):
     assert watched.returncode == 0, watched
     assert {symptom["outcome"] for symptom in json.loads(watched.stdout)["symptoms"]} == {"gone"}
 
-    for app, run in looking_back.items():
-        the_change_behind(json.loads(run.communicate(timeout=180)[0]), app)
+    states = {app: json.loads(run.communicate(timeout=180)[0]) for app, run in looking_back.items()}
+    for app, state in states.items():
+        the_change_behind(state, app)
+    # Its failing pod is gone from the API, so only the record can tell when that ended.
+    fixes = [c["summary"] for c in states["indexer"]["changes"] if c["role"] == "ended"]
+    assert fixes == ["workers in ConfigMap indexer was changed from four to 4"]
 
     def told():
         return [
