@@ -44,7 +44,8 @@ _CHECKS = {
 }
 _LOG_OF_A_POD = (
     "Read the log of pod {pod} around the error.",
-    "kubectl -n {namespace} logs {pod} --all-containers --prefix --tail=100",
+    # Without --ignore-errors, kubectl stops at a container that has not started.
+    "kubectl -n {namespace} logs {pod} --all-containers --prefix --ignore-errors --tail=100",
 )
 _LOG_OF_A_NODE = (
     "On {node}, read the recent warnings in its journal.",

@@ -75,4 +75,4 @@ def _reported(cluster: Inspection, pod: Pod) -> Iterator[Finding]:
             if signal in kinds:
                 source = facts["source"]
                 summary = f"Pod {pod.name} cannot read {_TITLES[kinds[signal]]} {source}"
-                yield pod.shows(signal, summary, raw=message, time=pod.created, source=source)
+                yield pod.shows(signal, summary, raw=message, time=pod.created, **facts)

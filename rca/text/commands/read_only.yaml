@@ -26,7 +26,7 @@ programs:
       flags: >-
         -A --all-namespaces --all --all-containers --all-pods --containers -f --follow -p --previous
         --prefix --timestamps --show-labels --show-kind --show-managed-fields --no-headers -w
-        --watch --ignore-not-found --list --recursive
+        --watch --ignore-errors --ignore-not-found --list --recursive
       valued: &kubectl >-
         -n --namespace --context -o --output -l --selector -L --label-columns --field-selector -c
         --container --tail --since --since-time --sort-by --template --types --for --as --revision

@@ -13,7 +13,7 @@ signals:
     severity: HIGH
     events:
       - {reason: &config_errors Failed|FailedMount|CreateContainerConfigError, message: 'secrets? "(?P<source>[^"]+)" not found'}
-      - {reason: *config_errors, message: 'couldn.t find key \S+ in Secret \S+/(?P<source>\S+)'}
+      - {reason: *config_errors, message: 'couldn.t find (?P<gap>key \S+) in Secret \S+/(?P<source>\S+)'}
   - id: configmap_missing
     title: A pod needs a ConfigMap or key that is not there
     quotes_error: true
@@ -22,7 +22,7 @@ signals:
     severity: HIGH
     events:
       - {reason: *config_errors, message: 'configmaps? "(?P<source>[^"]+)" not found'}
-      - {reason: *config_errors, message: 'couldn.t find key \S+ in ConfigMap \S+/(?P<source>\S+)'}
+      - {reason: *config_errors, message: 'couldn.t find (?P<gap>key \S+) in ConfigMap \S+/(?P<source>\S+)'}
   - {id: port_contested, title: Two containers of a failing pod claim one port, category: configuration, entity: pod, severity: HIGH}
   - {id: port_declared_twice, title: Two containers of a pod claim one port, category: configuration, entity: pod, severity: LOW}
   - {id: port_maybe_contested, title: A failing container may want a port that another holds, category: configuration, entity: pod, severity: LOW}
