@@ -67,7 +67,22 @@ def select(
         rank = (by_place, severity) if item.standing == "normal" else (severity, remove, by_place)
         known = bool(item.signal or item.facts.get("error_kind"))
         names = item.signal, item.subject, item.observer, item.name
-        return bool(item.apart), 1, not item.last_words, *rank, not known, -item.count, *names
+        # In a long cascade the others would fill the room, and the target would look healthy.
+        asked = (
+            item.abnormal
+            and len(graph.target) <= MOST_MINOR
+            and graph.owner(item.subject) in graph.target
+        )
+        return (
+            bool(item.apart),
+            1,
+            not asked,
+            not item.last_words,
+            *rank,
+            not known,
+            -item.count,
+            *names,
+        )
 
     kept, taken, cut = [], Counter[object](), Counter[str]()
     for item in sorted(items, key=importance):

@@ -53,7 +53,7 @@ def judge_confidence(
     ]
     return Confidence(
         level=level,
-        reason=leads + [why for _, why in doubts] + reasons,
+        reason=leads[:1] + [why for _, why in doubts] + reasons,
         missing=gaps + best.missing_evidence,
     )
 
