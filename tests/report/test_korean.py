@@ -80,6 +80,11 @@ def test_a_line_of_a_log_is_never_reworded():
     assert say("Disk is slow: failed on sda") == "디스크가 느림: failed on sda"
 
 
+def test_a_message_is_known_for_a_quotation_though_its_line_escapes_it():
+    say = Translator("ko", Phrasebook(PHRASES)).keeping([r'level=error msg="\"db\" on sda"'])
+    assert say('"db" on sda') == '"db" on sda'
+
+
 @pytest.mark.parametrize(
     "expected",
     [
@@ -151,3 +156,17 @@ def test_the_demo_reads_in_korean_in_every_format():
         assert state.actions[0].command in text
         assert not re.search(r"\b(Evidence|Impact|Confidence|Do first)\b", text)
     assert state.model_dump_json(exclude={"options"}) == stored
+
+
+@pytest.mark.parametrize(
+    ("english", "korean"),
+    [
+        ("Requests fail (dn01, up to 100%).", "요청이 실패함 (dn01, 최대 100%)."),
+        ("Requests fail (3 nodes, down to 5%).", "요청이 실패함 (노드 3개, 최저 5%)."),
+        ("Fault in the code: api", "코드 결함: api"),
+        ("The registry has no image of that name and tag: api",
+         "레지스트리에 그 이름과 태그의 이미지가 없음: api"),
+    ],
+)  # fmt: skip
+def test_a_short_phrase_does_not_take_the_words_of_another_for_names(english, korean):
+    assert translator("ko")(english) == korean

@@ -25,7 +25,10 @@ _SEPARATORS = [*map(re.compile, (" · ", ": (?=___)", "; ", ": ", ", ", r"(?<=^\
 _CLOSING_ASIDE = re.compile(r" \(((?:[^()]|\([^()]*\))*)\)\.?$")
 # A kind and a name, such as `ConfigMap settings`, are the same in any language.
 _OBJECT = re.compile(r"(([A-Z][a-z]+){2,}|Deployment|Service|Secret|Role|Job|Pod|Node|Ingress) \S+")
-_ENGLISH_WORD = re.compile(r"(?<![^ (])[A-Za-z][a-z]{2,}(?=[.,;:)]*(?: |$))")
+# So is a node selector's requirement, such as `zone NotIn a,b`.
+_REQUIREMENT = re.compile(r"\S+ (Exists|DoesNotExist|(In|NotIn|Gt|Lt) \S+)")
+_NEVER_A_NAME = {"up", "down", "that"}  # or "up to 5%" would be read as "{0} to {1}"
+_ENGLISH_WORD = re.compile(r"(?<![^ (])(?:[A-Za-z][a-z]{2,}|up)(?=[.,;:)]*(?: |$))")
 
 
 class Attempt(NamedTuple):
@@ -54,7 +57,7 @@ class Translator:
 
     def keeping(self, quotations: Iterable[str]) -> "Translator":
         """A translator that never rewords a part of these, such as the lines of a log."""
-        return Translator(self.language, self._phrasebook, " ".join("\0".join(quotations).split()))
+        return Translator(self.language, self._phrasebook, _bare("\0".join(quotations)))
 
     def attempt(self, text: str) -> Attempt:
         if not self._phrasebook.translations or len(text) > LONGEST:
@@ -82,24 +85,34 @@ class Translator:
             yield Attempt(translation + stop, 0)
         if self._is_quotation(body):
             yield Attempt(text, 0)
-        doubtful = []
+        doubtful, has_a_break = [], _BREAK.search(_without_quotations(body))
         for phrase in self._phrasebook.candidates(body):
             distinctive = phrase.letters >= DISTINCTIVE
+            # In "Fault in the code: api", the heading is a better reading than "{0} in {1}".
+            spans_a_break = has_a_break and not _BREAK.search("_".join(phrase.literals))
             for values in phrase.readings(body):
                 moved = _without_quotations(
                     " ".join(map(values.__getitem__, phrase.moved_from_the_edge))
                 )
-                if not (_BREAK if distinctive else _BREAK_OR_COMMA).search(moved):
-                    attempt = self._as(phrase, values, stop)
-                    if distinctive or not attempt.left or phrase.is_a_label:
-                        yield attempt
-                elif distinctive:
+                if (_BREAK if distinctive else _BREAK_OR_COMMA).search(moved):
+                    if distinctive:
+                        doubtful.append((phrase, values))
+                elif spans_a_break and not distinctive:
                     doubtful.append((phrase, values))
+                else:
+                    yield from self._if_it_fits(phrase, values, stop)
         yield from self._in_parts(text)
-        yield from (self._as(phrase, values, stop) for phrase, values in doubtful)
+        for phrase, values in doubtful:
+            yield from self._if_it_fits(phrase, values, stop)
+
+    def _if_it_fits(self, phrase: Phrase, values: dict[str, str], stop: str) -> Iterator[Attempt]:
+        """A short phrase fits only if it leaves no English behind."""
+        attempt = self._as(phrase, values, stop)
+        if phrase.letters >= DISTINCTIVE or not attempt.left or phrase.is_a_label:
+            yield attempt
 
     def _is_quotation(self, text: str) -> bool:
-        return " " in text and " ".join(text.strip("…").split()) in self._quotations
+        return " " in text and _bare(text.strip("…")) in self._quotations
 
     def _as(self, phrase: Phrase, values: dict[str, str], stop: str) -> Attempt:
         asked = {name for name, mark in _BLANK.findall(phrase.translation) if mark}
@@ -130,7 +143,9 @@ class Translator:
         """A single word among others is taken for a name: a workload may be called `storage`."""
         core = text.lstrip(",;:. ").rstrip()
         plain = _without_quotations(core)
-        is_name = " " not in plain or bool(_OBJECT.fullmatch(plain))
+        if plain in _NEVER_A_NAME and not even_a_word:
+            return Attempt(text, 1)
+        is_name = " " not in plain or any(p.fullmatch(plain) for p in (_OBJECT, _REQUIREMENT))
         if is_name and not even_a_word:
             return Attempt(text, 0)
         attempt = self.attempt(core)
@@ -139,6 +154,11 @@ class Translator:
 
 def _together(*parts: Attempt) -> Attempt:
     return Attempt("".join(part.text for part in parts), sum(part.left for part in parts))
+
+
+def _bare(text: str) -> str:
+    """Without spacing and escapes, in which a message differs from the log line that holds it."""
+    return " ".join(text.replace("\\", "").split())
 
 
 def _without_quotations(text: str) -> str:
