@@ -80,6 +80,11 @@ def test_a_line_of_a_log_is_never_reworded():
     assert say("Disk is slow: failed on sda") == "디스크가 느림: failed on sda"
 
 
+def test_a_count_is_translated_though_a_log_holds_it_too():
+    say = Translator("ko", Phrasebook(PHRASES)).keeping(["waiting for 3 drives"])
+    assert say("Disk is slow (3 drives)") == "디스크가 느림 (드라이브 3개)"
+
+
 def test_a_message_is_known_for_a_quotation_though_its_line_escapes_it():
     say = Translator("ko", Phrasebook(PHRASES)).keeping([r'level=error msg="\"db\" on sda"'])
     assert say('"db" on sda') == '"db" on sda'
@@ -163,10 +168,13 @@ def test_the_demo_reads_in_korean_in_every_format():
     [
         ("Requests fail (dn01, up to 100%).", "요청이 실패함 (dn01, 최대 100%)."),
         ("Requests fail (3 nodes, down to 5%).", "요청이 실패함 (노드 3개, 최저 5%)."),
+        ("HIGH confidence", "신뢰도 높음"),
+        ("up on dn01", "dn01의 up"),
+        ("Change: Node dn02 joined the cluster.", "변경: Node dn02가 클러스터에 합류함."),
         ("Fault in the code: api", "코드 결함: api"),
         ("The registry has no image of that name and tag: api",
          "레지스트리에 그 이름과 태그의 이미지가 없음: api"),
     ],
 )  # fmt: skip
-def test_a_short_phrase_does_not_take_the_words_of_another_for_names(english, korean):
+def test_the_words_of_a_phrase_are_not_taken_for_names(english, korean):
     assert translator("ko")(english) == korean

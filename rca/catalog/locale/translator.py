@@ -27,8 +27,10 @@ _CLOSING_ASIDE = re.compile(r" \(((?:[^()]|\([^()]*\))*)\)\.?$")
 _OBJECT = re.compile(r"(([A-Z][a-z]+){2,}|Deployment|Service|Secret|Role|Job|Pod|Node|Ingress) \S+")
 # So is a node selector's requirement, such as `zone NotIn a,b`.
 _REQUIREMENT = re.compile(r"\S+ (Exists|DoesNotExist|(In|NotIn|Gt|Lt) \S+)")
-_NEVER_A_NAME = {"up", "down", "that"}  # or "up to 5%" would be read as "{0} to {1}"
-_ENGLISH_WORD = re.compile(r"(?<![^ (])(?:[A-Za-z][a-z]{2,}|up)(?=[.,;:)]*(?: |$))")
+# A value that ends so was cut from its phrase, as when "api, up to 5%" is read as "{0} to {1}".
+_LOOSE_ENDS = (":", ", up", ", down")
+_COUNT = re.compile(r"\d+ \w+")  # such as "3 nodes", which a log may hold by chance
+_ENGLISH_WORD = re.compile(r"(?<![^ (])[A-Za-z][a-z]{2,}(?=[.,;:)]*(?: |$))")
 
 
 class Attempt(NamedTuple):
@@ -112,7 +114,8 @@ class Translator:
             yield attempt
 
     def _is_quotation(self, text: str) -> bool:
-        return " " in text and _bare(text.strip("…")) in self._quotations
+        could_be = " " in text and not _COUNT.fullmatch(text)
+        return could_be and _bare(text.strip("…")) in self._quotations
 
     def _as(self, phrase: Phrase, values: dict[str, str], stop: str) -> Attempt:
         asked = {name for name, mark in _BLANK.findall(phrase.translation) if mark}
@@ -143,8 +146,8 @@ class Translator:
         """A single word among others is taken for a name: a workload may be called `storage`."""
         core = text.lstrip(",;:. ").rstrip()
         plain = _without_quotations(core)
-        if plain in _NEVER_A_NAME and not even_a_word:
-            return Attempt(text, 1)
+        if plain.endswith(_LOOSE_ENDS) and not self._is_quotation(core):
+            return Attempt(text, _english_words(text) + 1)
         is_name = " " not in plain or any(p.fullmatch(plain) for p in (_OBJECT, _REQUIREMENT))
         if is_name and not even_a_word:
             return Attempt(text, 0)
