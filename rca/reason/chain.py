@@ -72,8 +72,9 @@ def _along_the_path(
         own.sort(key=lambda item: (bool(item.error), case.catalog.severity(item) != "HIGH"))
         if own:
             first = own[0]
+            writer = case.graph.entities.get(first.writer)
             said = (
-                f"{first.entity} logs “{first.error}”."
+                f"{writer.label if writer else first.entity} logs “{first.error}”."
                 if first.type == "log" and first.error
                 else first.summary
             )

@@ -7,6 +7,7 @@ from rca.catalog.errors import ErrorKind
 from rca.catalog.patterns import matches
 from rca.detect.changes.edit import together
 from rca.detect.findings import scaled_up
+from rca.detect.path.trouble import LOOKUPS
 from rca.reason.case import Case
 from rca.reason.effects import effects_of, onset
 from rca.state import Change, Entity, Evidence, Hypothesis
@@ -41,11 +42,15 @@ def leading_to(
     vague = [i for i in shown_by if i.error and not explained and not (kind and kind.says_why)]
     callees = {c for i in vague for c in case.graph.targets(case.graph.owner(i.writer), "calls")}
 
+    resolvers = set(case.trouble.running("cluster_dns") if kind and kind.id in LOOKUPS else ())
+
     def fit(item: Evidence) -> int:
         if not item.change or not item.timestamp:
             return 0
         change, before = item.change, began - item.timestamp
         affected = set(case.trouble.owners(item))
+        if item.signal == "config_edited" and not affected.isdisjoint(resolvers - places):
+            return 4 * (timedelta(0) <= before <= _TO_TAKE_HOLD)
         if before.total_seconds() < -limits["clock_error"] / 2 or affected.isdisjoint(
             places | clients | callees
         ):

@@ -18,6 +18,8 @@ def effects_of(case: Case, entity: Entity, shown_by: list[Evidence]) -> list[Evi
         [culprit, *(o for item in shown_by for o in trouble.owners(item) if item.abnormal)]
     )
     pending, found = deque(struck), {}
+    # A consumer that stopped is why a broker is full, and no victim of it.
+    spared = {consumer for item in shown_by for consumer in trouble.stopped_consumers(item)}
     while pending:
         owner = pending.popleft()
         for item in trouble.all_of(owner):
@@ -28,7 +30,7 @@ def effects_of(case: Case, entity: Entity, shown_by: list[Evidence]) -> list[Evi
             ):
                 found[item.id] = item
         for victim in _victims(case, owner, struck, began, entity):
-            if victim not in struck:
+            if victim not in struck and victim not in spared:
                 struck[victim] = None
                 pending.append(victim)
     return list(found.values())
@@ -101,6 +103,8 @@ def _follows(
             or (together and _is_behind(case, entity, item))
         )
     culprit, accused = graph.owner(entity.key), graph.owner(item.accuses)
+    if culprit in case.trouble.stopped_consumers(item):
+        return True
     # A server's refusal is put down to its other trouble only if the two began together.
     if accused == culprit or (accused in struck and entity.kind in ("drive", "volume", "cluster")):
         return together or not began or not item.timestamp

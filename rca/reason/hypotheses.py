@@ -58,6 +58,9 @@ def _raised(case: Case) -> Iterator[tuple[FailureMode, Entity]]:
                 (mode, entity)
                 for entity in case.graph.of_kind(mode.entity)
                 if (first := case.matching(mode.requires[0], entity))
+                and any(
+                    i.apart != "unlinked" or case.catalog.alarming(i) or i.change for i in first
+                )
                 # Most changes break nothing, so one raises a hypothesis only where something broke.
                 and (not first[0].change or all(case.matching(c, entity) for c in mode.requires))
             ]

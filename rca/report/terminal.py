@@ -157,6 +157,9 @@ def _detail(report: Report) -> Iterator[_Row]:
         yield from (_Row("Not checked", Text(one_line(gap)), rank=4) for gap in report.not_checked)
     elif not report.confirmed:
         yield from (_Row("Missing", Text(one_line(gap)), rank=6) for gap in report.missing[:3])
+    for cut in report.state.coverage.cut:
+        if cut.startswith("Namespaces"):  # a whole namespace may hold the answer
+            yield _Row("Left out", Text(one_line(report.say(cut))), rank=3)
     if others := report.state.rca.also_seen:
         more = report.say(f"({len(others) - 1} more in the report)") if others[1:] else ""
         yield _Row("Also seen", Text(one_line(f"{others[0].description} {more}"), "dim"), rank=4)

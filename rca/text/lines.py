@@ -71,6 +71,7 @@ _LEVEL = re.compile(
 _PREAMBLE = re.compile(r"^(?:\d+ --- \[.*?\] +\S+ +: |\d+#\d+: (?:\*\d+ )?)")
 _LOGFMT = re.compile(r"(?:^| )(?:level|lvl|severity)=")
 _PAIR = re.compile(r'(?<![^\s,])"?([\w.@-]+)"?=("(?:[^"\\]|\\.)*"|[^\s,]*)')
+_URL = re.compile(r"\w+://\S+")
 _VARIABLE = re.compile(r'"[^"]{40,}"|[\w.-]{0,64}\d[\w.-]*')
 
 
@@ -158,6 +159,7 @@ def _text(value: object, depth: int = 4) -> str:
     if not isinstance(value, dict):
         return "" if value is None else str(value)
     own = [str(value[key]) for key in _ERROR_PARTS if isinstance(value.get(key), str | int)]
+    own += (url for url in value.values() if isinstance(url, str) and _URL.fullmatch(url))
     causes = [
         _text(inner, depth - 1) for inner in value.values() if depth and isinstance(inner, dict)
     ]

@@ -14,7 +14,7 @@ from rca.reason.symptoms import find_symptoms
 from rca.reason.validation import validate
 from rca.state import Incident, Target
 from rca.state.raw import Raw, Scope
-from tests.objects.shop import NOW, Shop
+from tests.objects.shop import NOW, Shop, ago
 
 ONSET = 290  # seconds ago, just after `Shop.roll_out`
 
@@ -154,3 +154,39 @@ def test_one_failure_of_several_workloads_on_a_node_is_the_nodes():
     for age in range(ONSET, 0, -5):
         shop.log("web", "ERROR open /tmp/cache: read-only file system", age)
     assert Answer(shop).causes == [("filesystem_read_only", "n1")]
+
+
+def with_a_full_queue():
+    shop = Shop()
+    shop.app("nats", 4222, protocol="nats")
+    shop.app("mailer", 8080, NATS_URL="nats://nats:4222")
+    shop.set_env("web", NATS_URL="nats://nats:4222")
+    return serve(shop, "web", "ERROR nats: maximum messages exceeded", since=120)
+
+
+def test_a_full_queue_is_blamed_on_the_consumer_that_stopped():
+    assert Answer(with_a_full_queue()).causes == [("quota_reached", "nats")]
+    shop = with_a_full_queue()
+    shop.crash("mailer")
+    shop.pod("mailer")["status"]["conditions"][0]["lastTransitionTime"] = ago(200)
+    shop.log("mailer", "SyntaxError: Unexpected token 'e', \"email\" is not valid JSON")
+    assert Answer(shop).causes == [("data_unparsable", "mailer")]
+
+
+def test_a_new_pods_rare_warning_does_not_explain_many_failed_requests():
+    shop = serve(Shop(), "orders", "ERROR no space left on device")
+    for age in range(ONSET, 0, -5):
+        shop.log("web", 'ERROR Get "http://orders:9000/items": 500 Internal Server Error', age)
+        shop.log("web", '"GET /items HTTP/1.1" 502 12', age)
+    for age in range(ONSET, 0, -40):
+        shop.log("web", "WARN flags not refreshed: getaddrinfo ENOTFOUND flagd.platform", age)
+    assert Answer(shop).causes == [("disk_full", "orders")]
+
+
+def test_a_warning_that_healthy_nodes_have_too_is_not_why_one_is_lost():
+    shop = serve(Shop(), "web", "ERROR dial tcp orders:9000: connect: connection refused")
+    for node in ("n1", "n2"):
+        shop.event("nodes", node, "SwapEnabled", "swap is on", age=400, first=400)
+    shop.node("n1")["status"]["conditions"][0] |= {"status": "Unknown"}
+    shop.unready("orders")
+    assert Answer(shop).causes == [("node_unresponsive", "n1")]

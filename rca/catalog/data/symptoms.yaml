@@ -42,7 +42,7 @@ complaints:
   - id: space
     title: Free space
     words: '(?i)fill(ing)?.?up|out.?of.?(space|files)|(disk|volume|drive|filesystem).?(space|usage|(almost.?)?full)'
-    signals: [filesystem_full, inodes_exhausted, volume_full]
+    signals: [filesystem_full, inodes_exhausted, volume_full, volume_inodes_exhausted]
   - id: cpu
     title: CPU use
     words: '(?i)cpu.?(usage|throttl|high|saturat)|high.?cpu'

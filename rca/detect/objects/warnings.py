@@ -16,15 +16,18 @@ _JUDGED = {
     *("FailedToRetrieveImagePullSecret", "InspectFailed", "NodeNotReady", "ProvisioningFailed"),
     *("Unhealthy", "VolumeMismatch"),
 }
-# The kubelet reports this at each start, before it has measured its disk.
-_HARMLESS = {"InvalidDiskCapacity"}
+# The kubelet reports these at each start.
+_HARMLESS = {"InvalidDiskCapacity", "CgroupV1"}
 # Once a pod has its sandbox and volumes, the trouble in getting them is over.
 _SETUP = {"FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox", "NetworkNotReady"}
 
 
 def remaining(cluster: Inspection, found: list[Finding]) -> Iterator[Finding]:
     cited = {(finding.origin, finding.raw) for finding in found}
-    for resource, entity, unwell in _subjects(cluster):
+    subjects = list(_subjects(cluster))
+    well = (node for node, _, unwell in subjects if node.kind == "node" and not unwell)
+    routine = {event.reason for node in well for event in cluster.events(node)}
+    for resource, entity, unwell in subjects:
         seen = set()
         for event in cluster.events(resource) if cluster.has_warnings(resource) else ():
             if not event.warning or event.reason in _JUDGED | _HARMLESS:
@@ -38,6 +41,9 @@ def remaining(cluster: Inspection, found: list[Finding]) -> Iterator[Finding]:
             if not (unwell or _recurring(cluster, event)) or _overcome(resource, event):
                 continue
             for signal, facts in (cluster.signals(event.reason, event.message) or {"": {}}).items():
+                # Every kubelet gives some warnings as it starts, so healthy nodes have them too.
+                if not signal and unwell and resource.kind == "node" and event.reason in routine:
+                    continue
                 if (signal or event.reason) not in seen:
                     seen.add(signal or event.reason)
                     yield _finding(cluster, resource, entity, event, signal, facts)

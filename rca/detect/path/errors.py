@@ -14,6 +14,7 @@ from rca.state import Evidence
 from rca.state.topology import kind_of
 
 FEW = 5  # workloads in a question, up to which each is held to account by itself
+RARE = 4  # times fewer lines than there are failed requests
 _EXITS = ("container_crashing", "init_container_failing", "job_failed")
 _RESOLVER_FAILED = re.compile("server misbehaving|SERVFAIL")
 _KILLED = ("container_oom_killed", "container_oom_killed_unlimited")
@@ -101,6 +102,19 @@ def _against_harm(errors: list[Evidence], harm: list[Evidence], catalog: Catalog
     onset = min((item.timestamp for item in harm if item.timestamp), default=None)
     slack = timedelta(seconds=catalog.thresholds["clock_error"])
     goes_on = not all(item.ended for item in harm)
+    end = max(filter(None, (item.last_seen for item in harm)), default=None)
+    failures = max((i.count for i in harm if i.signal == "errors_high"), default=0)
+    commonest = max((item.count for item in errors if item.abnormal), default=0)
+    for item in errors:
+        last = item.last_seen
+        # Whatever its own pauses, an error is over once the requests succeed again.
+        item.ended |= bool(not goes_on and end and last and last <= end + slack / 3)
+        # A new pod's errors are all as old as its log. One that is far too rare to account for the
+        # failed requests, or that stopped before they began, is what its program always logs.
+        rare = item.count * RARE < min(failures, commonest)
+        before = item.ended and onset and last and last < onset - slack
+        if item.abnormal and item.from_start and item.severity != "HIGH" and (rare or before):
+            item.standing = "stale"
 
     def fits(item: Evidence) -> bool:
         recurs = item.count >= catalog.thresholds["recurring_error"]

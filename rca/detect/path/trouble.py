@@ -8,6 +8,8 @@ from rca.state import Evidence
 from rca.state.topology import kind_of
 
 LOOKUPS = ("name_not_found", "dns_unanswered")  # errors that never reached the host they name
+BROKERS = ("rabbitmq", "kafka", "nats", "mqtt", "beanstalkd", "redis")
+_FULL = ("quota_reached", "server_memory_limit", "server_disk_limit")
 
 
 class Trouble:
@@ -77,10 +79,33 @@ class Trouble:
             if began and item.timestamp
         )
 
+    def stopped_consumers(self, error: Evidence) -> list[str]:
+        """If the error is that a broker is full: its other clients that were down by then."""
+        graph, broker = self.graph, self.graph.entities.get(self.graph.owner(error.accuses))
+        if (
+            not broker
+            or broker.program not in BROKERS
+            or error.facts.get("error_kind") not in _FULL
+        ):
+            return []
+        return [
+            client
+            for client in graph.sources(broker.key, "calls")
+            if client != graph.owner(error.writer)
+            and any(
+                item.type == "event" and not item.ended and _no_later(item, error)
+                for item in self.of(client)
+            )
+        ]
+
     def serves_well(self, owner: str) -> bool:
         """Its requests were measured, and nothing is wrong with it."""
         measured = (i for i in self.all_of(owner) if i.signal == "errors_high")
         return any(item.standing == "normal" for item in measured) and not self.of(owner)
+
+
+def _no_later(item: Evidence, other: Evidence) -> bool:
+    return not item.timestamp or not other.timestamp or item.timestamp <= other.timestamp
 
 
 def _program_of(item: Evidence) -> str:

@@ -4,14 +4,13 @@ import re
 from collections import deque
 from collections.abc import Iterator
 
-from rca.detect.path.trouble import LOOKUPS, Trouble
+from rca.detect.path.trouble import BROKERS, LOOKUPS, Trouble
 from rca.state import CLUSTER, Evidence
 from rca.state.evidence import Apart
 from rca.state.topology import kind_of
 
 _NEEDS_DNS = (*LOOKUPS, "lookup_failed", "resolver_silent")
 _OF_THE_MACHINE = ("hardware", "os", "storage", "network")
-_BROKERS = ("rabbitmq", "kafka", "nats", "mqtt", "redis")
 _SYSTEM = re.compile(r"-system/|/openshift-")
 _CONTROL_PLANE = ("etcd", "control_plane")
 
@@ -133,6 +132,7 @@ class Walk:
                 yield mounted, blamed or mounted in self._mounted
         yield from ((namespace, blamed) for namespace in graph.holders(workload))
         yield from self._to_the_platform(shows, unexplained=vague and not errors)
+        yield from ((key, True) for error in errors for key in trouble.stopped_consumers(error))
         if vague:
             yield from ((key, True) for key in self._unlisted_dependencies(workload))
 
@@ -157,7 +157,7 @@ class Walk:
         """
         graph, trouble = self._graph, self._trouble
         callees = graph.targets(workload, "calls")
-        brokers = (key for key in callees if graph.entities[key].program in _BROKERS)
+        brokers = (key for key in callees if graph.entities[key].program in BROKERS)
         others = [client for broker in brokers for client in graph.sources(broker, "calls")]
         for namespace in graph.holders(workload) if not callees else ():
             others += (key for key in graph.parts(namespace) if graph.sources(key, "selects"))

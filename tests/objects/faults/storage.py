@@ -134,6 +134,16 @@ def volume_with_room(shop, free=4e8):
     shop.measure("kubelet_volume_stats_capacity_bytes", *[1e9] * 15, **claim)
 
 
+@fault("volume_out_of_inodes", "db")
+def volume_filled_with_small_files(shop):
+    volume_with_room(shop)
+    claim = {"namespace": "shop", "persistentvolumeclaim": "data"}
+    shop.measure("kubelet_volume_stats_inodes_free", *[9e3] * 10, *[0] * 5, **claim)
+    shop.measure("kubelet_volume_stats_inodes", *[1e4] * 15, **claim)
+    shop.crash("db")
+    shop.log("db", "ERROR open /data/tmp1: no space left on device")
+
+
 @fault("volume_out_of_space", "db")
 def volume_filled(shop):
     volume_with_room(shop, 0)

@@ -48,6 +48,10 @@ programs:
     names: 'mosquitto|emqx|vernemq|hivemq|mqtt'
     ports: [1883, 8883]
     errors: '(?i:mqtt|paho|connack)|Connection [Rr]efused: ([Nn]ot authori[sz]ed|[Bb]ad user)'
+  - id: beanstalkd
+    names: 'beanstalk'
+    ports: [11300]
+    errors: '(?i:beanstalk)|JOB_TOO_BIG'
   - id: etcd
     names: 'etcd'
     ports: [2379]

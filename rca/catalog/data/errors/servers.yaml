@@ -100,7 +100,7 @@ error_kinds:
     title: Server at its memory limit
     locus: server
     shared: true
-    set_off_by: 'memory|evict'
+    set_off_by: 'memory|evict|to 0 replicas'
     statement: "{server} has reached its memory limit, and refuses the writes of {client}"
     patterns:
       - '(?i)command not allowed when used memory|out of memory (storing|writing|reading)|memory (resource limit )?alarm|low on memory|vm_memory_high_watermark set|circuit_breaking_exception|Memory limit \(.*\) exceeded'
@@ -113,7 +113,7 @@ error_kinds:
     locus: server
     layer: configuration
     shared: true
-    set_off_by: 'quota|limit|max'
+    set_off_by: 'quota|limit|max|to 0 replicas'
     statement: A quota or limit on {server} is used up, so it refuses {client}
     patterns:
       - '(?i)quota.?exceeded|exceed\w* .{0,20}quota|has exceeded the \S+ resource|maximum (messages|bytes|subscriptions|consumers).{0,12}(exceeded|reached)|maximum shards open|Limit of total fields|reached maximum value of sequence|out of range value for column|integer out of range|messages are being dropped|slow consumer|queue length limit|max-length'

@@ -324,5 +324,5 @@ error_kinds:
     generic: true
     statement: "{client} fails, and does not log why"
     patterns:
-      - '(?i)^(\W|\d|/\S*|\w+=\S*|\b(request|response|failed|failure|fail|errored|error|err|internal|server|http|status|code|handler|handling|processing|unhandled|unexpected|exception|completed|occurred|something|went|wrong|an|a|on|in|for|with|while|get|post|put|delete|patch|ms|exit|exiting|exited|aborting|fatal|startup|start|application|to)\b)*$'
+      - '(?i)^(\W|\d|/\S*|\w+=\S*|\b(request|response|failed|failure|fail|errored|error|err|internal|server|http|status|exit(ed)? (with )?code|handler|handling|processing|unhandled|unexpected|exception|completed|occurred|something|went|wrong|an|a|on|in|for|with|while|get|post|put|delete|patch|ms|exit|exiting|exited|aborting|fatal|startup|start|application|to)\b)*$'
       - 'Back-off restarting failed container'

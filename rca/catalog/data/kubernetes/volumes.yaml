@@ -28,6 +28,16 @@ signals:
     metrics:
       - {metric: kubelet_volume_stats_available_bytes, per: kubelet_volume_stats_capacity_bytes, by: [persistentvolumeclaim], combine: min}
     test: {below: 0.01}
+  - id: volume_inodes_exhausted
+    title: A volume has almost no free inodes
+    healthy: There are free inodes
+    category: storage
+    entity: volume
+    severity: HIGH
+    unit: ratio free
+    metrics:
+      - {metric: kubelet_volume_stats_inodes_free, per: kubelet_volume_stats_inodes, by: [persistentvolumeclaim], combine: min}
+    test: {below: 0.01}
   - {id: fails_with_volume, title: A failing container has a data volume, category: storage, entity: pod, severity: LOW}
   - {id: fails_with_read_only_volume, title: A failing container has a volume mounted read-only, category: storage, entity: pod, severity: LOW}
   - id: file_access_denied
@@ -255,6 +265,22 @@ failure_modes:
       - {type: prevention, text: "Mount an emptyDir for scratch files wherever other mounts are read-only."}
     meaning: Writes fail with "Read-only file system", though the disk is sound.
     impact: The application cannot save its data.
+
+  - id: volume_out_of_inodes
+    title: Volume out of inodes
+    layer: storage
+    entity: workload
+    product: Kubernetes
+    statement: A volume ({persistentvolumeclaim}) of {entity} has run out of inodes, so it has no space for another file.
+    requires: [volume_inodes_exhausted]
+    contradicts: [volume_full]
+    explains: [$workload_symptoms]
+    chain: [*requests]
+    actions:
+      - {type: verification, text: "Read the claim's size and storage class.", command: "kubectl -n {namespace} describe pvc {persistentvolumeclaim}"}
+      - {type: mitigation, text: "Delete small files that are not needed, such as old sessions or caches."}
+    meaning: Each file takes one inode, whatever its size, and less than 1% of them are free.
+    impact: No file can be created on it, though it has free bytes.
 
   - id: volume_out_of_space
     title: Volume full
