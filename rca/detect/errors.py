@@ -30,7 +30,7 @@ _ADDRESSES = tuple(
         rf"(?:{_LOOKED_UP}) ['\"]?{_HOST}(?<![.:])",
         rf"re-connecting to \w+://{_HOST}(?::(?P<port>\d+))?",
         rf"host=['\"]?{_HOST}['\"]?,? port=(?P<port>\d+)",
-        rf"\w://(?:[^/@\s]+@)?{_HOST}(?::(?P<port>\d+))?",
+        rf"\w(?<!s3)(?<!s3a)(?<!gs)://(?:[^/@\s]+@)?{_HOST}(?::(?P<port>\d+))?",
         rf"(?:->|dial (?:tcp|udp)\d? ){_HOST}:(?P<port>\d+)",
         rf"(?:server (?:at|on)|host) ['\"]{_HOST}(?::(?P<port>\d+))?['\"]",
         rf"(?<![\w./:-]){_NOT_A_CLIENT}/?{_HOST}(?:/[\d.]+)?(?::| port |', )"
@@ -160,8 +160,8 @@ class ErrorReader:
         if len(named := [callee for callee in callees if callee.name in words]) == 1:
             return named[0]
         # A server that writes "authentication failed" speaks of its clients, not of a callee.
-        alone = kind and len(callees) == 1 and not owner.program and not address
-        return callees[0] if alone else None
+        alone = len(callees) == 1 and not owner.program and not address
+        return callees[0] if alone and kind and kind.id != "name_not_found" else None
 
     def _callee_running(self, program: str, writer: Entity) -> Entity | None:
         graph = self._graph

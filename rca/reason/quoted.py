@@ -51,7 +51,9 @@ def from_errors(case: Case) -> Iterator[Hypothesis]:
 def telling(case: Case, item: Evidence) -> tuple[object, ...]:
     """Orders errors: a container's last words, then the most specific, then the most frequent."""
     kind = case.catalog.kind_of(item)
-    return item.severity == "HIGH", precedence(kind) if kind else 2, not item.from_start, item.count
+    # Of errors of no known kind, a program's own says more than its caller's report of it.
+    specific = precedence(kind) if kind else 2 - bool(item.accuses) / 2
+    return item.severity == "HIGH", specific, not item.from_start, item.count
 
 
 def row_for(case: Case, hypothesis: Hypothesis) -> MatrixRow:
@@ -90,15 +92,20 @@ def _lacking(case: Case, hypothesis: Hypothesis, required: list[Evidence]) -> st
         return ""
     if (not kind or kind.generic) and _is_one_of_those_given(case, required):
         return "Evidence that this error, of those that were given, is the one that matters"
-    if not kind:  # one that names another program tells only that a call to it failed
-        relayed = first.accuses or (first.type == "event" and "probe" in first.error)
+    server = case.trouble.of(case.graph.owner(first.accuses))
+    down = any(item.signal in (*_EXITS, "pod_not_ready", "replicas_unavailable") for item in server)
+    if not kind:
+        # One that names another program tells only that a call failed, unless it is the answer of
+        # a database or broker that is up.
+        answered = hypothesis.entity.program and not address and not down
+        relayed = (first.accuses and not answered) or (
+            first.type == "event" and "probe" in first.error
+        )
         return why if relayed or hypothesis.entity == CLUSTER else ""
     if kind.locus != "call":
         return "" if kind.says_why else why
     if not kind.says_why:
         return f"What stands between {_writers(case, required)} and {address or label}"
-    server = case.trouble.of(case.graph.owner(first.accuses))
-    down = any(item.signal in (*_EXITS, "pod_not_ready", "replicas_unavailable") for item in server)
     return why if down or not (first.accuses or address) else ""
 
 

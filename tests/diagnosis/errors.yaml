@@ -105,7 +105,9 @@ query_cancelled:
 resource_missing:
   - "NOT_FOUND - no exchange 'orders' in vhost '/'"
   - 'The specified bucket does not exist'
+nobody_listens:
   - "Returned message: 312 NO_ROUTE"
+  - 'nats: no responders available for request'
 api_mismatch:
   - "PRECONDITION_FAILED - inequivalent arg 'durable' for queue 'mail'"
   - '404 Client Error: Not Found for url: http://stock/v2/items'

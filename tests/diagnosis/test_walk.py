@@ -190,3 +190,15 @@ def test_a_warning_that_healthy_nodes_have_too_is_not_why_one_is_lost():
     shop.node("n1")["status"]["conditions"][0] |= {"status": "Unknown"}
     shop.unready("orders")
     assert Answer(shop).causes == [("node_unresponsive", "n1")]
+
+
+def test_a_backend_with_no_access_log_is_found_behind_a_proxy_that_names_nobody():
+    shop = serve(Shop(), "web", "")
+    for age in range(ONSET, 0, -5):
+        shop.log("orders", "PHP Fatal error: Allowed memory size of 8388608 bytes exhausted", age)
+    assert Answer(shop).causes == [("memory_exhausted", "orders")]
+
+
+def test_the_answer_of_a_database_that_is_up_is_a_cause_even_in_unknown_words():
+    answer = Answer(through_orders("ERROR Error 1175 (HY000): You are using safe update mode"))
+    assert answer.causes == [("other", "db")]

@@ -7,11 +7,12 @@ from rca.detect.logs.episodes import Episode
 from rca.detect.objects import nodes
 from rca.detect.objects.inspection import Inspection
 from rca.kube.finding import Finding
-from rca.kube.resources import Resource
+from rca.kube.resources import Resource, Workload
 
 
 def check(cluster: Inspection) -> Iterator[Finding]:
     yield from _crash_loops(cluster)
+    yield from _preemptions(cluster)
     for node in cluster.all("nodes").values():
         yield from _reboot(cluster, node)
 
@@ -19,8 +20,7 @@ def check(cluster: Inspection) -> Iterator[Finding]:
 def _crash_loops(cluster: Inspection) -> Iterator[Finding]:
     """Crash loops of pods that a rollback or a fix has since replaced."""
     for namespace, name, event in cluster.events_of_departed_pods("BackOff"):
-        owner = cluster.all("replicasets").get((namespace, name.rpartition("-")[0]))
-        workload = cluster.workloads.get((namespace, owner.owner[1])) if owner else None
+        workload = _deployment_of(cluster, namespace, name)
         if not (workload and workload.serving and event.first and event.last and event.repeats > 2):
             continue
         episode = Episode(event.first.timestamp(), event.last.timestamp(), 0, from_start=True)
@@ -29,6 +29,23 @@ def _crash_loops(cluster: Inspection) -> Iterator[Finding]:
             summary = f"Pod {name}, which has since been replaced, kept exiting"
             finding = workload.shows("container_crashing", summary, time=event.first)
             yield finding.until(event.last)
+
+
+def _preemptions(cluster: Inspection) -> Iterator[Finding]:
+    """The scheduler's event names the pod that took the place by its uid."""
+    for namespace, name, event in cluster.events_of_departed_pods("Preempted"):
+        workload = _deployment_of(cluster, namespace, name)
+        words = event.message.split()
+        taker = next((p for p in cluster.live_pods if p.text("metadata.uid") in words), None)
+        if workload and taker and not workload.serving:
+            preemptor = taker.workload.entity.label
+            summary = f"Pod {name} was preempted by {preemptor}"
+            yield workload.shows("pod_preempted", summary, time=event.last, preemptor=preemptor)
+
+
+def _deployment_of(cluster: Inspection, namespace: str, pod: str) -> Workload | None:
+    owner = cluster.all("replicasets").get((namespace, pod.rpartition("-")[0]))
+    return cluster.workloads.get((namespace, owner.owner[1])) if owner else None
 
 
 def _reboot(cluster: Inspection, node: Resource) -> Iterator[Finding]:

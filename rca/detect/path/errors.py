@@ -41,13 +41,14 @@ def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
         if item.type == "log" and _RESOLVER_FAILED.search(item.error) and catalog.alarming(item):
             for resolver in trouble.running("cluster_dns"):
                 accusers.setdefault(resolver, []).append(item)
+    felt = {owner: _felt_by_callers(errors, owner, trouble) for owner, errors in logged.items()}
     for owner, errors in logged.items():
         if not graph.target and len(logged) <= FEW and not graph.of_kind("node"):
             _picked_out(errors, catalog)
         if owner in accusers:
             _against_harm(errors, accusers[owner], catalog)
         elif not harms[owner]:
-            errors = [item for item in errors if not _bears_on_harm(item, trouble)]
+            errors = [i for i in errors if i not in felt[owner] and not _bears_on_harm(i, trouble)]
             # Among the hundreds of workloads of a namespace or a cluster, some always complain.
             question = trouble.asked or logged
             asked = owner in question and len(question) <= FEW
@@ -65,6 +66,19 @@ def _bears_on_harm(item: Evidence, trouble: Trouble) -> bool:
     """A server's line about a client that is failing, or a client's about such a server."""
     others = (trouble.graph.owner(key) for key in (item.subject, item.accuses) if key)
     return any(not _is_logged(harm) for other in others for harm in trouble.of(other))
+
+
+def _felt_by_callers(errors: list[Evidence], owner: str, trouble: Trouble) -> list[Evidence]:
+    """The errors that began just as a caller did to fail. A proxy seldom says which backend did."""
+    callers = trouble.graph.sources(owner, "calls")
+    theirs = (item for caller in callers for item in trouble.of(caller))
+    onsets = [i.timestamp for i in theirs if i.timestamp and not (i.error and i.from_start)]
+    slack = timedelta(seconds=trouble.catalog.thresholds["clock_error"])
+    return [
+        item
+        for item in errors
+        if item.timestamp and any(abs(item.timestamp - onset) <= slack for onset in onsets)
+    ]
 
 
 def _in_journal(errors: list[Evidence], harm: list[Evidence], catalog: Catalog) -> None:

@@ -9,7 +9,7 @@ from rca.state.topology import kind_of
 
 LOOKUPS = ("name_not_found", "dns_unanswered")  # errors that never reached the host they name
 BROKERS = ("rabbitmq", "kafka", "nats", "mqtt", "beanstalkd", "redis")
-_FULL = ("quota_reached", "server_memory_limit", "server_disk_limit")
+_UNCONSUMED = ("nobody_listens", "quota_reached", "server_memory_limit", "server_disk_limit")
 
 
 class Trouble:
@@ -80,12 +80,12 @@ class Trouble:
         )
 
     def stopped_consumers(self, error: Evidence) -> list[str]:
-        """If the error is that a broker is full: its other clients that were down by then."""
+        """For an error that a broker is full or has no consumer: its clients that were down."""
         graph, broker = self.graph, self.graph.entities.get(self.graph.owner(error.accuses))
         if (
             not broker
             or broker.program not in BROKERS
-            or error.facts.get("error_kind") not in _FULL
+            or error.facts.get("error_kind") not in _UNCONSUMED
         ):
             return []
         return [

@@ -133,7 +133,7 @@ class Walk:
         yield from ((namespace, blamed) for namespace in graph.holders(workload))
         yield from self._to_the_platform(shows, unexplained=vague and not errors)
         yield from ((key, True) for error in errors for key in trouble.stopped_consumers(error))
-        if vague:
+        if vague and all(trouble.catalog.is_symptom(i) for i in own if i.type == "event"):
             yield from ((key, True) for key in self._unlisted_dependencies(workload))
 
     def _to_the_platform(self, shows: set[str], unexplained: bool) -> Iterator[tuple[str, bool]]:

@@ -220,3 +220,13 @@ def pods_take_addresses_from_the_hosts_network(shop):
 def node_address_in_a_pod_range(shop):
     pods_take_addresses_from_the_hosts_network(shop)
     shop.node("n2")["status"]["conditions"] = conditions(200, Ready="Unknown")
+
+
+@fault("preempted", "cart")
+def place_taken_by_a_higher_priority(shop):
+    shop.app("replan", 8000, node="n2")
+    gone = shop.add("pods", "cart-a-0")
+    shop.event("pods", "cart-a-0", "Preempted", "Preempted by pod pods/replan-a-1 on node n2")
+    shop.objects["pods"]["shop"].remove(gone)
+    shop.container("cart")["resources"]["requests"]["cpu"] = "3800m"
+    shop.pending("cart", "0/3 nodes are available: 2 Insufficient cpu.")

@@ -4,7 +4,7 @@ error_kinds:
     title: Telemetry is not delivered
     locus: nowhere
     patterns:
-      - '(?i)\b(export|send|push|flush|report|upload|emit)\w* (\S+ ){0,3}(spans?|traces|metrics|telemetry|usage (data|report|stat\w*)|statsd?)\b|\b(spans?|traces?|metrics|telemetry|statsd)\b.{0,12}(export|push|flush|upload)|otlp|otel-?coll|opentelemetry|/v1/traces|zipkin|jaeger|datadog|\bsentry|update check|check\w* for updates'
+      - '(?i)\b(export|send|push|flush|report|upload|emit)\w* (\S+ ){0,3}(spans?|traces|metrics|telemetry|usage (data|report|stat\w*)|statsd?)\b|\b(spans?|traces?|metrics|telemetry|statsd)\b.{0,12}(export|push|flush|upload)|\bstatsd\b|dropping (spans|traces|metrics)|otlp|otel-?coll|opentelemetry|/v1/traces|zipkin|jaeger|datadog|\bsentry|update check|check\w* for updates'
 
   - id: client_left
     title: A client went away

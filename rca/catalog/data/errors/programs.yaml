@@ -66,7 +66,7 @@ programs:
     errors: 'Vault is sealed|VaultError|hvac'
   - id: minio
     names: 'minio|aistor'
-    errors: 'XMinio|S3Error|S3Exception|botocore|(Put|Get|Head|List|Delete)Object|NoSuchBucket|InvalidAccessKeyId|SignatureDoesNotMatch|SlowDown|Access Key Id|specified bucket|Bucket quota|reduce your request rate|Server not initialized|minimum free (drive|disk) threshold|request signature we calculated'
+    errors: 'XMinio|\bs3a?://|S3Error|S3Exception|botocore|(Put|Get|Head|List|Delete)Object|NoSuchBucket|InvalidAccessKeyId|SignatureDoesNotMatch|SlowDown|Access Key Id|specified bucket|Bucket quota|reduce your request rate|Server not initialized|minimum free (drive|disk) threshold|request signature we calculated'
   - id: proxy
     names: 'squid|tinyproxy|privoxy|smokescreen|egress'
     ports: [3128]

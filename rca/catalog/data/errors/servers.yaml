@@ -121,6 +121,18 @@ error_kinds:
       - type: mitigation
         text: Raise the limit, or remove what uses it up.
 
+  - id: nobody_listens
+    title: No consumer
+    locus: server
+    shared: true
+    set_off_by: 'to 0 replicas|subject|topic|queue|routing'
+    statement: Nothing is subscribed to what {client} sends through {server}
+    patterns:
+      - '(?i)no responders|\bNO_(ROUTE|CONSUMERS)\b|\bno (active )?(consumers|subscribers)\b|unroutable'
+    actions:
+      - type: mitigation
+        text: Bring back the consumer, or make both ends use the same subject or routing key.
+
   - id: rate_limited
     title: Rate limited
     locus: server
@@ -203,7 +215,7 @@ error_kinds:
     set_off_by: 'bucket|database|\bdb|queue|topic|stream|index|vhost'
     statement: The database, bucket, queue or topic that {client} uses does not exist on {server}
     patterns:
-      - '(?i)NoSuchBucket|bucket (\S+ )?(does not exist|not found)|Unknown database|database \S+ does not exist|NOT.FOUND - no (queue|exchange)|vhost \S+ not found|UNKNOWN.TOPIC|(topic|queue|stream|consumer|exchange|keyspace|collection) (\S+ )?(not found|does not exist|not present)|no (stream matches|response from stream)|index_not_found|no such index|\bNO_ROUTE\b|\bNOGROUP\b|DB index is out of range'
+      - '(?i)NoSuchBucket|bucket (\S+ )?(does not exist|not found)|Unknown database|database \S+ does not exist|NOT.FOUND - no (queue|exchange)|vhost \S+ not found|UNKNOWN.TOPIC|(topic|queue|stream|consumer|exchange|keyspace|collection) (\S+ )?(not found|does not exist|not present)|no (stream matches|response from stream)|index_not_found|no such index|\bNOGROUP\b|DB index is out of range'
     actions:
       - type: mitigation
         text: Create it again, or correct its name in the client's settings.
@@ -226,7 +238,7 @@ error_kinds:
     set_off_by: 'maintenance|mode|protected'
     statement: "{server} is sealed or in maintenance mode, and serves {client} nothing"
     patterns:
-      - '(?i)\b(vault|server) is sealed|(is )?in (maintenance|offline) mode|running in protected mode'
+      - '(?i)\b(vault|server) is sealed|(is )?in (maintenance|offline) mode|running in protected mode|(server|reported|error:) DRAINING\b|lame duck'
     actions:
       - type: mitigation
         text: Unseal the server, or take it out of that mode.

@@ -259,7 +259,7 @@ error_kinds:
     set_off_by: 'image|env|ConfigMap|Secret|args|command|volume'
     statement: "{client} cannot parse or does not accept its configuration"
     patterns:
-      - '(?i)(config\w*|settings?|\.(ya?ml|toml|ini|conf|cfg|properties)\b|\w+file:\d).{0,100}(invalid|pars|syntax|unknown|unexpected|unrecogni|malformed|unmarshal|not valid|bad )|(invalid|bad|unknown|unrecogni[sz]ed|unsupported|illegal) (config\w*|directive|keyword|flag|option|command|variable|setting|log level|VM option|duration|time ?zone)|(error|fail\w*|unable|cannot|could not).{0,20}(pars|load|read|validat)\w* .{0,20}config|errors? (found )?in config|flag provided but not defined|unrecognized arguments|no such option|yaml: (line|unmarshal)|yaml\.\w+\.\w+Error|YAMLException|Psych::SyntaxError|CONFIG FILE ERROR|Invalid command line arguments|Failed to bind properties|No time zone found|Invalid URL'
+      - '(?i)(config\w*|settings?|\.(ya?ml|toml|ini|conf|cfg|properties)\b|\w+file:\d).{0,100}(invalid|pars\w* (error|fail)|(not|to|error) pars|syntax|unknown|unexpected|unrecogni|malformed|unmarshal|not valid|bad )|(invalid|bad|unknown|unrecogni[sz]ed|unsupported|illegal) (config\w*|directive|keyword|flag|option|command|variable|setting|log level|VM option|duration|time ?zone)|(error|fail\w*|unable|cannot|could not).{0,20}(pars|load|read|validat)\w* .{0,20}config|errors? (found )?in config|flag provided but not defined|unrecognized arguments|no such option|yaml: (line|unmarshal)|yaml\.\w+\.\w+Error|YAMLException|Psych::SyntaxError|CONFIG FILE ERROR|Invalid command line arguments|Failed to bind properties|No time zone found|Invalid URL'
     actions:
       - type: verification
         text: See how the pod is set up.

@@ -3,6 +3,7 @@ signals:
   - {id: pod_unscheduled, title: A pod has no node, category: kubernetes, entity: pod, quotes_error: true, events: [{reason: FailedScheduling}]}
   # A message lists each node's first objection. It tells a cause only if no node got further.
   - {id: node_labels_unmatched, title: No schedulable node has the labels that a pod needs, category: scheduling, entity: pod, events: [{reason: FailedScheduling, message: 'available: (\d+ node\(s\) (were unschedulable|had untolerated taint \{node-role[^}]*\}), )*\d+ node\(s\) didn.t match Pod.s node affinity/selector(, \d+ node\(s\) (were unschedulable|had untolerated taint \{node-role[^}]*\}))*\.'}]}
+  - {id: pod_preempted, title: A pod was preempted by one of higher priority, category: scheduling, entity: workload, severity: HIGH}
   - {id: node_selector_unmatched, title: No node has the labels that a pod selects, category: scheduling, entity: pod, severity: HIGH}
   - {id: node_affinity_unmatched, title: No node meets a pod's required affinity, category: scheduling, entity: pod, severity: HIGH}
   - {id: nodes_cordoned, title: The nodes that a pod could run on are cordoned, category: scheduling, entity: pod, severity: HIGH, events: [{reason: FailedScheduling, message: 'available: \d+ node\(s\) were unschedulable\.'}]}
@@ -132,6 +133,20 @@ failure_modes:
       - {type: prevention, text: "Cap requests with a LimitRange, and keep a node's worth of capacity spare."}
     meaning: The scheduler adds up requests, not use, so an idle node can be full. It says "Insufficient cpu".
     impact: New pods do not start.
+
+  - id: preempted
+    title: Preempted, with nowhere else to go
+    layer: kubernetes
+    entity: workload
+    product: Kubernetes
+    statement: "{entity} was preempted by {preemptor}, which has a higher priority, and no node has room for it now."
+    requires: [pod_preempted, pod_unscheduled]
+    supports: [cpu_insufficient | memory_insufficient]
+    explains: [$pending_fallout]
+    chain: *chain
+    actions: *capacity_actions
+    meaning: When a pod fits nowhere, the scheduler removes pods of lower priority to make room for it.
+    impact: It stays down until the other pod ends, or a node has room.
 
   - id: insufficient_memory
     title: Memory request fits no node

@@ -150,7 +150,7 @@ failure_modes:
     product: Kubernetes
     at_most: MEDIUM
     statement: "{entity} failed until {change}, so what that replaced was at fault."
-    requires: [config_edited | rolled_out | changed, $workload_harmed]
+    requires: [config_edited | rolled_out | changed, $workload_harmed | errors_high @callers]
     explains: [$workload_symptoms]
     chain: [*unwell, *requests]
     actions:
