@@ -35,7 +35,7 @@ async def review(
     likely = (h for h in hypotheses if h.author == "model" and h.initial_confidence != "LOW")
     if not (before := next(likely, None)) or not model.is_news([before.description]):
         return hypotheses, matrix
-    cited = briefing.items(before.cited_for)
+    cited = briefing.items([*(quote.evidence_id for quote in before.quotes), *before.cited_for])
     near = [i for i in briefing.ranked if i not in cited and concerns(case, i, before.entity)]
     causes = [f"Proposal: {before.description}"]
     causes.append(f"Finding: {clip(finding.description, 500) if finding else 'none'}")

@@ -2,6 +2,7 @@
 
 import re
 
+from rca.kube.pod_names import without_suffix
 from rca.reason.case import Case
 from rca.state import Entity, Evidence
 from rca.state.llm import LOOKED_UP
@@ -35,7 +36,9 @@ def concerns(case: Case, item: Evidence, entity: Entity) -> bool:
     beside = item.origin.startswith(LOOKED_UP) and item.subject.startswith(
         ("namespace/", "cluster/")
     )
-    return beside or not near.isdisjoint(about) or names(item.raw, entity)
+    # With no API objects, only its name says whose pod it is.
+    its_pod = without_suffix(item.entity.rpartition("/")[2]) == entity.name
+    return beside or its_pod or not near.isdisjoint(about) or names(item.raw, entity)
 
 
 def may_depend(case: Case, key: str, entity: Entity) -> bool:

@@ -86,7 +86,10 @@ def judge(row: MatrixRow, explained: float) -> tuple[Status, float, str]:
 def _lacking(case: Case, hypothesis: Hypothesis, required: list[Evidence]) -> str:
     """Why the error is not yet a cause: it says that something fails, and not why."""
     kind, label = case.catalog.error_kinds.get(hypothesis.cause), hypothesis.entity.label
-    first, why = required[0], f"The reason why {hypothesis.entity.label} fails"
+    why = f"The reason why {label} fails"
+    if not required:  # `settled.py` weighs the case again with one program's log left out
+        return why
+    first = required[0]
     address = first.facts.get("address")
     if hypothesis.led_by:
         return ""

@@ -62,7 +62,8 @@ def translator_for(state: State, language: str) -> Translator:
     """One that leaves alone what the sources said, and the names that a person gave."""
     said = [item.raw for item in state.evidence if item.raw != item.summary]
     given = [item.entity for item in state.evidence if item.given]
-    return translator(language).keeping([*said, *given])
+    errors = [item.error for item in state.evidence if item.type == "log"]
+    return translator(language).keeping([*said, *errors, *given, state.incident.alert_name])
 
 
 def localized(part: Part, reword: Reword) -> Part:

@@ -20,13 +20,13 @@ metric_names:
   - {id: throttling, words: throttl, entity: workload, measures: throttling}
   - {id: errors, words: 'error|fail|_faults?_|_[45]xx_', entity: workload, measures: errors}
   - {id: success, words: 'success|availability', entity: workload, measures: success}
-  - {id: cpu, words: cpu, entity: workload, measures: cpu}
+  - {id: cpu, words: '_(milli|v)?cpu', entity: workload, measures: cpu}
   - {id: memory, words: 'memory|_(mem|rss)_', entity: workload, measures: memory}
   - {id: timer, words: '_(milli|micro|nano)?seconds_(sum|count|bucket)_$', entity: workload, measures: latency}
   - {id: sizes, words: '_(bytes|size)_', entity: workload, measures: other}
   - {id: traffic, words: 'request|_responses?_|_(calls|rps|qps|ops|throughput)_', entity: workload, measures: traffic}
   - {id: host_retransmits, words: '^_node_.*retrans', entity: node, measures: retransmits}
-  - {id: host_cpu, words: '^_node_.*(cpu|load\d)', entity: node, measures: cpu}
+  - {id: host_cpu, words: '^_node(_.*)?_(cpu|load\d)', entity: node, measures: cpu}
   - {id: host_memory, words: '^_node_memory_us', entity: node, measures: memory}
 
   # These describe the calls that a workload makes, so they say nothing of its own speed.

@@ -50,7 +50,7 @@ signals:
     test: {rises: 5, floor: 0.15, chronic: false}
   - id: s3_error_share
     title: A large share of S3 requests fail
-    healthy: Most S3 requests succeed
+    healthy: Few S3 requests fail
     category: service
     entity: node
     user_facing: true

@@ -90,7 +90,10 @@ def _target(
     # Call it a fault only if no Service leads to any port that the workload is known to serve.
     reached = any(workload.port(t) or t in known for s in workload.services for _, t in s.targets)
     called = cluster.graph.sources(workload.entity.key, "calls")
-    proven = not reached and (not target.isdecimal() or (called and _probed(workload)))
+    # A probe may go to a port for health checks, beside the one that takes the traffic.
+    if target.isdecimal() and not declared and not called:
+        return
+    proven = not reached and (not target.isdecimal() or (called and declared and _probed(workload)))
     yield service.finding(
         "target_port_unserved" if proven else "target_port_undeclared",
         workload.entity,
