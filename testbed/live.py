@@ -76,9 +76,7 @@ def serving(folder, document, path, cluster, opensearch):
             sources["prometheus"] = {"url": url}
         # A shipper stamps every line; a snapshot need not have kept the stamps.
         then = document.incident.timestamp.timestamp()
-        if lines := [
-            line._replace(time=line.time or then) for line in raw.logs
-        ]:
+        if lines := [line._replace(time=line.time or then) for line in raw.logs]:
             index = unique()
             index_documents(opensearch, index, map(fluent_bit, lines))
             stack.callback(httpx.delete, f"{opensearch}/{index}")

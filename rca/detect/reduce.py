@@ -152,7 +152,7 @@ def merge(catalog: Catalog, *parts: Detected) -> Detected:
 
 
 def _identity(item: Evidence) -> tuple[object, ...]:
-    detail = (item.origin, *item.facts.values()) if item.type == "event" else ()
+    detail: tuple[object, ...] = (item.origin, *item.facts.values()) if item.type == "event" else ()
     if item.type == "log" and item.error:  # one signal may come from several different lines
         detail = item.error, item.timestamp
     return item.signal, item.subject, item.observer, item.name, item.abnormal, *detail

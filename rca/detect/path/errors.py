@@ -134,9 +134,10 @@ def _against_harm(errors: list[Evidence], harm: list[Evidence], catalog: Catalog
         recurs = item.count >= catalog.thresholds["recurring_error"]
         if item.ended and goes_on:
             # Some programs say only once that their disk or their settings are wrong.
-            kind, since = catalog.kind_of(item), onset and item.timestamp and item.timestamp - onset
+            kind = catalog.kind_of(item)
             once = kind and kind.locus == "own" and kind.says_why and not item.from_start
-            return bool(once and since is not None and abs(since) <= 2 * slack)
+            near = onset and item.timestamp and abs(item.timestamp - onset) <= 2 * slack
+            return bool(once and near)
         if not onset or not item.timestamp:
             return recurs
         if item.from_start:
