@@ -38,7 +38,9 @@ _ADDRESSES = tuple(
     )
 )
 _SOURCE_FILE = re.compile(r"\.(go|py|js|ts|java|rb|php|rs|c|cc|cpp|cs|conf|cfg|ya?ml)$|^\d+$")
-_EPHEMERAL_PORTS = range(32768, 50000)  # an address with one of these is that of a client
+# Linux gives clients these ports. gRPC servers often listen on one from 50000 to 50099.
+_EPHEMERAL_PORTS = range(32768, 50000), range(50100, 61000)
+_CLIENT = re.compile(r"(?:^|from )\d+\.\d+\.\d+\.\d+:[3-6]\d{4}\b(?!->)")
 _VIA_PROXY = re.compile(r"ProxyError|proxyconnect|(?i:tunnel (connection )?failed)")
 _LOOPBACK = re.compile(r"localhost|127\.[\d.]+|\[?::1\]?|0\.0\.0\.0")
 _EXCEPTION_NAME = re.compile(r"[a-z](?:Exception|Error)\b")
@@ -73,7 +75,7 @@ class ErrorReader:
         said = statements(_CLIENT_DETAILS.sub("", text))
         whole = " ".join([*said, fields])
         kind, telling = self._classify(said, fields)
-        if kind and kind.locus == "nowhere":
+        if kind and (kind.locus == "nowhere" or is_about_a_client(telling)):
             return Error(kind, telling)
         if kind and kind.locus == "own" and kind.says_why:
             # A server's own trouble, such as a full disk, may come back through its protocol.
@@ -202,10 +204,16 @@ class ErrorReader:
         return clipped(text, QUOTE)
 
 
+def is_about_a_client(error: str) -> bool:
+    """A server opens such a line with the client's address, or says that it came from there."""
+    return bool(_CLIENT.search(error))
+
+
 def _addresses(text: str) -> Iterator[tuple[str, str]]:
     for pattern in _ADDRESSES:
         for found in pattern.finditer(text):
             port = found.groupdict().get("port") or ""
-            client = int(port or 0) in _EPHEMERAL_PORTS and pattern is _ADDRESSES[-1]
+            ephemeral = any(int(port or 0) in ports for ports in _EPHEMERAL_PORTS)
+            client = ephemeral and pattern is _ADDRESSES[-1]
             if not client and not _SOURCE_FILE.search(found["host"]):
                 yield found["host"].rstrip("."), port

@@ -67,6 +67,8 @@ def leading_to(
             return 4 if prompt else 2
         if explained and change.action == "restarted":
             return 0
+        if explained and kind and kind.locus == "server" and entity.key not in affected:
+            return 0  # the server says why it refuses, and this change to a client does not fit
         if is_cosmetic(case, change, shared=prompt and not explained):
             return 0
         if affected.isdisjoint(places):
@@ -87,6 +89,7 @@ def leading_to(
 def ending(case: Case, cause: Hypothesis, recovered_at: datetime) -> list[Evidence]:
     """The fields of the last change on the cause's path before the symptoms stopped."""
     places = {*_places(case, cause.entity, case.items(cause.supporting_evidence)), *cause.path}
+    undone = {owner for item in case.items(cause.led_by) for owner in case.trouble.owners(item)}
     slack = timedelta(seconds=case.catalog.thresholds["clock_error"])
     found = [
         item
@@ -96,8 +99,8 @@ def ending(case: Case, cause: Hypothesis, recovered_at: datetime) -> list[Eviden
         and item.id not in cause.led_by
         and not _is_the_fault(case, cause, item)
         and recovered_at - _TO_TAKE_HOLD <= item.timestamp <= recovered_at + slack
-        and not places.isdisjoint(case.trouble.owners(item))
-        and not is_cosmetic(case, item.change)
+        and not (places | undone).isdisjoint(owners := case.trouble.owners(item))
+        and not is_cosmetic(case, item.change, shared=not undone.isdisjoint(owners))
     ]
     last = max(found, key=lambda item: item.timestamp or recovered_at, default=None)
     return [i for i in found if last and (i.name, i.timestamp) == (last.name, last.timestamp)]

@@ -88,6 +88,7 @@ def recovery(symptoms: list[Symptom]) -> datetime | None:
 
 def _in_the_past(cause: str, recovered_at: datetime, changes: Sequence[Change]) -> str:
     fix = next((change.summary for change in changes if change.role == "ended"), "")
+    fix = "" if fix in cause else fix
     when = f"{recovered_at.astimezone(UTC):%H:%M:%S} UTC"
     over = f"It ended at {when}, after {clipped(fix, 120)}." if fix else f"It ended at {when}."
     cause = cause.replace(" has been failing since ", " had been failing since ")

@@ -99,10 +99,9 @@ def _of_mode(case: Case, mode: FailureMode, entity: Entity) -> Hypothesis | None
     ]
     errors = _errors(case, entity, required, supporting)
     kind = next(filter(None, map(case.catalog.kind_of, errors)), None)
-    led_by = (
-        [] if mode.symptom else leading_to(case, entity, required, kind, mode.at_most == "HIGH")
-    )
     changes = [item for item in by_clause[0] if item.change]
+    explained = mode.at_most == "HIGH" or (not changes and any(says_why(case, e) for e in errors))
+    led_by = [] if mode.symptom else leading_to(case, entity, required, kind, explained)
     if mode.id == UNDONE:
         ends = [item.last_seen for item in required if item.ended and item.last_seen]
         fix = ending(case, hypothesis, max(ends)) if len(ends) == len(required) else []
@@ -112,7 +111,7 @@ def _of_mode(case: Case, mode: FailureMode, entity: Entity) -> Hypothesis | None
         told = led_by = [item for item in led_by if item in changes or not changes]
     if changes and not told:
         return None
-    facts = facts_of(entity, [*told, *required, *supporting])
+    facts = facts_of(entity, [*(told if changes else ()), *required, *supporting])
     if changes:
         facts["change"] = " and ".join(item.facts["change"] for item in told)
     hypothesis.description = sentence(fill(mode.statement, facts), errors, led_by, case)
@@ -144,6 +143,7 @@ def _completed(case: Case, hypothesis: Hypothesis) -> Hypothesis:
         and (kind := case.catalog.kind_of(item))
         and kind.says_why
         and kind.id != "connection_refused"
+        and case.graph.owner(item.writer) != case.graph.owner(errors[0].writer)
     ]
     changes = case.items(hypothesis.led_by)
     hypothesis.description = sentence(hypothesis.description, errors[:1] + relayed, changes, case)

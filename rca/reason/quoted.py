@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rca.catalog.errors import ErrorKind
 from rca.catalog.patterns import precedence
+from rca.detect.errors import is_about_a_client
 from rca.detect.path.trouble import LOOKUPS
 from rca.reason.case import Case
 from rca.reason.changes import leading_to
@@ -220,7 +221,7 @@ def _statement(case: Case, kind: ErrorKind | None, blamed: Entity, items: list[E
         ends = {"client": _writers(case, clients), "server": blamed.label}
         if kind.id in LOOKUPS:
             ends["client"] = blamed.label
-    elif (
+    elif is_about_a_client(items[0].error) or (
         kind.locus != "call"
         and not address
         and serves

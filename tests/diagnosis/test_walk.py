@@ -202,3 +202,15 @@ def test_a_backend_with_no_access_log_is_found_behind_a_proxy_that_names_nobody(
 def test_the_answer_of_a_database_that_is_up_is_a_cause_even_in_unknown_words():
     answer = Answer(through_orders("ERROR Error 1175 (HY000): You are using safe update mode"))
     assert answer.causes == [("other", "db")]
+
+
+def test_a_servers_line_about_a_client_accuses_none_of_its_own_callees():
+    line = "ERROR TLS handshake error from 10.1.0.1:53382: tls: client didn't provide a certificate"
+    assert "between its clients and shop/orders" in Answer(through_orders(line)).sentence
+
+
+def test_a_clients_rollout_is_not_why_its_database_is_read_only():
+    shop = through_orders("ERROR Error 1290 (HY000): running with the --read-only option")
+    shop.roll_out("orders")
+    shop.container("orders")["image"] = "registry.test/orders:2"
+    assert Answer(shop).roles == ["unrelated"]

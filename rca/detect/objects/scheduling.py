@@ -46,18 +46,21 @@ def rejection(cluster: Inspection, pod: Pod) -> str:
 def _ignored(cluster: Inspection, pods: list[Pod]) -> Iterator[Finding]:
     """A running scheduler either places a pod or says why not, within seconds."""
     orphans = []
+    masters = list(filter(nodes.is_control_plane, cluster.all("nodes").values()))
     for pod in pods:
         scheduler = pod.text("spec.schedulerName") or "default-scheduler"
         summary = f"{scheduler} has neither placed nor rejected pod {pod.name}"
         yield pod.shows("pod_unscheduled", summary, time=pod.created)
         if scheduler == "default-scheduler":
             orphans.append(pod)
+            if not masters:  # a hosted control plane has no node to blame
+                yield pod.shows("pod_ignored", summary, time=pod.created)
         else:
             yield pod.shows("named_scheduler_silent", summary, scheduler=scheduler)
     if orphans:
         pod = max(orphans, key=lambda pod: cluster.age(pod.created))
         summary = f"No scheduler has looked at pod {pod.name} in {cluster.age(pod.created):.0f} s"
-        for node in filter(nodes.is_control_plane, cluster.all("nodes").values()):
+        for node in masters:
             yield pod.finding(
                 "scheduler_silent", nodes.entity(node.name), summary, time=pod.created
             )

@@ -118,16 +118,21 @@ def _against_harm(errors: list[Evidence], harm: list[Evidence], catalog: Catalog
     goes_on = not all(item.ended for item in harm)
     end = max(filter(None, (item.last_seen for item in harm)), default=None)
     failures = max((i.count for i in harm if i.signal == "errors_high"), default=0)
+    felt = (i for i in harm if i.signal in ("errors_high", "latency_high") and not i.from_start)
+    began = min(filter(None, (item.timestamp for item in felt)), default=None)
     commonest = max((item.count for item in errors if item.abnormal), default=0)
     for item in errors:
         last = item.last_seen
         # Whatever its own pauses, an error is over once the requests succeed again.
         item.ended |= bool(not goes_on and end and last and last <= end + slack / 3)
-        # A new pod's errors are all as old as its log. One that is far too rare to account for the
-        # failed requests, or that stopped before they began, is what its program always logs.
+        # An error as old as its log is what its program always logs, if it is far too rare to
+        # account for the failed requests, or was there while they still succeeded.
         rare = item.count * RARE < min(failures, commonest)
         before = item.ended and onset and last and last < onset - slack
-        if item.abnormal and item.from_start and item.severity != "HIGH" and (rare or before):
+        minor = item.severity == "LOW" and item.count > 1
+        older = minor and began and item.timestamp and item.timestamp < began - slack
+        noise = rare or before or older
+        if item.abnormal and item.from_start and item.severity != "HIGH" and noise:
             item.standing = "stale"
 
     def fits(item: Evidence) -> bool:

@@ -230,3 +230,9 @@ def place_taken_by_a_higher_priority(shop):
     shop.objects["pods"]["shop"].remove(gone)
     shop.container("cart")["resources"]["requests"]["cpu"] = "3800m"
     shop.pending("cart", "0/3 nodes are available: 2 Insufficient cpu.")
+
+
+@fault("scheduler_unresponsive", "cart")
+def hosted_scheduler_stopped(shop):
+    shop.remove("nodes", "cp")
+    shop.pending("cart", looked_at=False)

@@ -3,6 +3,7 @@ signals:
   - {id: pod_unscheduled, title: A pod has no node, category: kubernetes, entity: pod, quotes_error: true, events: [{reason: FailedScheduling}]}
   # A message lists each node's first objection. It tells a cause only if no node got further.
   - {id: node_labels_unmatched, title: No schedulable node has the labels that a pod needs, category: scheduling, entity: pod, events: [{reason: FailedScheduling, message: 'available: (\d+ node\(s\) (were unschedulable|had untolerated taint \{node-role[^}]*\}), )*\d+ node\(s\) didn.t match Pod.s node affinity/selector(, \d+ node\(s\) (were unschedulable|had untolerated taint \{node-role[^}]*\}))*\.'}]}
+  - {id: pod_ignored, title: The scheduler has not looked at a pod, category: scheduling, entity: pod, severity: HIGH}
   - {id: pod_preempted, title: A pod was preempted by one of higher priority, category: scheduling, entity: workload, severity: HIGH}
   - {id: node_selector_unmatched, title: No node has the labels that a pod selects, category: scheduling, entity: pod, severity: HIGH}
   - {id: node_affinity_unmatched, title: No node meets a pod's required affinity, category: scheduling, entity: pod, severity: HIGH}
@@ -180,6 +181,23 @@ failure_modes:
     meaning: The default scheduler leaves alone a pod that names another, so the pod has no events at all.
     impact: New pods do not start.
 
+  - id: scheduler_unresponsive
+    title: Scheduler places no pods
+    layer: kubernetes
+    entity: workload
+    product: Kubernetes
+    at_most: MEDIUM
+    statement: kube-scheduler has neither placed nor rejected the pods of {entity}, so it is down or stuck.
+    requires: [pod_ignored]
+    supports: [pod_unscheduled]
+    explains: [$pending_fallout]
+    chain: *chain
+    actions:
+      - {type: verification, text: "See when the scheduler last renewed its lease.", command: "kubectl -n kube-system get lease kube-scheduler -o yaml"}
+      - {type: mitigation, text: "Restart the scheduler, or ask whoever runs the control plane to."}
+    meaning: A running scheduler either places a pod or says why not, within seconds.
+    impact: New pods do not start.
+
   - id: unschedulable_pod
     title: Pod fits no node
     layer: kubernetes
@@ -188,6 +206,7 @@ failure_modes:
     at_most: MEDIUM
     statement: No node can take the pods of {entity}; the scheduler's message gives each node's reason.
     requires: [pod_unscheduled]
+    contradicts: [pod_ignored]
     supports: [placement_constrained | node_labels_unmatched | eligible_nodes_unhealthy]
     explains: [$workload_fallout]
     chain: *chain
