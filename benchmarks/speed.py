@@ -6,6 +6,7 @@ sandbox. The snapshots are those of Cloud-OpsBench and the MinIO recordings.
 
 import argparse
 import asyncio
+import gc
 import json
 import os
 import platform
@@ -223,6 +224,7 @@ def main() -> None:
     parser.add_argument("--snapshots", type=int, default=BATCH, help="taken evenly from the sets")
     parser.add_argument("--memory-runs", type=int, default=200)
     args = parser.parse_args()
+    gc.set_threshold(50_000)  # as `rca worker` does
     found = [question.path for name in WITH_LABELS for question in questions(name)]
     snapshots = [found[n * len(found) // args.snapshots] for n in range(args.snapshots)]
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")

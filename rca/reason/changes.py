@@ -16,6 +16,7 @@ MOST_FIELDS = 2  # of one change, that a cause cites
 _TOKEN = re.compile(r"[A-Za-z0-9][\w-]{2,}")
 _WORKLOADS = ("Deployment/", "StatefulSet/", "DaemonSet/")
 _TO_TAKE_HOLD = timedelta(minutes=2)  # for a fix to reach every pod
+_ROUNDING = timedelta(seconds=1)  # the API gives whole seconds
 _TO_SET_OFF = timedelta(minutes=10)
 
 
@@ -77,7 +78,9 @@ def leading_to(
         return 3 if prompt else int(not explained and not brand_new and before <= _TO_SET_OFF)
 
     fits = [(fit(item), item.timestamp, item) for item in case.changes if item.timestamp]
-    fits = sorted((entry for entry in fits if entry[0]), key=lambda entry: entry[:2], reverse=True)
+    fits = [entry for entry in fits if entry[0]]
+    # One that seems just later than the onset may be a quick fix, so an earlier one goes first.
+    fits.sort(key=lambda entry: (entry[0], entry[1] <= began + _ROUNDING, entry[1]), reverse=True)
     if not fits or "restartedAt" in fits[0][2].origin:
         return _edit_before_restart(case, places | callees, began)
     best, time, first = fits[0]

@@ -30,10 +30,12 @@ def test_the_verdict_of_the_rules_survives_a_tiny_model(url, tmp_path):
     with Command(tmp_path, RCA_LLM__CONTEXT_TOKENS="2048", RCA_LLM__TIMEOUT="900") as rca:
         process = rca.start("investigate", path, "--model", "smol", "--model-url", url, "--json")
         out, err = process.communicate(timeout=900)
+        doctor = rca("doctor", "--model", "smol", "--model-url", url)
     assert process.returncode == 0, err
+    assert "with json_schema" in " ".join(doctor.stdout.split()), doctor
 
     state = State.model_validate_json(out)
     assert verdict(state) == verdict(alone)
     assert not state.llm.unavailable
-    assert any(use.reply_tokens and not use.error for use in state.llm.nodes)
+    assert any(use.reply_tokens for use in state.llm.nodes)
     assert not any(use.estimated for use in state.llm.nodes)

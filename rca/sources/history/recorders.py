@@ -2,6 +2,7 @@
 
 import sqlite3
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from rca.kube.resources import Resource
 from rca.secrets import known_secrets, redact_object, scrubber
 from rca.sources.history import store
 from rca.sources.history.content import CONTROL_PLANE, compared, failure, is_routine, manifest
-from rca.sources.history.differences import Difference, differences
+from rca.sources.history.differences import Difference, differences, name_of
 from rca.state.raw import Object
 
 Key = tuple[str, str]  # namespace, name
@@ -72,6 +73,7 @@ class EditRecorder(Recorder):
         elif span and row:
             old = compared(resource.kind, orjson.loads(row[2]))
             found = list(differences(old, compared(resource.kind, current)))
+            write = _last_write(resource, found)
             # A write that only removes a field, or only scales, leaves no time of its own.
             ours = written > row[1] or abs(written - span.latest) < _CLOCK_SKEW
             manager = _scaler(resource, found) or (write.text("manager") if ours else "")
@@ -201,14 +203,17 @@ def _redacted(item: Object) -> Object:
     return clean
 
 
-def _last_write(resource: Resource) -> Fields:
+def _last_write(resource: Resource, changed: Iterable[Difference] = ()) -> Fields:
     writes = (w for w in resource.each("metadata.managedFields") if not w.text("subresource"))
-    # Times are whole seconds; in a tie, the control plane was answering the other's write.
-    return max(
-        writes,
-        key=lambda write: (write.text("time"), write.text("manager") not in CONTROL_PLANE),
-        default=Fields(None),
-    )
+    fields = [f"'f:{name_of(difference.path[-1])}'" for difference in changed]
+
+    def likelihood(write: Fields) -> tuple[str, bool, bool]:
+        """Times are whole seconds. In a tie the control plane was answering the other's write, and
+        of two others, the one that now owns a changed field wrote it."""
+        owns = any(field in str(write.get("fieldsV1")) for field in fields)
+        return write.text("time"), write.text("manager") not in CONTROL_PLANE, owns
+
+    return max(writes, key=likelihood, default=Fields(None))
 
 
 def _scaler(resource: Resource, found: list[Difference]) -> str:
