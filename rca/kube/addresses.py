@@ -18,7 +18,10 @@ _ADDRESS = re.compile(
 )
 HOLDS_ADDRESS = re.compile(r"(?i)(addr(ess)?|host(name)?|ur[il]|endpoint|server|upstream)(e?s)?$")
 # Where it listens, what it calls itself and what it must not proxy are not things that it calls.
-_NOT_A_CALL = re.compile(r"(?i)listen|bind|advertise|no_proxy|allowed|origin|image|^host(name)?$")
+# Nor is a broker's virtual host.
+_NOT_A_CALL = re.compile(
+    r"(?i)listen|bind|advertise|no_proxy|allowed|origin|image|^host(name)?$|v(irtual_?)?host$"
+)
 _MENTION = re.compile(
     r"(?:://(?:[^/@\s]{1,200}@)?|(?i:host|server|addr|address|broker)[\"']?\s?[:= ]\s?[\"']?|-h )"
     r"([a-z][\w.-]{0,252})|(?<![\w./-])([a-z][\w.-]{0,252}):\d{2,5}\b"

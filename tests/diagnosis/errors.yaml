@@ -86,6 +86,7 @@ quota_reached:
   - 'Bucket quota exceeded'
   - 'nats: maximum messages exceeded'
   - 'publish rejected: queue length limit (max-length) reached'
+  - 'NackError: 0 unroutable messages returned by broker'
 rate_limited:
   - '429 Client Error: Too Many Requests for url: http://rates/today'
 payload_too_large:
@@ -202,5 +203,7 @@ telemetry_lost:
   - 'failed to export spans: dial tcp: lookup otel-collector: no such host'
 client_left:
   - "Aborted connection 12 to db: 'shop' user: 'shop' (Got an error reading communication packets)"
+defaults_used:
+  - 'flag file /etc/flags.json not found, using defaults'
 advisory:
   - 'sync finished with 0 errors'

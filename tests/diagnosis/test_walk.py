@@ -214,3 +214,15 @@ def test_a_clients_rollout_is_not_why_its_database_is_read_only():
     shop.roll_out("orders")
     shop.container("orders")["image"] = "registry.test/orders:2"
     assert Answer(shop).roles == ["unrelated"]
+
+
+def test_a_neighbour_that_only_fails_requests_is_no_hidden_dependency():
+    shop = serve(Shop(), "cart", "")
+    serve(shop, "orders", "ERROR no space left on device")
+    assert Answer(shop, "cart").verdict == "inconclusive"
+
+
+def test_a_brokers_virtual_host_is_no_address():
+    shop = serve(Shop(), "web", "")
+    shop.set_env("web", AMQP_VHOST="carts")
+    assert Answer(shop).verdict == "inconclusive"

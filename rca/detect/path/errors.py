@@ -5,7 +5,7 @@ that its last lines were its last words.
 """
 
 import re
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from rca.catalog import Catalog
 from rca.detect.path.trouble import Trouble
@@ -116,31 +116,14 @@ def _against_harm(errors: list[Evidence], harm: list[Evidence], catalog: Catalog
     onset = min((item.timestamp for item in harm if item.timestamp), default=None)
     slack = timedelta(seconds=catalog.thresholds["clock_error"])
     goes_on = not all(item.ended for item in harm)
-    end = max(filter(None, (item.last_seen for item in harm)), default=None)
-    failures = max((i.count for i in harm if i.signal == "errors_high"), default=0)
-    felt = (i for i in harm if i.signal in ("errors_high", "latency_high") and not i.from_start)
-    began = min(filter(None, (item.timestamp for item in felt)), default=None)
-    commonest = max((item.count for item in errors if item.abnormal), default=0)
-    for item in errors:
-        last = item.last_seen
-        # Whatever its own pauses, an error is over once the requests succeed again.
-        item.ended |= bool(not goes_on and end and last and last <= end + slack / 3)
-        # An error as old as its log is what its program always logs, if it is far too rare to
-        # account for the failed requests, or was there while they still succeeded.
-        rare = item.count * RARE < min(failures, commonest)
-        before = item.ended and onset and last and last < onset - slack
-        minor = item.severity == "LOW" and item.count > 1
-        older = minor and began and item.timestamp and item.timestamp < began - slack
-        noise = rare or before or older
-        if item.abnormal and item.from_start and item.severity != "HIGH" and noise:
-            item.standing = "stale"
+    _set_aside_noise(errors, harm, onset, slack)
 
     def fits(item: Evidence) -> bool:
         recurs = item.count >= catalog.thresholds["recurring_error"]
         if item.ended and goes_on:
-            # Some programs say only once that their disk or their settings are wrong.
+            # Some programs say only once that their disk is full, or that they block writes.
             kind = catalog.kind_of(item)
-            once = kind and kind.locus == "own" and kind.says_why and not item.from_start
+            once = kind and kind.locus != "call" and kind.says_why and not item.from_start
             near = onset and item.timestamp and abs(item.timestamp - onset) <= 2 * slack
             return bool(once and near)
         if not onset or not item.timestamp:
@@ -159,6 +142,32 @@ def _against_harm(errors: list[Evidence], harm: list[Evidence], catalog: Catalog
         if fits(item) and (telling or (not strong and (kind or item.count > 1))):
             item.severity = "MEDIUM"
         elif strong and item.from_start and item.accuses not in accused:
+            item.standing = "stale"
+
+
+def _set_aside_noise(
+    errors: list[Evidence], harm: list[Evidence], onset: datetime | None, slack: timedelta
+) -> None:
+    """An error as old as its log is what its program always logs, if it is far too rare to account
+    for the failed requests, or is there while they succeed."""
+    requests = [item for item in harm if item.signal in ("errors_high", "latency_high")]
+    began = min((i.timestamp for i in requests if i.timestamp and not i.from_start), default=None)
+    ends = (item.last_seen for item in requests if item.last_seen)
+    recovered = max(ends, default=None) if all(item.ended for item in harm) else None
+    failures = max((item.count for item in requests), default=0)
+    commonest = max((item.count for item in errors if item.abnormal), default=0)
+    for item in errors:
+        first, last = item.timestamp, item.last_seen
+        # Whatever its own pauses, an error is over once the requests succeed again.
+        item.ended |= bool(recovered and last and last <= recovered + slack / 3)
+        minor = item.severity == "LOW" and item.count > 1
+        noise = (
+            item.count * RARE < min(failures, commonest)
+            or (item.ended and onset and last and last < onset - slack)
+            or (minor and began and first and first < began - slack)
+            or (recovered and first and first > recovered)
+        )
+        if item.abnormal and item.from_start and item.severity != "HIGH" and noise:
             item.standing = "stale"
 
 

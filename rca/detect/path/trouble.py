@@ -88,15 +88,20 @@ class Trouble:
             or error.facts.get("error_kind") not in _UNCONSUMED
         ):
             return []
+        writer = graph.owner(error.writer)
+        clients = [key for key in graph.sources(broker.key, "calls") if key != writer]
+        # One broker serves many teams, and a queue's two ends are mostly in one namespace.
+        near = [key for key in clients if graph.holders(key) == graph.holders(writer)]
         return [
             client
-            for client in graph.sources(broker.key, "calls")
-            if client != graph.owner(error.writer)
-            and any(
-                item.type == "event" and not item.ended and _no_later(item, error)
-                for item in self.of(client)
-            )
+            for client in near or clients
+            if any(_no_later(item, error) for item in self.outages(client))
         ]
+
+    def outages(self, owner: str) -> list[Evidence]:
+        """What shows that its pods are down now, as opposed to up and failing requests."""
+        events = (item for item in self.of(owner) if item.type == "event" and not item.ended)
+        return list(filter(self.catalog.is_symptom, events))
 
     def serves_well(self, owner: str) -> bool:
         """Its requests were measured, and nothing is wrong with it."""

@@ -151,7 +151,7 @@ class Walk:
             yield from ((key, False) for key in system)
 
     def _unlisted_dependencies(self, workload: str) -> Iterator[str]:
-        """Neighbours that failed at the same moment, and that it may need in ways we cannot see.
+        """Neighbours that went down at the same moment, and that it may need in ways we cannot see.
 
         Its addresses may be in a Secret, which is never read, or a broker may stand in between.
         """
@@ -161,13 +161,11 @@ class Walk:
         others = [client for broker in brokers for client in graph.sources(broker, "calls")]
         for namespace in graph.holders(workload) if not callees else ():
             others += (key for key in graph.parts(namespace) if graph.sources(key, "selects"))
-        for other in others:
-            down = any(not item.error or item.type == "event" for item in trouble.of(other))
-            calls_it = workload in graph.targets(other, "calls")
+        for other in dict.fromkeys(others):
+            down = other != workload and trouble.outages(other)
             if (
-                other != workload
-                and down
-                and not calls_it
+                down
+                and other not in graph.callers(workload)
                 and trouble.began_together(workload, other)
             ):
                 yield other

@@ -43,7 +43,9 @@ class Delay(NamedTuple):
 
     @property
     def slowest(self) -> Node:
-        return max(self.rise.affected, key=self.timings.__getitem__)
+        rise = self.rise
+        during = (node for node in self.timings if rise.onset <= node.span.start <= rise.last)
+        return max(during, key=self.timings.__getitem__)
 
 
 class Measured(NamedTuple):

@@ -12,9 +12,15 @@ error_kinds:
     patterns:
       - '(?i)Aborted connection \d+|TLS handshake error from \S+ (EOF|read tcp)|could not receive data from client|incomplete startup packet|client (\S+ )?(prematurely )?(closed|disconnected)|Socket error on client|context canceled$|ClientAbortException|client unexpectedly closed|Connection closed during SSL handshake|favicon\.ico|robots\.txt'
 
+  - id: defaults_used
+    title: The program carries on with its defaults
+    locus: nowhere
+    patterns:
+      - '(?i)(using|falling back to|fallback to) (the )?defaults?\b'
+
   - id: advisory
     title: Advice, or a routine retry
     locus: nowhere
     generic: true
     patterns:
-      - '(?i)deprecat|(using|falling back to|fallback to) (the )?defaults?\b|the object has been modified; please apply|too old resource version|watch (of \S+ )?(ended|closed)|Nameserver limits|overcommit|No files matching import glob|client-side throttling|\b(0|no|zero|without) (errors?|failures?|failed)\b|\b(errors?|failures?|failed)[=:] ?(0|<nil>|null|none|false)\b'
+      - '(?i)deprecat|the object has been modified; please apply|too old resource version|watch (of \S+ )?(ended|closed)|Nameserver limits|overcommit|No files matching import glob|client-side throttling|\b(0|no|zero|without) (errors?|failures?|failed)\b|\b(errors?|failures?|failed)[=:] ?(0|<nil>|null|none|false)\b'

@@ -103,7 +103,7 @@ error_kinds:
     set_off_by: 'memory|evict|to 0 replicas'
     statement: "{server} has reached its memory limit, and refuses the writes of {client}"
     patterns:
-      - '(?i)command not allowed when used memory|out of memory (storing|writing|reading)|memory (resource limit )?alarm|low on memory|vm_memory_high_watermark set|circuit_breaking_exception|Memory limit \(.*\) exceeded'
+      - '(?i)command not allowed when used memory|out of memory (storing|writing|reading)|memory (resource limit )?alarm|low on memory|ConnectionBlockedTimeout|vm_memory_high_watermark set|circuit_breaking_exception|Memory limit \(.*\) exceeded'
     actions:
       - type: mitigation
         text: Raise the server's limit, let it evict, or remove what filled it.
@@ -116,7 +116,7 @@ error_kinds:
     set_off_by: 'quota|limit|max|to 0 replicas'
     statement: A quota or limit on {server} is used up, so it refuses {client}
     patterns:
-      - '(?i)quota.?exceeded|exceed\w* .{0,20}quota|has exceeded the \S+ resource|maximum (messages|bytes|subscriptions|consumers).{0,12}(exceeded|reached)|maximum shards open|Limit of total fields|reached maximum value of sequence|out of range value for column|integer out of range|messages are being dropped|slow consumer|queue length limit|max-length'
+      - '(?i)quota.?exceeded|exceed\w* .{0,20}quota|has exceeded the \S+ resource|maximum (messages|bytes|subscriptions|consumers).{0,12}(exceeded|reached)|maximum shards open|Limit of total fields|reached maximum value of sequence|out of range value for column|integer out of range|messages are being dropped|slow consumer|NackError|Nack.?ed by broker|message nacked|queue length limit|max-length'
     actions:
       - type: mitigation
         text: Raise the limit, or remove what uses it up.
@@ -128,7 +128,7 @@ error_kinds:
     set_off_by: 'to 0 replicas|subject|topic|queue|routing'
     statement: Nothing is subscribed to what {client} sends through {server}
     patterns:
-      - '(?i)no responders|\bNO_(ROUTE|CONSUMERS)\b|\bno (active )?(consumers|subscribers)\b|unroutable'
+      - '(?i)no responders|\bNO_(ROUTE|CONSUMERS)\b|\bno (active )?(consumers|subscribers)\b|UnroutableError|NotRoutable'
     actions:
       - type: mitigation
         text: Bring back the consumer, or make both ends use the same subject or routing key.
