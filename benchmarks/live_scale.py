@@ -67,8 +67,9 @@ def recorded():
 
     def spy(pool, method, url, body=None, headers=None, **options):
         address = f"{pool.scheme}://{pool.host}:{pool.port}{url}"
-        found[pool.port][method, url, body] = (method, address, body, headers)
-        return send(pool, method, url, body, headers, **options)
+        reply = send(pool, method, url, body, headers, **options)
+        found[pool.port][method, url, body] = (method, address, body, headers, reply.status)
+        return reply
 
     with patch.object(HTTPConnectionPool, "urlopen", spy):
         yield found
@@ -77,8 +78,8 @@ def recorded():
 def replay(requests, ca_file):
     client = PoolManager(maxsize=PARALLEL_REQUESTS, ca_certs=ca_file)
 
-    def send(method, url, body, headers):
-        assert client.urlopen(method, url, body=body, headers=headers).status in (200, 404)
+    def send(method, url, body, headers, status):
+        assert client.urlopen(method, url, body=body, headers=headers).status == status, url
 
     began = time.perf_counter()
     with ExitStack() as stack:
