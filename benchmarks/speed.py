@@ -35,6 +35,7 @@ from rca.settings import Settings
 from rca.sources.files.reading import read_input
 from rca.state import Options, State
 from testbed.datasets import WITH_LABELS, questions
+from testbed.temporal import DevServer
 from worker import Workers
 
 RCA = (sys.executable, str(Path(__file__).parents[1] / "starter.py"))
@@ -203,6 +204,11 @@ def as_commands(snapshots: list[Path], scratch: Path, floor: float, floor_in_bat
 
 
 async def measure(part: str, snapshots: list[Path], scratch: Path, memory_runs: int) -> None:
+    if part == "memory":
+        async with DevServer(scratch) as server:  # the embedded one has no port for a worker
+            result = await worker_memory(server.settings(), server.client, snapshots, memory_runs)
+        row(f"Worker memory over {memory_runs:,} runs", result, "flat, under 1 GB")
+        return
     embedded = Settings(data_dir=scratch / "server")
     async with connect(embedded) as (client, _):
         floor, floor_in_batch = await floors(client)
@@ -211,9 +217,6 @@ async def measure(part: str, snapshots: list[Path], scratch: Path, memory_runs: 
         cluster.temporal.address = client.service_client.config.target_host
         if part == "worker":
             await on_a_worker(cluster, client, snapshots, scratch, floor)
-        elif part == "memory":
-            result = await worker_memory(cluster, client, snapshots, memory_runs)
-            row(f"Worker memory over {memory_runs:,} runs", result, "flat, under 1 GB")
     if part == "commands":
         as_commands(snapshots, scratch, floor, floor_in_batch)
 

@@ -239,6 +239,7 @@ async def test_the_health_check_says_what_answered(chat):
         ("localhost:8080", "is not a URL"),
         ("http://localhost:port/v1", "is not a URL"),
     ],
+    ids=["closed port", "no scheme", "bad port"],
 )
 async def test_the_health_check_names_a_bad_address(url, message):
     with pytest.raises(RcaError, match=message) as raised:
