@@ -20,7 +20,7 @@ _FLAGS = {
     "nodetool": "-pw",
     "openssl": "-k -K",
 }
-_ATTACHED_ONLY = ("mysql", "mariadb")  # `-pSECRET`; a word after `-p` is the database
+_ATTACHED_ONLY = ("mysql", "mariadb", "7z")  # `-pSECRET`; a word after `-p` is the database
 _USER_FLAGS = ("-u", "-U", "--user", "--proxy-user", "--auth")  # `user:secret` or `user%secret`
 # The words that begin a command, and which of the arguments after them are secret, from 0.
 _POSITIONAL = {

@@ -61,6 +61,15 @@ _SHAPES = [
             r"(?:(?:PDO|mysqli)->__construct|mysqli?_connect)\((?:'[^'\n]{0,200}+', ){2}"
             r"'(?P<secret>[^'\n]{1,256}+)",
         ),
+        ("login=", r"\blogin=[\w.@-]{1,64}+:(?!//|\d+\b)(?P<secret>\S{1,256}+)"),  # Squid
+        ("secret", r'[{;] ?secret "(?P<secret>[^"\n]{1,256}+)";'),  # BIND
+        (
+            "encrypt",
+            r'(?m)^ {0,8}encrypt ?= ?"(?!(?:true|false)")(?P<secret>[^"\n]{1,256}+)',
+        ),  # Consul
+        ("dns", r"\btls \{\s{1,40}dns \w{1,32} (?![{$])(?P<secret>\S{1,256}+)"),  # Caddy
+        ("login", r"\b[A-Za-z]\d{1,6} LOGIN \S{1,128} (?P<secret>\S{1,256}+)"),  # IMAP
+        ("lftp", r"\blftp .{0,80}?-u [^\s,]{1,64},(?P<secret>\S{1,256}+)"),
         ("sqlplus", r"sqlplus (?:-\w{1,8} )?\w{1,64}/(?P<secret>[^\s@]{1,128}+)"),
         (
             "$2 $apr1$ $6$ $5$ $argon",

@@ -15,7 +15,9 @@ from rca.state import ActionType, Layer, Level, Standing
 from testbed.phrases.python import phrases_in
 
 ROOT = Path(__file__).parents[2]
-BY_HAND = "by hand"  # the comment on a phrase that the code builds in a way that cannot be followed
+NOT_EXTRACTED = (
+    "not extracted"  # the comment on a phrase that the code builds in a way that cannot be followed
+)
 
 # Text that is not for people to read: made-up data, prompts, and answers to other programs.
 _NOT_SHOWN = (

@@ -13,7 +13,7 @@ from babel.messages import Catalog
 from babel.messages.pofile import write_po
 
 from rca.catalog.locale import FOLDER
-from testbed.phrases import BY_HAND, phrases, translations, untranslated
+from testbed.phrases import NOT_EXTRACTED, phrases, translations, untranslated
 
 HEADER = """\
 # The product's text in another language, written by a language model.
@@ -26,8 +26,8 @@ def update(language):
     for text, path in phrases().items():
         new.add(text, old[text].string if text in old else "", locations=[(path, None)])
     for message in old:
-        if BY_HAND in message.user_comments and message.id not in new:
-            new.add(message.id, message.string, user_comments=[BY_HAND])
+        if NOT_EXTRACTED in message.user_comments and message.id not in new:
+            new.add(message.id, message.string, user_comments=[NOT_EXTRACTED])
     for message in new:
         message.flags.clear()  # gettext's checks of format strings do not know these blanks
     with (FOLDER / f"{language}.po").open("wb") as file:

@@ -18,6 +18,13 @@ from rca.state.raw import LogLine, LogStream, Raw
 W = "winter2026x"  # too much like a word to be told by its look
 
 BY_PLACE = [
+    f"cache_peer proxy parent 3128 0 login=svc:{W}",
+    f'key "rndc" {{ algorithm hmac-sha256; secret "{W}"; }};',
+    f'encrypt = "{W}"',
+    f"tls {{\n  dns cloudflare {W}\n}}",
+    f"a001 LOGIN alice {W}",
+    f"lftp -u backup,{W} ftp.corp",
+    f"7z a -p{W} out.7z data",
     f"fs.s3a.secret.key={W}",
     f"spark.hadoop.fs.azure.account.key={W}",
     f"HTTP_Passwd {W}",
