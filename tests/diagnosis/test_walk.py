@@ -216,10 +216,16 @@ def test_a_clients_rollout_is_not_why_its_database_is_read_only():
     assert Answer(shop).roles == ["unrelated"]
 
 
-def test_a_neighbour_that_only_fails_requests_is_no_hidden_dependency():
-    shop = serve(Shop(), "cart", "")
-    serve(shop, "orders", "ERROR no space left on device")
-    assert Answer(shop, "cart").verdict == "inconclusive"
+@pytest.mark.parametrize(
+    ("path", "later", "causes"),
+    [("/items", 0, [("disk_full", "orders")]), ("/items", 2, []), ("/basket", 0, [])],
+)
+def test_a_failing_neighbour_is_a_hidden_dependency_only_for_the_same_requests(path, later, causes):
+    shop = serve(Shop(), "orders", "ERROR no space left on device")
+    for age in range(900, 0, -5):
+        shop.log("cart", f'"GET {path} HTTP/1.1" {500 if age <= ONSET else 200} 12', age - later)
+    answer = Answer(shop, "cart")
+    assert (answer.verdict, answer.causes) == ("identified" if causes else "inconclusive", causes)
 
 
 def test_a_brokers_virtual_host_is_no_address():

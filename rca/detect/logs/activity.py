@@ -1,5 +1,6 @@
 """What a workload's ordinary lines show: when it was at work, and how its requests fared."""
 
+import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from rca.units import counted, quantity
 _NOT_A_USER = re.compile(r"/(-/)?(health|ready|readi|live|metrics|ping|favicon|robots)")
 _MOST_TIMED = 16  # durations kept for each path in a slot
 _MOST_PATHS = 8
+_MOST_SERVER_ERRORS = 200
 _FEWEST = 5  # requests from which a share or a median means something
 
 
@@ -37,6 +39,7 @@ class Activity:
         self.ended: float | None = None
         self.first_request: float | None = None
         self.work = Counter[int | None]()  # lines that report no trouble, by slot
+        self.server_errors: list[tuple[float, int, str]] = []  # the newest: time, status, path
         self._slots: defaultdict[int, _Slot] = defaultdict(_Slot)
         self._seconds: dict[str, defaultdict[int, list[float]]] = {}
         self._succeeded = 0
@@ -53,6 +56,10 @@ class Activity:
         self._succeeded += repeats * (request.status < 400)
         slot = self._slots[index]
         slot.requests += repeats
+        if request.status >= 500:
+            full = len(self.server_errors) == _MOST_SERVER_ERRORS
+            keep = heapq.heappushpop if full else heapq.heappush
+            keep(self.server_errors, (time, request.status, request.path))
         if request.status >= 400:
             slot.failed[request.status] += repeats
             slot.last_failure = max(slot.last_failure, time)

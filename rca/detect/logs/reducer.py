@@ -11,6 +11,7 @@ from rca.detect.errors import ErrorReader
 from rca.detect.logs.activity import Activity
 from rca.detect.logs.episodes import SLOT
 from rca.detect.logs.groups import Group
+from rca.detect.logs.relays import relayed_calls
 from rca.detect.metrics.series import moment
 from rca.detect.naming import Names, host_name
 from rca.detect.path import mark_late
@@ -223,6 +224,9 @@ class LogReducer:
             self._close(log)
             for position, group in log.closing:
                 group.last_words |= log.entries - position <= FAREWELL
+        graph = self._names.graph
+        for edge in relayed_calls(self._activities.values(), self._groups.values(), graph):
+            graph.link(edge)
         end = self.latest or now
         for group in self._groups.values():
             # A log that begins late cannot show that its errors did not begin earlier.
