@@ -229,7 +229,7 @@ def _within(span: Span, stated: float) -> float:
     """The time that the object states, if it can be right; else the earliest possible."""
     if span.earliest == span.latest:  # it has just been reported, but a long backlog arrives late
         return stated if 0 < stated < span.latest - _CLOCK_SKEW else span.latest
-    return stated if span.earliest - _CLOCK_SKEW <= stated <= span.latest else span.earliest
+    return stated if span.earliest <= stated <= span.latest else span.earliest
 
 
 def _seconds(time: datetime | None) -> float:
