@@ -16,7 +16,7 @@ class Command:
     def __init__(self, home, **variables):
         self.home = home
         self.data_dir = home / "data"
-        self.variables = {"RCA_DATA_DIR": str(self.data_dir), **variables}
+        self.variables = {"RCA_DATA_DIR": str(self.data_dir), "COLUMNS": "200", **variables}
         self._started = []
 
     def __call__(self, *arguments, input=""):
