@@ -67,9 +67,10 @@ def observe(raw: Raw, scope: Scope, catalog: Catalog) -> Observed:
     for line in traces.joining(raw.logs):
         logs.add(line)
     now = _incident_time(raw, scope, logs.latest)
+    if logs_alone:
+        name_programs(graph, catalog, ports_known=False)
     # The logs of several namespaces are a whole cluster's, and not a few that a person picked.
-    if whole := logs_alone and not raw.given and len(graph.of_kind("namespace")) > 1:
-        name_programs(graph, catalog)
+    whole = logs_alone and not raw.given and len(graph.of_kind("namespace")) > 1
     unknown = aim(graph, scope, catalog, has_pods=whole or bool(raw.objects.get("pods")))
 
     # 3. Judge each form by itself. Logs go before objects: their errors show who calls whom.

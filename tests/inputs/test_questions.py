@@ -149,3 +149,14 @@ def test_with_logs_alone_a_workload_is_known_by_its_pods_names(folder, about, ve
         "jobs/restarted-0/logs.previous.txt": log("INFO working"),
     }
     assert investigate(asked(folder(files), about=about)).rca.verdict == verdict
+
+
+def test_with_logs_alone_a_relayed_error_is_still_the_servers(folder):
+    def log(text):
+        return "".join(f"2026-09-28T10:19:{n}0Z ERROR {text}\n" for n in range(6))
+
+    full = 'could not extend file "base/1/2": No space left on device'
+    files = {"api.log": log(f"create order: pq: {full}"), "postgres.log": log(full)}
+    state = investigate(asked(folder(files), about="shop/api"))
+    causes = [h.entity.name for h in state.hypotheses if h.id in state.rca.hypothesis_ids]
+    assert causes == ["postgres"]

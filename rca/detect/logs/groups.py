@@ -25,7 +25,9 @@ class Group:
     level: LogLevel
     sample: str
     facts: Facts
-    error: Error | None
+    text: str  # the message, with its stack trace
+    fields: str  # the rest of a structured line
+    error: Error | None = None
     count: int = 0
     fails_requests: bool = False  # its lines carry a request's 5xx status
     last_words: bool = False

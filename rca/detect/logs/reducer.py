@@ -206,7 +206,8 @@ class LogReducer:
             level=level,
             sample=text if structured else "\n".join([entry.head.text[:LONGEST], *entry.rest]),
             facts=hit.facts if hit else {},
-            error=self._errors.read(text, writer, entry.line.fields),
+            text=text,
+            fields=entry.line.fields,
         )
         return self._groups[key]
 
@@ -224,6 +225,9 @@ class LogReducer:
             self._close(log)
             for position, group in log.closing:
                 group.last_words |= log.entries - position <= FAREWELL
+        # Only now are all the writers known, whom an error may name.
+        for group in self._groups.values():
+            group.error = self._errors.read(group.text, group.writer, group.fields)
         graph = self._names.graph
         for edge in relayed_calls(self._activities.values(), self._groups.values(), graph):
             graph.link(edge)

@@ -11,10 +11,12 @@ from rca.state import Entity
 _COMPANION = re.compile(r"exporter|operator|client|console|backup|migrat|\bui\b")
 
 
-def name_programs(graph: Graph, catalog: Catalog) -> None:
+def name_programs(graph: Graph, catalog: Catalog, ports_known: bool = True) -> None:
     for workload in graph.of_kind("workload"):
         if not workload.program and not _COMPANION.search(workload.name):
-            served = bool(workload.ports or graph.sources(workload.key, "selects"))
+            served = bool(
+                not ports_known or workload.ports or graph.sources(workload.key, "selects")
+            )
             found = (p for p in catalog.programs.values() if _runs(workload, p, served))
             if program := next(found, None):
                 graph.add(workload.model_copy(update={"program": program.id}))
