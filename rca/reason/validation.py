@@ -1,10 +1,12 @@
 """Node 13: a status and a score for each hypothesis, by rule."""
 
+from math import inf
+
 from rca.catalog import FailureMode
 from rca.reason import proposed, quoted
 from rca.reason.case import Case
 from rca.reason.correlation import LOOSE, UNLINKED
-from rca.reason.ranking import Vagueness, covers, is_proposal, rank, vagueness
+from rca.reason.ranking import Vagueness, causes_among, covers, is_proposal, rank, vagueness
 from rca.reason.wording import listed
 from rca.state import Hypothesis, MatrixRow, Passage, Status, Symptom
 
@@ -26,7 +28,29 @@ def validate(
     judged = [_judged(case, h, rows[h.id], symptoms, passages) for h in hypotheses]
     _doubt_victims(case, judged, rows)
     _doubt_bystanders(judged, rows, symptoms)
-    return rank(case, judged, rows)
+    ranked = rank(case, judged, rows)
+    _set_aside_earlier(case, ranked, rows, symptoms)
+    return sorted(ranked, key=lambda h: h.status != "SUPPORTED")
+
+
+def _set_aside_earlier(
+    case: Case, ranked: list[Hypothesis], rows: dict[str, MatrixRow], symptoms: list[Symptom]
+) -> None:
+    """A fault that was over before the present one began is an incident of its own."""
+    ends = {s.id: s.ended_at.timestamp() if s.ended_at else inf for s in symptoms}
+
+    def end(hypothesis: Hypothesis) -> float:
+        return max((ends[id_] for id_ in hypothesis.explains), default=inf)
+
+    causes = causes_among(ranked)
+    if not causes or end(causes[0]) < inf:
+        return
+    signs = (item for item in case.items(rows[causes[0].id].required) if item.abnormal)
+    began = max((i.timestamp.timestamp() - i.lag for i in signs if i.timestamp), default=0)
+    earlier = {cause.id for cause in causes if end(cause) < began}
+    for hypothesis in (h for h in ranked if not earlier.isdisjoint((h.id, h.effect_of))):
+        hypothesis.status, hypothesis.effect_of = "PARTIALLY_SUPPORTED", ""
+        hypothesis.reason = f"It was a fault, but it was over before {causes[0].id} began."
 
 
 def _doubt_victims(case: Case, judged: list[Hypothesis], rows: dict[str, MatrixRow]) -> None:

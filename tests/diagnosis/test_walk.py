@@ -232,3 +232,14 @@ def test_a_brokers_virtual_host_is_no_address():
     shop = serve(Shop(), "web", "")
     shop.set_env("web", AMQP_VHOST="carts")
     assert Answer(shop).verdict == "inconclusive"
+
+
+def test_a_fault_that_was_over_before_this_one_began_is_no_second_fault():
+    shop = serve(Shop(), "orders", "ERROR x509: certificate has expired", since=100)
+    shop.mount("orders", persistentVolumeClaim={"claimName": "data"})
+    shop.add("persistentvolumeclaims", "data", status={"phase": "Bound"})
+    claim = {"namespace": "shop", "persistentvolumeclaim": "data"}
+    free = [5e9] * 12 + [0] * 8 + [5e9] * 10
+    shop.measure("kubelet_volume_stats_available_bytes", *free, **claim)
+    shop.measure("kubelet_volume_stats_capacity_bytes", *[1e10] * len(free), **claim)
+    assert Answer(shop, "orders").causes == [("certificate_expired", "orders")]
