@@ -197,7 +197,10 @@ class ErrorReader:
         if len(text) <= QUOTE:
             return text
         exceptions = [name.start() for name in _EXCEPTION_NAME.finditer(text)]
-        _, telling = self._patterns.kind(text) or (None, max(exceptions, default=0))
+        kind, telling = self._patterns.kind(text) or (None, max(exceptions, default=0))
+        if not exceptions and not (kind and kind.says_why) and text.count(": ", 0, QUOTE) > 3:
+            # Go wraps a reason in each caller's words, so the end of the chain says most.
+            telling = text.rfind(": ", 0, len(text) - _LEAD_IN // 2)
         start = min(telling - _LEAD_IN, len(text) - QUOTE)
         if start > 0:
             text = "…" + text[text.find(" ", start, start + _LEAD_IN) + 1 or start :]

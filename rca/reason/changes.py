@@ -15,6 +15,8 @@ from rca.state import Change, Entity, Evidence, Hypothesis
 MOST_FIELDS = 2  # of one change, that a cause cites
 _TOKEN = re.compile(r"[A-Za-z0-9][\w-]{2,}")
 _WORKLOADS = ("Deployment/", "StatefulSet/", "DaemonSet/")
+# These strike any new pod, so a rollout only brings them to light.
+_OF_ANY_NEW_POD = ("sandbox_failed", "webhook_call_failed", "cilium_agent_unreachable")
 _TO_TAKE_HOLD = timedelta(minutes=2)  # for a fix to reach every pod
 _ROUNDING = timedelta(seconds=1)  # the API gives whole seconds
 _TO_SET_OFF = timedelta(minutes=10)
@@ -45,6 +47,8 @@ def leading_to(
 
     resolvers = set(case.trouble.running("cluster_dns") if kind and kind.id in LOOKUPS else ())
 
+    exposed = {case.graph.owner(i.writer) for i in shown_by if i.signal in _OF_ANY_NEW_POD}
+
     def fit(item: Evidence) -> int:
         if not item.change or not item.timestamp:
             return 0
@@ -64,6 +68,8 @@ def leading_to(
         prompt = before.total_seconds() <= limits["promptly"]
         if _is_named(change, said) and not affected.isdisjoint(places | callees):
             return 5
+        if change.object.startswith(_WORKLOADS) and affected <= exposed and "image" in change.field:
+            return 0
         if suits and before <= _TO_SET_OFF and not is_cosmetic(case, change, shared=bool(clients)):
             return 4 if prompt else 2
         if explained and change.action == "restarted":

@@ -101,7 +101,8 @@ def _of_mode(case: Case, mode: FailureMode, entity: Entity) -> Hypothesis | None
     kind = next(filter(None, map(case.catalog.kind_of, errors)), None)
     changes = [item for item in by_clause[0] if item.change]
     explained = mode.at_most == "HIGH" or (not changes and any(says_why(case, e) for e in errors))
-    led_by = [] if mode.symptom else leading_to(case, entity, required, kind, explained)
+    shown_by = required + [item for item in errors if item.last_words and entity.kind == "node"]
+    led_by = [] if mode.symptom else leading_to(case, entity, shown_by, kind, explained)
     if mode.id == UNDONE:
         ends = [item.last_seen for item in required if item.ended and item.last_seen]
         fix = ending(case, hypothesis, max(ends)) if len(ends) == len(required) else []
@@ -130,7 +131,13 @@ def _errors(
     # A mode that says why needs no error but its own, unless another says why as well.
     vague = all(case.catalog.is_symptom(i) or i.type == "metric" for i in required)
     own = [item for item in own if says_why(case, item) or (vague and entity.kind == "workload")]
-    return sorted(cited or own, key=lambda item: quoted.telling(case, item), reverse=True)[:1]
+    # An agent's last words say why it is down.
+    down = any(item.signal == "cilium_agent_down" for item in required)
+    agents = case.trouble.agents_on(entity.key) if down else ()
+    last = [i for agent in agents for i in case.trouble.errors_of(agent) if i.last_words]
+    return sorted(last or cited or own, key=lambda item: quoted.telling(case, item), reverse=True)[
+        :1
+    ]
 
 
 def _completed(case: Case, hypothesis: Hypothesis) -> Hypothesis:

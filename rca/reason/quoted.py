@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from rca.catalog.errors import ErrorKind
-from rca.catalog.patterns import precedence
+from rca.catalog.patterns import Patterns, precedence
 from rca.detect.errors import is_about_a_client
 from rca.detect.path.trouble import LOOKUPS
 from rca.reason.case import Case
@@ -151,8 +151,7 @@ def _joined_by_node(
             on_node[cause, hosts.pop()].append((cause, key))
     joined = dict(faults)
     for (cause, node), parts in on_node.items():
-        # Every pod of a node draws on its addresses and its kernel's limits.
-        if len(parts) > 1 or cause in ("pod_addresses_exhausted", "watches_exhausted"):
+        if len(parts) > 1 or case.catalog.error_kinds[cause].of_node:
             joined[cause, node] = [item for part in parts for item in joined.pop(part)]
     return joined
 
@@ -210,21 +209,26 @@ def _statement(case: Case, kind: ErrorKind | None, blamed: Entity, items: list[E
             if exits
             else f"{blamed.label} fails with an error of its own"
         )
-    if kind.locus == "own" and blamed.kind == "workload" and (pods := items[0].facts.get("pods")):
-        return fill(kind.statement, {"client": f"{blamed.label} ({pods})"})
+    if kind.locus == "own" and blamed.kind == "workload" and (some := items[0].facts.get("pods")):
+        return fill(kind.statement, {"client": f"{blamed.label} ({some})"})
     if kind.locus == "own":
-        on_node = blamed.kind == "node" and kind_of(items[0].writer) != "node"
-        client = f"{_writers(case, items)} on node {blamed.name}" if on_node else blamed.label
+        pods = [item for item in items if kind_of(item.writer) != "node"]
+        on_node = blamed.kind == "node" and pods
+        client = f"{_writers(case, pods)} on node {blamed.name}" if on_node else blamed.label
         return fill(kind.statement, {"client": client})
     serves = blamed.program or case.graph.sources(blamed.key, "calls")
     if clients:
         ends = {"client": _writers(case, clients), "server": blamed.label}
         if kind.id in LOOKUPS:
             ends["client"] = blamed.label
+        elif ends["client"] == ends["server"]:  # replicas of one workload, which call each other
+            keys = {"client": clients[0].writer, "server": clients[0].accuses}
+            ends = {end: key.partition("/")[2] for end, key in keys.items()}
     elif is_about_a_client(items[0].error) or (
         kind.locus != "call"
         and not address
         and serves
+        and not _speaks_as_a_client(case, blamed, items[0])
         and (blamed.program or not case.graph.targets(blamed.key, "calls"))
     ):
         ends = {"client": "its clients", "server": blamed.label}
@@ -236,6 +240,12 @@ def _statement(case: Case, kind: ErrorKind | None, blamed: Entity, items: list[E
         ends = {"client": blamed.label, "server": address or "the server that it calls"}
     said = fill(kind.statement, ends | {"address": address or "a server"})
     return said[0].upper() + said[1:] if said.startswith(("its ", "the ")) else said
+
+
+def _speaks_as_a_client(case: Case, server: Entity, item: Evidence) -> bool:
+    """The error has the marks of another server's protocol, as MinIO's has of LDAP."""
+    other = Patterns(case.catalog).program(item.error)
+    return bool(other and server.program and other.id != server.program)
 
 
 def _writers(case: Case, items: list[Evidence]) -> str:

@@ -207,3 +207,26 @@ defaults_used:
   - 'flag file /etc/flags.json not found, using defaults'
 advisory:
   - 'sync finished with 0 errors'
+query_answered:
+  - '[INFO] 10.1.0.7:50312 - 4242 "A IN db.shop.svc.cluster.local.lan. udp 47 false 512" NXDOMAIN qr,aa,rd 140 0.0001s'
+data_of_another_version:
+  - 'Unable to initialize backend: decodeXLHeaders: Unknown xl meta version 3'
+drive_unsuitable:
+  - 'Unable to use the drive /export1: drive does not support O_DIRECT'
+  - 'Drive /data2 is part of root drive, will not be used'
+sandbox_image_missing:
+  - 'failed to get sandbox image "mirror.test/pause:3.9": failed to pull image: dial tcp 192.0.2.9:443: i/o timeout'
+cgroups_mismatch:
+  - 'runc create failed: expected cgroupsPath to be of format "slice:prefix:name" for systemd cgroups'
+  - 'misconfiguration: kubelet cgroup driver: "systemd" is different from docker cgroup driver: "cgroupfs"'
+runtime_incomplete:
+  - 'failed to get sandbox runtime: no runtime for "nvidia" is configured'
+  - 'failed to create containerd container: get apparmor_parser version: exec: "apparmor_parser": executable file not found in $PATH'
+kernel_lacks_feature:
+  - "iptables v1.8.8 (legacy): can't initialize iptables table `raw': Table does not exist"
+  - 'modprobe: FATAL: Module nbd not found in directory /lib/modules/6.8.0'
+bpf_map_at_limit:
+  - 'update map cilium_ipcache: no space left on device'
+kernel_limit_reached:
+  - 'unable to join session keyring: unable to create session key: disk quota exceeded'
+  - 'mkdir /sys/fs/cgroup/memory/kubepods/pod1: cannot allocate memory'

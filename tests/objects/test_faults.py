@@ -35,10 +35,12 @@ def test_a_healthy_cluster_has_no_symptom():
 
 
 def test_every_mode_has_a_fault():
-    files = map(read_data, (SHIPPED / "kubernetes").glob("*.yaml"))
+    files = [read_data(path) for path in (SHIPPED / "kubernetes").glob("*.yaml")]
     shipped = {mode["id"] for file in files for mode in file.get("failure_modes", ())}
     assert shipped <= load_catalog().modes.keys()
-    assert shipped - {mode for _, found in FAULTS.values() for mode, _ in found} == set()
+    tested = {mode for _, found in FAULTS.values() for mode, _ in found}
+    cases = (case for file in files for case in file.get("tests", ()))
+    assert shipped - tested - {id_ for case in cases for id_ in case.get("fires", ())} == set()
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,8 @@ signals:
     category: network
     entity: node
     severity: HIGH
-    logs: ['(?i)cilium_lb\w*.*(no space left on device|argument list too long|map is full)|unable to update service entry.*lb map']
+    logs: ['(?i)cilium_lb\w*.*(no space left on device|argument list too long|map is full)|unable to update service entry.*lb (bpf )?map']
+    lasts: 1800
   - id: endpoint_regeneration_failed
     title: Cilium cannot program an endpoint
     category: network
@@ -236,7 +237,7 @@ failure_modes:
     requires:
       - cilium_agent_down | cilium_agent_unreachable
     supports: [sandbox_failed @near, cilium_nodes_unreachable @others]
-    contradicts: [host_unscraped]
+    contradicts: [host_unscraped | node_silent]
     explains: [sandbox_failed @any, $cluster_suffers]
     chain:
       - {layer: kubernetes, text: "New pods on the node cannot be given a network.", shown_by: sandbox_failed @near}

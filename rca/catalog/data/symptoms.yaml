@@ -43,6 +43,10 @@ complaints:
     title: Free space
     words: '(?i)fill(ing)?.?up|out.?of.?(space|files)|(disk|volume|drive|filesystem).?(space|usage|(almost.?)?full)'
     signals: [filesystem_full, inodes_exhausted, volume_full, volume_inodes_exhausted]
+  - id: outside
+    title: Access from outside the cluster
+    words: '(?i)external|blackbox'
+    signals: [service_unreachable, errors_high]
   - id: cpu
     title: CPU use
     words: '(?i)cpu.?(usage|throttl|high|saturat)|high.?cpu'
@@ -58,6 +62,13 @@ signals:
     category: service
     entity: workload
     severity: LOW
+
+  - id: still_starting
+    title: A program cannot finish starting
+    category: service
+    entity: workload
+    severity: LOW
+    logs: ['(?i)unable to initiali[sz]e|sub-systems? to be initiali[sz]ed?\W+possible cause']
 
   - id: changed
     title: An object was changed

@@ -77,7 +77,8 @@ class Group:
         limits = catalog.thresholds
         if self.count < limits["recurring_error"] or self.activity.entity.kind == "node":
             return "LOW"
-        if self.fails_requests:
+        # A server that keeps trying to start may pass its probes, and serve nothing.
+        if self.fails_requests or self.name == "still_starting":
             return "MEDIUM"
         share = self.count / (self.count + self.activity.work_between(self.first, self.last))
         if self.level < LogLevel.ERROR:

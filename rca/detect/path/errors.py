@@ -42,6 +42,8 @@ def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
             for resolver in trouble.running("cluster_dns"):
                 accusers.setdefault(resolver, []).append(item)
     felt = {owner: _felt_by_callers(errors, owner, trouble) for owner, errors in logged.items()}
+    for agent in trouble.running("node_agent"):
+        _before_lost_packets(logged.get(agent, []), trouble)
     for owner, errors in logged.items():
         if not graph.target and len(logged) <= FEW and not graph.of_kind("node"):
             _picked_out(errors, catalog)
@@ -79,6 +81,18 @@ def _felt_by_callers(errors: list[Evidence], owner: str, trouble: Trouble) -> li
         for item in errors
         if item.timestamp and any(abs(item.timestamp - onset) <= slack for onset in onsets)
     ]
+
+
+def _before_lost_packets(errors: list[Evidence], trouble: Trouble) -> None:
+    """A network agent is busy and stays Ready, so its errors count by what follows them."""
+    limits = trouble.catalog.thresholds
+    lost = [i.timestamp for key in trouble.asked for i in trouble.cut_off(key) if i.timestamp]
+    for item in errors:
+        new = item.abnormal and not item.from_start and not item.ended
+        if lost and new and item.timestamp and item.count >= limits["recurring_error"]:
+            before = (min(lost) - item.timestamp).total_seconds()
+            if -limits["clock_error"] <= before <= limits["long_apart"]:
+                item.severity = "HIGH"
 
 
 def _in_journal(errors: list[Evidence], harm: list[Evidence], catalog: Catalog) -> None:

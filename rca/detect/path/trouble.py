@@ -8,6 +8,7 @@ from rca.state import Evidence
 from rca.state.topology import kind_of
 
 LOOKUPS = ("name_not_found", "dns_unanswered")  # errors that never reached the host they name
+_UNANSWERED = ("connect_timeout", "dns_unanswered")
 BROKERS = ("rabbitmq", "kafka", "nats", "mqtt", "beanstalkd", "redis")
 _UNCONSUMED = ("nobody_listens", "quota_reached", "server_memory_limit", "server_disk_limit")
 
@@ -42,8 +43,9 @@ class Trouble:
         owners = [graph.owner(item.observer)] if item.observer else []
         if kind in ("node", "drive", "cluster") and not item.observer:
             owners = list(self.running(_program_of(item)))
-        # A cut link between two hosts concerns everything that runs on them.
+        # A cut link, or what a node's agent says of it, concerns everything that runs there.
         shared = kind in ("workload", "pod") or "link" in item.facts
+        shared |= kind == "node" and graph.owner(item.observer) in self.running("node_agent")
         if shared or not owners or item.subject in self.asked:
             owners.insert(0, graph.owner(item.subject))
         # That its callers cannot reach it is a symptom of the target, whatever its own log says.
@@ -54,6 +56,14 @@ class Trouble:
 
     def running(self, program: str) -> list[str]:
         return self._running.get(program, [])
+
+    def agents_on(self, node: str) -> list[str]:
+        """The workloads that give a node its network."""
+        return [agent for agent in self.running("node_agent") if node in self.graph.hosts(agent)]
+
+    def cut_off(self, owner: str) -> list[Evidence]:
+        """The errors that say that packets to or from it get no answer."""
+        return [item for item in self.of(owner) if item.facts.get("error_kind") in _UNANSWERED]
 
     def all_of(self, owner: str) -> list[Evidence]:
         return self._items.get(owner, [])

@@ -10,6 +10,7 @@ from rca.state.evidence import Apart
 from rca.state.topology import kind_of
 
 _NEEDS_DNS = (*LOOKUPS, "lookup_failed", "resolver_silent")
+_AGENT_MISSED = ("node_not_ready", "cilium_agent_down", "cilium_agent_unreachable")
 _OF_THE_MACHINE = ("hardware", "os", "storage", "network")
 _SYSTEM = re.compile(r"-system/|/openshift-")
 _CONTROL_PLANE = ("etcd", "control_plane")
@@ -97,14 +98,12 @@ class Walk:
             # A drive that another pod mounts is no concern of the rest of the node.
             if stores or not graph.sources(drive, "mounts"):
                 yield drive, stores or bool(self._trouble.of(node))
-        unready = any(item.signal == "node_not_ready" for item in self._trouble.of(node))
-        for pod in graph.parts(node):
-            if graph.entities[graph.owner(pod)].program == "node_agent":
-                yield graph.owner(pod), unready
+        unready = any(item.signal in _AGENT_MISSED for item in self._trouble.of(node))
+        yield from ((agent, unready) for agent in self._trouble.agents_on(node))
 
     def _from_workload(self, workload: str, before: str) -> Iterator[tuple[str, bool]]:
         graph, trouble = self._graph, self._trouble
-        if graph.entities[workload].program == "node_agent" and kind_of(before) == "node":
+        if graph.entities[workload].program == "node_agent" and before:
             return  # it runs on every node, and only this one is on the path
         own, errors = trouble.of(workload), trouble.errors_of(workload)
         kinds = [kind for item in errors if (kind := trouble.catalog.kind_of(item))]
@@ -127,6 +126,8 @@ class Walk:
         yield from (
             (host, beneath or host in self._hosts) for host in sorted(graph.hosts(workload))
         )
+        for host in sorted(graph.hosts(workload)) if trouble.cut_off(workload) else ():
+            yield from ((agent, True) for agent in trouble.agents_on(host))
         for pod in graph.parts(workload):
             for mounted in graph.targets(pod, "mounts"):
                 yield mounted, blamed or mounted in self._mounted

@@ -72,6 +72,14 @@ def provisioner_silent(shop):
     near_miss(shop, storageClassName="local")
 
 
+@fault("claim_without_drive", "db")
+def no_drive_on_the_node(shop):
+    provisioner_silent(shop)
+    (claim_,) = shop.objects["persistentvolumeclaims"]["shop"]
+    said = "no drive found for requested topology; requested node(s): n2"
+    shop.event("persistentvolumeclaims", claim_["metadata"]["name"], "ProvisioningFailed", said)
+
+
 @fault("insufficient_cpu", "db")
 def claim_waits_for_its_pod(shop):
     shop.add(

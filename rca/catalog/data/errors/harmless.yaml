@@ -12,6 +12,13 @@ error_kinds:
     patterns:
       - '(?i)Aborted connection \d+|TLS handshake error from \S+ (EOF|read tcp)|could not receive data from client|incomplete startup packet|client (\S+ )?(prematurely )?(closed|disconnected)|Socket error on client|context canceled$|ClientAbortException|client unexpectedly closed|Connection closed during SSL handshake|favicon\.ico|robots\.txt'
 
+  # A resolver tries each search domain in turn, so most of a DNS server's answers are NXDOMAIN.
+  - id: query_answered
+    title: A DNS server logs a query that it answered
+    locus: nowhere
+    patterns:
+      - ' IN \S+ (udp|tcp) \d+ \w+ \d+" (NXDOMAIN|NOERROR) '
+
   - id: defaults_used
     title: The program carries on with its defaults
     locus: nowhere

@@ -4,6 +4,7 @@ error_kinds:
     title: No pod addresses
     locus: own
     layer: network
+    of_node: true
     statement: The pod IP address range for {client} is exhausted
     patterns:
       - '(?i)no IP addresses available in range|(all (pod )?CIDR ranges are|pool (is )?) exhausted|allocator (is )?full|range is full|CIDRNotAvailable|no remaining CIDRs|failed to assign an IP address|No more IPs available'
@@ -111,13 +112,40 @@ error_kinds:
     set_off_by: 'args|command|replicas|scaled|volume|image'
     statement: The drives that {client} is started with do not match the layout that they were formatted in
     patterns:
-      - '(?i)is already being used in another erasure deployment|number of (drives|disks) specified.*(does not match|but the number)|unexpected (drive|disk) ordering|Incorrect number of endpoints|Invalid (total )?number of endpoints|parity \d+ should be less than|Unable to use the drive.*(unsupported|inconsistent|not support O_DIRECT)|does not support O_DIRECT|(Drive|Disk) .* cannot be (shared|reused)|Unknown xl (meta|header) version|Unsupported backend|found backend (type )?fs'
+      - '(?i)is already being used in another erasure deployment|number of (drives|disks) specified.*(does not match|but the number)|unexpected (drive|disk) ordering|Incorrect number of endpoints|Invalid (total )?number of endpoints|Unable to use the drive.*inconsistent|(Drive|Disk) .* cannot be (shared|reused)'
     actions:
       - type: verification
         text: See how the pod is set up.
         command: kubectl -n {namespace} describe pod {pod}
       - type: mitigation
         text: Start it with the drives and the order that it was formatted with. Capacity is added as a new pool.
+
+  - id: data_of_another_version
+    title: Data of another version
+    locus: own
+    layer: configuration
+    set_off_by: 'image'
+    statement: The data of {client} was written by another version or backend, whose format this one cannot read
+    patterns:
+      - '(?i)Unknown xl (meta|header) version|unknown major metadata version|Unsupported backend|found backend (type )?fs|cannot downgrade|downgrade is not (supported|possible)'
+    actions:
+      - type: mitigation
+        text: Run the version that wrote the data.
+
+  - id: drive_unsuitable
+    title: Drive not suitable
+    locus: own
+    layer: storage
+    set_off_by: 'volume|mount|storage'
+    statement: "{client} refuses a drive: it lacks direct I/O, or its path is not a mount of its own"
+    patterns:
+      - '(?i)Unable to use the drive.*unsupported|not support O_DIRECT|part of (the )?root (drive|disk)|(drive|disk) is (a )?root (drive|disk)|Cross-device mounts detected'
+    actions:
+      - type: verification
+        text: See how the pod is set up.
+        command: kubectl -n {namespace} describe pod {pod}
+      - type: mitigation
+        text: Mount a file system of its own at that path, such as XFS on a local drive.
 
   - id: root_credentials_invalid
     title: Root credentials invalid

@@ -63,7 +63,11 @@ programs:
   - id: vault
     names: 'vault$|openbao'
     ports: [8200]
-    errors: 'Vault is sealed|VaultError|hvac'
+    errors: 'Vault is sealed|\bvault: |VaultError|hvac'
+  - id: kes
+    names: '\bkes$|minkms'
+    ports: [7373]
+    errors: '\b(kms|kes)\.Error|\bKES\b'
   - id: minio
     names: 'minio|aistor'
     errors: 'XMinio|\bs3a?://|S3Error|S3Exception|botocore|(Put|Get|Head|List|Delete)Object|NoSuchBucket|InvalidAccessKeyId|SignatureDoesNotMatch|SlowDown|Access Key Id|specified bucket|Bucket quota|reduce your request rate|Server not initialized|minimum free (drive|disk) threshold|request signature we calculated'

@@ -238,7 +238,7 @@ error_kinds:
     set_off_by: 'maintenance|mode|protected'
     statement: "{server} is sealed or in maintenance mode, and serves {client} nothing"
     patterns:
-      - '(?i)\b(vault|server) is sealed|(is )?in (maintenance|offline) mode|running in protected mode|(server|reported|error:) DRAINING\b|lame duck'
+      - '(?i)\b(vault|server|key ?store) is sealed|(is )?in (maintenance|offline) mode|running in protected mode|(server|reported|error:) DRAINING\b|lame duck'
     actions:
       - type: mitigation
         text: Unseal the server, or take it out of that mode.
@@ -249,7 +249,7 @@ error_kinds:
     layer: os
     statement: The clocks of {client} and {server} are too far apart
     patterns:
-      - '(?i)RequestTimeTooSkewed|clock skew|times are too far apart|token used before issued|ImmatureSignature'
+      - '(?i)RequestTimeTooSkewed|clock skew|times are too far apart|time difference too large|token used before issued|ImmatureSignature'
     actions:
       - type: verification
         text: On {node}, see whether the clock is synchronised.

@@ -24,6 +24,7 @@ error_kinds:
     title: inotify limit reached
     locus: own
     layer: os
+    of_node: true
     statement: "{client} cannot watch files, because its node has reached an inotify limit"
     patterns:
       - '(?i)(fsnotify|inotify|file ?watcher).{0,60}(too many open files|no space left|limit|EMFILE|ENOSPC)|ENOSPC: System limit for number of file watchers reached|limit \(\d+\) on the number of inotify'
@@ -54,7 +55,7 @@ error_kinds:
     locus: own
     layer: os
     set_off_by: 'image|pids|thread|worker'
-    statement: "{client} cannot start another process or thread"
+    statement: "{client} cannot start another process or thread: it is at a process limit, or out of memory"
     patterns:
       - '(?i)unable to create (new )?native thread|can.t start new thread|(fork|pthread_create|clone).{0,30}Resource temporarily unavailable|can(no|.)t fork|failed to create new OS thread'
     actions:
@@ -259,7 +260,7 @@ error_kinds:
     set_off_by: 'image|env|ConfigMap|Secret|args|command|volume'
     statement: "{client} cannot parse or does not accept its configuration"
     patterns:
-      - '(?i)(config\w*|settings?|\.(ya?ml|toml|ini|conf|cfg|properties)\b|\w+file:\d).{0,100}(invalid|pars\w* (error|fail)|(not|to|error) pars|syntax|unknown|unexpected|unrecogni|malformed|unmarshal|not valid|bad )|(invalid|bad|unknown|unrecogni[sz]ed|unsupported|illegal) (config\w*|directive|keyword|flag|option|command|variable|setting|log level|VM option|duration|time ?zone)|(error|fail\w*|unable|cannot|could not).{0,20}(pars|load|read|validat)\w* .{0,20}config|errors? (found )?in config|flag provided but not defined|unrecognized arguments|no such option|yaml: (line|unmarshal)|yaml\.\w+\.\w+Error|YAMLException|Psych::SyntaxError|CONFIG FILE ERROR|Invalid command line arguments|Failed to bind properties|No time zone found|Invalid URL'
+      - '(?i)(config\w*|settings?|\.(ya?ml|toml|ini|conf|cfg|properties)\b|\w+file:\d).{0,100}(invalid|pars\w* (error|fail)|(not|to|error) pars|syntax|unknown|unexpected|unrecogni|malformed|unmarshal|not valid|bad )|(invalid|bad|unknown|unrecogni[sz]ed|unsupported|illegal) (config\w*|directive|keyword|flag|option|command|variable|setting|log level|VM option|duration|time ?zone)|(error|fail\w*|unable|cannot|could not).{0,20}(pars|load|read|validat)\w* .{0,20}config|errors? (found )?in config|flag provided but not defined|unrecognized arguments|no such option|yaml: (line|unmarshal)|yaml\.\w+\.\w+Error|YAMLException|Psych::SyntaxError|CONFIG FILE ERROR|Invalid command line arguments|Failed to bind properties|No time zone found|parity \d+ should be (less|greater) than|Invalid URL'
     actions:
       - type: verification
         text: See how the pod is set up.

@@ -86,3 +86,25 @@ tests:
         status: {status: Error, conditions: [{type: IOError, status: "True", message: Drive has Input/Output error}]}
     fires: [directpv_drive_error, directpv_faulty_drive]
     silent: [directpv_drive_lost]
+
+  - name: the kubelet refuses to start
+    objects: &silent
+      - {kind: Node, metadata: {name: n1}, status: {conditions: [{type: Ready, status: Unknown}]}}
+    logs:
+      - {node: n1, repeats: 5, text: 'E0101 10:00:00.0 7 run.go:72] "command failed" err="failed to run Kubelet: running with swap on is not supported"'}
+    fires: [kubelet_cannot_start]
+    says: swap
+
+  - name: the kubelet exits because its certificate has expired
+    objects: *silent
+    logs:
+      - {node: n1, repeats: 5, text: 'E0101 10:00:00.0 7 bootstrap.go:266] part of the existing bootstrap client certificate is expired: 2026-01-01'}
+      - {node: n1, repeats: 5, text: 'E0101 10:00:00.0 7 run.go:72] "command failed" err="failed to run Kubelet: unable to load bootstrap kubeconfig"'}
+    fires: [kubelet_certificate_out_of_date]
+    silent: [kubelet_cannot_start]
+
+  - name: a kubelet that failed until its node joined
+    objects: [{kind: Node, metadata: {name: n1}, status: {conditions: [{type: Ready, status: "True"}]}}]
+    logs:
+      - {node: n1, repeats: 5, text: 'E0101 10:00:00.0 7 run.go:72] "command failed" err="failed to load kubelet config file"'}
+    silent: [kubelet_cannot_start]

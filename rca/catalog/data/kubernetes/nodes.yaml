@@ -79,6 +79,19 @@ signals:
     severity: HIGH
     logs: [&runtime_down 'container runtime is down|rpc error: .*dial unix \S*(containerd|crio|cri-dockerd)\.sock: connect']
     events: [{message: *runtime_down}]
+  - id: kubelet_exits
+    title: The kubelet exits on an error
+    category: kubernetes
+    entity: node
+    logs: ['(?i)failed to (run|start|load|validate|construct) kubelet|Failed to start (ContainerManager|cAdvisor)']
+    cleared_by: ['Successfully registered node|Node was previously registered']
+    lasts: 300
+  - id: kubelet_certificate_expired
+    title: The kubelet's client certificate has expired
+    category: kubernetes
+    entity: node
+    logs: ['existing bootstrap client certificate.{0,80} is expired|client certificate (is|has) expired.{0,40}(rotat|Shutting down)']
+    lasts: 300
   - {id: sandbox_failed, title: A pod's sandbox cannot be created, category: kubernetes, entity: workload, quotes_error: true, events: [{reason: FailedCreatePodSandBox|NetworkNotReady}]}
   - id: node_memory_pressure
     title: A node is short of memory
@@ -184,6 +197,41 @@ failure_modes:
       - {type: mitigation, text: "On {name}, start it.", command: "systemctl restart kubelet"}
       - &enabled {type: prevention, text: "Enable the unit with Restart=always, and alert on node_systemd_unit_state."}
     meaning: Its containers go on running, but nothing reports on them or starts new ones.
+    impact: The node's pods leave their Services within a minute, and are evicted after five.
+
+  - id: kubelet_cannot_start
+    title: Kubelet exits as it starts
+    layer: os
+    entity: node
+    product: Kubernetes
+    statement: The kubelet on {name} exits as it starts, so the node is not Ready.
+    requires: [kubelet_exits, node_not_ready | node_silent | kubelet_stopped]
+    contradicts: [kubelet_certificate_expired]
+    explains: [$node_fallout, kubelet_stopped | node_silent]
+    takes_offline: true
+    chain: *node_down
+    actions:
+      - *kubelet_log
+      - {type: mitigation, text: "On {name}, correct what the error names, and restart the kubelet."}
+      - {type: prevention, text: "Reboot one node after each change to the node image or the kubelet's settings."}
+    meaning: The kubelet checks its settings and the machine when it starts, so a fault may show only after a reboot or an upgrade.
+    impact: The node's pods leave their Services within a minute, and are evicted after five.
+
+  - id: kubelet_certificate_out_of_date
+    title: Kubelet's certificate expired
+    layer: configuration
+    entity: node
+    product: Kubernetes
+    statement: The client certificate of the kubelet on {name} has expired, so the API server does not accept it.
+    requires: [kubelet_certificate_expired, node_not_ready | node_silent]
+    explains: [$node_fallout, kubelet_exits | kubelet_stopped | node_silent, "*"]
+    takes_offline: true
+    chain: *node_down
+    actions:
+      - *kubelet_log
+      - {type: mitigation, text: "On {name}, give the kubelet a new kubeconfig or bootstrap token, and restart it."}
+      - {type: prevention, text: "Turn on rotateCertificates, and point kubelet.conf at kubelet-client-current.pem."}
+    meaning: A kubelet renews its certificate only while the old one is valid.
     impact: The node's pods leave their Services within a minute, and are evicted after five.
 
   - id: container_runtime_down

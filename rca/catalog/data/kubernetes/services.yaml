@@ -1,5 +1,20 @@
 # Services, addresses and routes that lead to the wrong place.
 signals:
+  - id: load_balancer_unaddressed
+    title: A Service's load balancer was refused an address
+    category: network
+    entity: workload
+    severity: HIGH
+    quotes_error: true
+    # A cluster with no load balancer leaves such Services pending for good, and says nothing.
+    objects:
+      - kind: Service
+        each: object.status.conditions
+        when: item.type.endsWith('IPAMRequestSatisfied') && item.status == 'False'
+        since: item.lastTransitionTime
+        quote: item.message
+        facts: {service: object.metadata.name}
+        summary: Service {service} has been given no address
   - id: service_unreachable
     title: A connection check on a service fails
     healthy: Connection checks succeed
@@ -121,6 +136,22 @@ failure_modes:
       - {type: prevention, text: "Fail a release when any of its objects is refused."}
     meaning: Only a Service gives a workload a name in the cluster's DNS.
     impact: Every call to it fails with "no such host".
+
+  - id: load_balancer_without_address
+    title: Load balancer without an address
+    layer: configuration
+    entity: workload
+    product: Cilium
+    statement: Service {service} gets no external address from any IP pool, so clients outside cannot reach {entity}.
+    requires: [load_balancer_unaddressed]
+    explains: [$unreachable_fallout]
+    chain: *chain
+    actions:
+      - {type: verification, text: "Compare the pools' selectors and free addresses with the Service.", command: "kubectl get ciliumloadbalancerippools -o yaml"}
+      - {type: mitigation, text: "Give the Service the labels that a pool selects, or add addresses to the pool."}
+      - {type: prevention, text: "Alert on cilium_operator_lbipam_services_unsatisfied."}
+    meaning: Cilium takes a Service's address away as soon as no pool selects it.
+    impact: Clients inside the cluster notice nothing.
 
   - id: wrong_service_address
     title: Wrong address in the environment

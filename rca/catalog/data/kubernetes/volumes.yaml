@@ -4,6 +4,7 @@ signals:
   - {id: claim_unbound, title: A volume claim is not bound, category: storage, entity: pod, quotes_error: true, events: [{reason: FailedBinding|ProvisioningFailed}]}
   - {id: claim_class_unmatched, title: Nothing serves a claim's storage class, category: storage, entity: pod, severity: HIGH, events: [{reason: ProvisioningFailed, message: 'storageclass\S* "[^"]+" not found'}, {reason: VolumeMismatch, message: storageClassName does not match}]}
   - {id: claim_too_large, title: A claim asks for more than any free volume holds, category: storage, entity: pod, severity: HIGH, events: [{reason: ProvisioningFailed|VolumeMismatch, message: 'no drive found for requested size|requested PV is too small'}]}
+  - {id: claim_has_no_drive, title: DirectPV has no drive for a claim, category: storage, entity: pod, quotes_error: true, severity: HIGH, events: [{reason: ProvisioningFailed, message: no drive found for requested topology}]}
   - {id: claim_access_mode_unmatched, title: A claim asks for an access mode that is not offered, category: storage, entity: pod, severity: HIGH, events: [{reason: ProvisioningFailed|VolumeMismatch, message: '(?i)access ?modes?\b|MULTI_NODE_\w+|volume capabilit(y|ies) (is |are )?not supported'}]}
   - {id: claim_selector_unmatched, title: A claim's selector matches no volume, category: storage, entity: pod, severity: HIGH, events: [{reason: ProvisioningFailed, message: '(?i)selector is not supported'}]}
   - {id: claim_volume_taken, title: The volume that suits a claim belongs to another, category: storage, entity: pod, severity: HIGH, events: [{reason: FailedBinding, message: already bound to a different claim}]}
@@ -155,6 +156,22 @@ failure_modes:
       - {type: mitigation, text: "Add another volume. Free the held one, by clearing its claimRef, only once you know whose data it has."}
       - {type: prevention, text: "Reserve each static volume for its claim with claimRef."}
     meaning: A volume binds to one claim, and under Retain it stays reserved after that claim is deleted.
+    impact: The pod does not start.
+
+  - id: claim_without_drive
+    title: No drive for the claim
+    layer: storage
+    entity: workload
+    product: DirectPV
+    statement: "DirectPV has no drive for a claim ({claim}) of {entity} on the node chosen for it: those there are too full, cordoned or not initialised."
+    requires: [claim_has_no_drive]
+    explains: [$claim_fallout]
+    chain: *pending
+    actions:
+      - {type: verification, text: "See each drive's node, free space and state.", command: "kubectl get directpvdrives -o yaml"}
+      - {type: mitigation, text: "Uncordon or add a drive on that node, or ask for less."}
+      - *unbound_alert
+    meaning: DirectPV places a volume on one drive of the node that the scheduler chose.
     impact: The pod does not start.
 
   - id: claim_not_provisioned
