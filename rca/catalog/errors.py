@@ -29,6 +29,7 @@ class ErrorKind(Entry):
     says_why: bool = True  # if not, it is a cause only together with the change that led to it
     generic: bool = False  # any other kind that matches the same line says more
     shared: bool = False  # another client of the server can bring it about
+    lasting: bool = False  # it is said once, and holds until its writer is seen at work again
     of_node: bool = False  # the fault is the node's, whichever of its pods reports it
     set_off_by: Pattern = ""  # changes that can lead to it, matched against their summary and field
     actions: list[Advice] = []

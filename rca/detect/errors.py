@@ -15,6 +15,7 @@ from rca.text.stack_traces import innermost, statements
 
 QUOTE = 200  # characters
 _LONG_QUERY = re.compile(r"\?\w[^\s\"']{80,}")  # of a URL; it would crowd out the reason
+_REQUEST_IDS = re.compile(r"RequestID: \S*, (HostID: \S*, )?")  # as S3's clients give them
 _LEAD_IN = 70  # characters kept before the words that gave an error its kind
 
 _HOST = r"(?P<host>\[[0-9a-f:]+\]|[A-Za-z0-9][\w.-]*)"
@@ -193,12 +194,12 @@ class ErrorReader:
 
     def quote(self, text: str) -> str:
         """An error cut to fit a sentence, around the words of its kind or its last exception."""
-        text = _LONG_QUERY.sub("?…", " ".join(text.split()))
+        text = _REQUEST_IDS.sub("…", _LONG_QUERY.sub("?…", " ".join(text.split())))
         if len(text) <= QUOTE:
             return text
         exceptions = [name.start() for name in _EXCEPTION_NAME.finditer(text)]
         kind, telling = self._patterns.kind(text) or (None, max(exceptions, default=0))
-        if not exceptions and not (kind and kind.says_why) and text.count(": ", 0, QUOTE) > 3:
+        if not exceptions and not (kind and kind.says_why) and text.count(": ", 0, QUOTE) > 2:
             # Go wraps a reason in each caller's words, so the end of the chain says most.
             telling = text.rfind(": ", 0, len(text) - _LEAD_IN // 2)
         start = min(telling - _LEAD_IN, len(text) - QUOTE)

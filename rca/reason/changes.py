@@ -15,8 +15,13 @@ from rca.state import Change, Entity, Evidence, Hypothesis
 MOST_FIELDS = 2  # of one change, that a cause cites
 _TOKEN = re.compile(r"[A-Za-z0-9][\w-]{2,}")
 _WORKLOADS = ("Deployment/", "StatefulSet/", "DaemonSet/")
-# These strike any new pod, so a rollout only brings them to light.
-_OF_ANY_NEW_POD = ("sandbox_failed", "webhook_call_failed", "cilium_agent_unreachable")
+# These strike any pod that is replaced, so a rollout only brings them to light.
+_OF_ANY_POD = (
+    "pod_removal_blocked",
+    "sandbox_failed",
+    "webhook_call_failed",
+    "cilium_agent_unreachable",
+)
 _TO_TAKE_HOLD = timedelta(minutes=2)  # for a fix to reach every pod
 _ROUNDING = timedelta(seconds=1)  # the API gives whole seconds
 _TO_SET_OFF = timedelta(minutes=10)
@@ -47,7 +52,7 @@ def leading_to(
 
     resolvers = set(case.trouble.running("cluster_dns") if kind and kind.id in LOOKUPS else ())
 
-    exposed = {case.graph.owner(i.writer) for i in shown_by if i.signal in _OF_ANY_NEW_POD}
+    exposed = {case.graph.owner(i.writer) for i in shown_by if i.signal in _OF_ANY_POD}
 
     def fit(item: Evidence) -> int:
         if not item.change or not item.timestamp:

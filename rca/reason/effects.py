@@ -8,6 +8,8 @@ from rca.reason.case import Case
 from rca.state import Entity, Evidence
 from rca.state.topology import kind_of
 
+_WITHOUT_ETCD = ("scheduler_stopped", "scheduler_silent")
+
 
 def effects_of(case: Case, entity: Entity, shown_by: list[Evidence]) -> list[Evidence]:
     """The symptoms of the entity itself, then those of each victim that passes the trouble on."""
@@ -78,6 +80,8 @@ def _follows(
     if (item.signal in catalog.symptoms or item.signal == "latency_origin") and not says_why(
         case, item
     ):
+        return True
+    if item.signal in _WITHOUT_ETCD and entity.program == "etcd":
         return True
     if (
         signal

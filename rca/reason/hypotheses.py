@@ -17,6 +17,10 @@ MOST_OF_ONE_MODE = 6
 MOST = 40
 MOST_QUOTED = 16
 UNDONE = "undone_change"  # the failure mode that rests on the fix, where the fault left no record
+_COMPONENT_DOWN = (
+    *("cilium_agent_down", "kube_proxy_stopped", "scheduler_stopped"),
+    *("kubelet_stopped", "runtime_stopped", "runtime_unreachable"),
+)
 CONTENDERS = 2  # the hypotheses whose rivals are weighed
 
 
@@ -131,13 +135,19 @@ def _errors(
     # A mode that says why needs no error but its own, unless another says why as well.
     vague = all(case.catalog.is_symptom(i) or i.type == "metric" for i in required)
     own = [item for item in own if says_why(case, item) or (vague and entity.kind == "workload")]
-    # An agent's last words say why it is down.
-    down = any(item.signal == "cilium_agent_down" for item in required)
-    agents = case.trouble.agents_on(entity.key) if down else ()
-    last = [i for agent in agents for i in case.trouble.errors_of(agent) if i.last_words]
+    last = _why_it_is_down(case, entity, required)
     return sorted(last or cited or own, key=lambda item: quoted.telling(case, item), reverse=True)[
         :1
     ]
+
+
+def _why_it_is_down(case: Case, node: Entity, required: list[Evidence]) -> list[Evidence]:
+    """For a component of a node: its pod's last words, or the reason in the node's journal."""
+    down = [item for item in required if item.signal in _COMPONENT_DOWN]
+    pods = (case.graph.find(item.facts.get("pod", ""), "pod") for item in down)
+    errors = (i for pod in pods if pod for i in case.trouble.errors_of(case.graph.owner(pod.key)))
+    journal = (i for i in case.trouble.errors_of(node.key) if down and not i.signal)
+    return [i for i in errors if i.last_words] or [i for i in journal if says_why(case, i)]
 
 
 def _completed(case: Case, hypothesis: Hypothesis) -> Hypothesis:

@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.diagnosis.test_walk import Answer, serve
-from tests.objects.shop import Shop, conditions
+from rca.state.raw import LogLine, LogStream
+from tests.diagnosis.test_walk import ONSET, Answer, serve
+from tests.objects.shop import NOW, Shop, ago, conditions
 
 TIMEOUT = "ERROR dial tcp 192.0.2.40:443: i/o timeout"
 NO_AGENT = "failed to setup network for sandbox: unable to connect to Cilium agent"
@@ -94,3 +95,47 @@ def test_a_ready_server_that_keeps_trying_to_start_is_not_healthy():
         shop.log("minio", line, 1, repeats=60)
     shop.log("minio", "Error: Unable to initialize OpenID: 404 Not Found", 1, repeats=60)
     assert "OpenID" in Answer(shop, "minio").sentence
+
+
+@pytest.mark.parametrize("works_again", [False, True])
+def test_an_error_that_is_said_once_holds_until_the_server_works_again(works_again):
+    shop = Shop()
+    shop.app("minio", 9000)
+    shop.log("minio", "ERROR The license has expired, so the server is offline", 600)
+    for age in range(900, 0 if works_again else 600, -5):
+        shop.log("minio", '"GET /items HTTP/1.1" 200 12', age)
+    expected = [] if works_again else [("licence_invalid", "minio")]
+    assert Answer(shop, "minio").causes == expected
+
+
+@pytest.mark.parametrize(("overdue", "stuck"), [(5, False), (900, True)])
+def test_a_pod_that_outlasts_its_grace_period_is_named_with_what_holds_it(overdue, stuck):
+    shop = Shop()
+    shop.pod("web")["metadata"]["deletionTimestamp"] = ago(overdue)
+    shop.warn("web", "FailedKillPod", "error killing pod: context deadline exceeded", age=1)
+    assert (Answer(shop).causes == [("pod_cannot_be_removed", "web")]) == stuck
+
+
+def test_a_scheduler_that_is_down_is_followed_to_an_etcd_without_a_service():
+    shop = Shop()
+    shop.app("etcd", 2379, node="cp", namespace="kube-system")
+    shop.remove("services", "etcd")
+    del shop.container("etcd")["ports"]
+    labels = {"component": "kube-scheduler"}
+    shop.app("kube-scheduler", 10259, node="cp", namespace="kube-system", labels=labels)
+    shop.crash("etcd")
+    shop.crash("kube-scheduler")
+    shop.log(
+        "etcd", "panic: freepages: failed to get all reachable pages (page 7: out of bounds)", 0
+    )
+    shop.pending("web", looked_at=False)
+    assert [entity for _, entity in Answer(shop).causes] == ["etcd"]
+
+
+@pytest.mark.parametrize(("port", "blamed"), [(8472, True), (1900, False)])
+def test_a_firewall_is_blamed_only_for_dropping_the_pod_networks_packets(port, blamed):
+    shop = serve(Shop(), "web", TIMEOUT)
+    drop = f"[UFW BLOCK] IN=eth0 OUT= SRC=192.0.2.2 PROTO=UDP SPT=40112 DPT={port} LEN=90"
+    kernel = LogStream(node="n1", container="kernel")
+    shop.logs += [LogLine(kernel, NOW.timestamp() - age, drop) for age in range(ONSET, 0, -20)]
+    assert (Answer(shop).causes == [("firewall_blocks_overlay", "n1")]) == blamed

@@ -105,6 +105,14 @@ signals:
     events: [{message: *no_agent}]
     # Every restart of the agent causes a few. The kubelet repeats the event within five minutes.
     lasts: 360
+  - id: overlay_firewalled
+    title: A host's firewall drops the pod network's packets
+    category: network
+    entity: node
+    severity: HIGH
+    # The ports of VXLAN, Geneve and Cilium's WireGuard.
+    logs: ['(?i)(BLOCK|DROP|REJECT|DENY|DENIED)\S* .*\bIN=.* PROTO=UDP .*DPT=(?P<port>8472|4789|6081|51871)\b']
+    lasts: 300
   - id: cilium_nodes_unreachable
     title: Cilium's health probes cannot reach other nodes
     healthy: Cilium reaches every node
@@ -267,6 +275,23 @@ failure_modes:
       - {type: mitigation, text: "Open the tunnel port (UDP 8472 for VXLAN, 6081 for Geneve) and TCP 4240 between {name} and the other nodes, or repair its routes."}
       - {type: prevention, text: "Keep host firewall rules in the node image, and alert on cilium_unreachable_nodes."}
     meaning: Each agent probes every other node. One that loses all of them, while each of them loses one, is the one cut off.
+    impact: Its pods run and may look ready, but cannot talk to pods elsewhere.
+
+  - id: firewall_blocks_overlay
+    title: Host firewall blocks the pod network
+    layer: network
+    entity: node
+    product: Cilium
+    statement: The firewall of {name} drops UDP port {port}, which carries the pod network between nodes.
+    requires: [overlay_firewalled]
+    explains: [$network_fallout, $cluster_suffers, $lookups_fail, cilium_node_isolated | cilium_nodes_unreachable @any]
+    chain:
+      - {layer: service, text: "Calls to and from its pods time out.", shown_by: $callers_suffer}
+    actions:
+      - {type: verification, text: "On {name}, read what the firewall has dropped.", command: "journalctl -k -n 50 --no-pager"}
+      - {type: mitigation, text: "Open the tunnel port (UDP 8472 for VXLAN, 6081 for Geneve) and TCP 4240 between {name} and the other nodes, or repair its routes."}
+      - {type: prevention, text: "Keep host firewall rules in the node image, and alert on cilium_unreachable_nodes."}
+    meaning: The node stays Ready, because the kubelet does not use the pod network.
     impact: Its pods run and may look ready, but cannot talk to pods elsewhere.
 
   - id: pod_address_exhaustion

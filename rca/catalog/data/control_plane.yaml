@@ -146,7 +146,7 @@ signals:
     lasts: 1800
 
 groups:
-  etcd_fallout: etcd_requests_fail @any | etcd_leader_changes @any | etcd_struggling @any | $callers_suffer
+  etcd_fallout: etcd_requests_fail @any | etcd_leader_changes @any | etcd_struggling @any | scheduler_stopped @any | scheduler_silent @any | $callers_suffer
 
 failure_modes:
   - id: etcd_quota_exceeded

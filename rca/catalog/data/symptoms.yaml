@@ -5,6 +5,7 @@ symptoms:
   - init_container_failing
   - pod_not_ready
   - pod_interrupted
+  - pod_stuck_terminating
   - replicas_unavailable
   - rollout_stalled
   - readiness_failing

@@ -72,6 +72,12 @@ class Group:
             past, (10 if worked and self.first - start < 2 * past else 3) * pause
         )
 
+    def is_final(self) -> bool:
+        """Its writer has logged no work since."""
+        return bool(self.last) and not self.activity.work_between(
+            (self.last or 0) + SLOT, self.activity.ended
+        )
+
     def severity(self, catalog: Catalog) -> Level:
         """MEDIUM if it is by itself a sign of trouble. Any busy program logs a stray error."""
         limits = catalog.thresholds

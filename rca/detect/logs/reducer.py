@@ -269,6 +269,8 @@ class LogReducer:
         item.timestamp = moment(onset)
         if error and error.kind and error.kind.locus == "nowhere":
             item.standing, item.last_words = "context", False
+        elif error and error.kind and error.kind.lasting and group.is_final():
+            item.severity = "HIGH"
         elif not signal or _about_a_workload(signal):
             item.severity = group.severity(catalog)
             if episode := group.episode(catalog):

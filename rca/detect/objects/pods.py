@@ -1,4 +1,4 @@
-"""Pods that are not ready, or were evicted."""
+"""Pods that are not ready, were evicted, or cannot be removed."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,8 @@ def check(cluster: Inspection) -> Iterator[Finding]:
             yield _unready(pod)
         elif pod.text("status.reason") == "Evicted":
             yield from _evicted(cluster, pod)
+        elif pod.get("metadata.deletionTimestamp"):
+            yield from _terminating(cluster, pod)
 
 
 def _unready(pod: Pod) -> Finding:
@@ -33,3 +35,17 @@ def _evicted(cluster: Inspection, pod: Pod) -> Iterator[Finding]:
         for signal in sorted({"pod_evicted", *cluster.signals("Evicted", message)}):
             summary = f"Pod {pod.name} was evicted from {pod.node}"
             yield pod.shows(signal, summary, raw=message, time=when)
+
+
+def _terminating(cluster: Inspection, pod: Pod) -> Iterator[Finding]:
+    """Its deletion time is the end of its grace period. A Deployment replaces it regardless."""
+    due = pod.time("metadata.deletionTimestamp")
+    refusals = cluster.events(pod, "FailedKillPod")
+    finalizers = ", ".join(map(str, pod.get("metadata.finalizers") or ()))
+    holds_its_place = pod.workload.resource.kind in ("statefulset", "daemonset")
+    if cluster.age(due) > 2 * cluster.grace and (holds_its_place or refusals):
+        said = refusals[0].message if refusals else finalizers and f"finalizers: {finalizers}"
+        summary = f"Pod {pod.name} is still there after its grace period"
+        yield pod.shows("pod_stuck_terminating", summary, time=due)
+        if said:
+            yield pod.shows("pod_removal_blocked", summary, raw=said, time=due, node=pod.node)

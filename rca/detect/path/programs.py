@@ -14,9 +14,9 @@ _COMPANION = re.compile(r"exporter|operator|client|console|backup|migrat|\bui\b"
 def name_programs(graph: Graph, catalog: Catalog, ports_known: bool = True) -> None:
     for workload in graph.of_kind("workload"):
         if not workload.program and not _COMPANION.search(workload.name):
-            served = bool(
-                not ports_known or workload.ports or graph.sources(workload.key, "selects")
-            )
+            listens = bool(workload.ports or graph.sources(workload.key, "selects"))
+            # The control plane's etcd uses its host's network, so it needs no port or Service.
+            served = listens or not ports_known or workload.namespace == "kube-system"
             found = (p for p in catalog.programs.values() if _runs(workload, p, served))
             if program := next(found, None):
                 graph.add(workload.model_copy(update={"program": program.id}))

@@ -100,6 +100,8 @@ class Walk:
                 yield drive, stores or bool(self._trouble.of(node))
         unready = any(item.signal in _AGENT_MISSED for item in self._trouble.of(node))
         yield from ((agent, unready) for agent in self._trouble.agents_on(node))
+        if any(item.signal == "scheduler_stopped" for item in self._trouble.of(node)):
+            yield from ((key, True) for key in self._of_the_system("etcd"))
 
     def _from_workload(self, workload: str, before: str) -> Iterator[tuple[str, bool]]:
         graph, trouble = self._graph, self._trouble
@@ -133,6 +135,8 @@ class Walk:
                 yield mounted, blamed or mounted in self._mounted
         yield from ((namespace, blamed) for namespace in graph.holders(workload))
         yield from self._to_the_platform(shows, unexplained=vague and not errors)
+        if vague and graph.entities[workload].program == "control_plane":
+            yield from ((key, True) for key in self._of_the_system("etcd"))
         yield from ((key, True) for error in errors for key in trouble.stopped_consumers(error))
         if vague and all(trouble.catalog.is_symptom(i) for i in own if i.type == "event"):
             yield from ((key, True) for key in self._unlisted_dependencies(workload))
@@ -148,8 +152,11 @@ class Walk:
         if "pod_unscheduled" in shows:
             yield from ((node.key, True) for node in self._graph.of_kind("node"))
         for program in _CONTROL_PLANE:
-            system = (key for key in trouble.running(program) if _SYSTEM.search(key))
-            yield from ((key, False) for key in system)
+            yield from ((key, False) for key in self._of_the_system(program))
+
+    def _of_the_system(self, program: str) -> Iterator[str]:
+        """The cluster's own, as opposed to an etcd that an application runs."""
+        return (key for key in self._trouble.running(program) if _SYSTEM.search(key))
 
     def _unlisted_dependencies(self, workload: str) -> Iterator[str]:
         """Neighbours that went down at the same moment, and that it may need in ways we cannot see.

@@ -98,7 +98,7 @@ error_kinds:
     generic: true
     statement: "{server} answers {client} with errors"
     patterns:
-      - '(?i)\b50[0-4] (Internal Server|Server Error|Bad Gateway|Service (Temporarily )?Unavailable)|(HTTP( Error)?|status( code)?|returned|responded( with)?|answered|upstream\S*|code)[ :=]{1,3}50[0-4]\b|Request failed with status code 5\d\d|no (healthy|live) upstream|upstream connect error|has no server available|Server \S+ is DOWN|code = (Unavailable|Internal|Unknown)|circuit.{0,12}open|no endpoints available|Server not initialized|(is|system is) (starting up|shutting down|loading)|SlowDown|reduce your request rate|no leader|LEADER_NOT_AVAILABLE|CLUSTERDOWN'
+      - '(?i)\b50[0-4] (Internal Server|Server Error|Bad Gateway|Service (Temporarily )?Unavailable)|(HTTP( Error)?|status( ?code)?|returned|responded( with)?|answered|upstream\S*|code)[ :=]{1,3}50[0-4]\b|Request failed with status code 5\d\d|no (healthy|live) upstream|upstream connect error|has no server available|Server \S+ is DOWN|code = (Unavailable|Internal|Unknown)|circuit.{0,12}open|no endpoints available|Server not initialized|(is|system is) (starting up|shutting down|loading)|SlowDown|reduce your request rate|no leader|LEADER_NOT_AVAILABLE|CLUSTERDOWN'
     actions:
       - type: verification
         text: See which pods stand behind each Service.

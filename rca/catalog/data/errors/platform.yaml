@@ -109,6 +109,7 @@ error_kinds:
     title: Drive layout changed
     locus: own
     layer: configuration
+    lasting: true
     set_off_by: 'args|command|replicas|scaled|volume|image'
     statement: The drives that {client} is started with do not match the layout that they were formatted in
     patterns:
@@ -124,6 +125,7 @@ error_kinds:
     title: Data of another version
     locus: own
     layer: configuration
+    lasting: true
     set_off_by: 'image'
     statement: The data of {client} was written by another version or backend, whose format this one cannot read
     patterns:
@@ -136,6 +138,7 @@ error_kinds:
     title: Drive not suitable
     locus: own
     layer: storage
+    lasting: true
     set_off_by: 'volume|mount|storage'
     statement: "{client} refuses a drive: it lacks direct I/O, or its path is not a mount of its own"
     patterns:
@@ -166,6 +169,7 @@ error_kinds:
     title: Licence missing or expired
     locus: own
     layer: configuration
+    lasting: true
     set_off_by: 'licen|secret|image'
     statement: The licence of {client} is missing, invalid or expired
     patterns:

@@ -23,7 +23,7 @@ error_kinds:
     set_off_by: 'secret|token|key|jwt|auth|issuer|audience|automount'
     statement: "{server} does not accept the token or key with which {client} authenticates"
     patterns:
-      - '(?i)(token|jwt|signature|session) (has |is )?(expired|invalid|revoked|not yet valid)|(invalid|expired|bad) (bearer |auth |access )?(token|signature|audience|issuer|jwt)|ExpiredToken|ExpiredSignature|signature verification failed|JsonWebTokenError|(audience|issuer|lifetime|signature) validation failed|\b401\b.{0,25}Unauthori[sz]ed|(HTTP( Error)?|status( code)?|returned|responded( with)?|answered)[ :=]{1,3}401\b|Unauthenticated|\bUnauthorized\b'
+      - '(?i)(token|jwt|signature|session) (has |is )?(expired|invalid|revoked|not yet valid)|(invalid|expired|bad) (bearer |auth |access )?(token|signature|audience|issuer|jwt)|ExpiredToken|ExpiredSignature|signature verification failed|JsonWebTokenError|(audience|issuer|lifetime|signature) validation failed|\b401\b.{0,25}Unauthori[sz]ed|(HTTP( Error)?|status( ?code)?|returned|responded( with)?|answered)[ :=]{1,3}401\b|Unauthenticated|\bUnauthorized\b'
     actions:
       - type: mitigation
         text: Issue a new token, or give both ends the same signing key.
@@ -51,7 +51,7 @@ error_kinds:
     set_off_by: 'acl|polic|grant|user|role|permission'
     statement: "{server} denies {client} a permission that it needs"
     patterns:
-      - '(?i)command denied to user|Access denied for user \S+ to database|ER_(TABLE|DB|COLUMN)ACCESS_DENIED|permission denied for (table|relation|schema|database|sequence|function)|must be owner of|\bNOPERM\b|no permissions to|Permissions.Violation|ACCESS.REFUSED|not authori[sz]ed (on|to)|(Topic|Group)Authorization|\bAccess ?Denied\b|etcdserver: permission denied|code = PermissionDenied|Denied (PUBLISH|SUBSCRIBE)|\b403\b.{0,25}Forbidden|(HTTP( Error)?|status( code)?|returned|responded( with)?|answered)[ :=]{1,3}403\b'
+      - '(?i)command denied to user|Access denied for user \S+ to database|ER_(TABLE|DB|COLUMN)ACCESS_DENIED|permission denied for (table|relation|schema|database|sequence|function)|must be owner of|\bNOPERM\b|no permissions to|Permissions.Violation|ACCESS.REFUSED|not authori[sz]ed (on|to)|(Topic|Group)Authorization|\bAccess ?Denied\b|etcdserver: permission denied|code = PermissionDenied|Denied (PUBLISH|SUBSCRIBE)|\b403\b.{0,25}Forbidden|(HTTP( Error)?|status( ?code)?|returned|responded( with)?|answered)[ :=]{1,3}403\b'
     actions:
       - type: mitigation
         text: Grant the client's account the privilege again.
@@ -116,7 +116,7 @@ error_kinds:
     set_off_by: 'quota|limit|max|to 0 replicas'
     statement: A quota or limit on {server} is used up, so it refuses {client}
     patterns:
-      - '(?i)quota.?exceeded|exceed\w* .{0,20}quota|has exceeded the \S+ resource|maximum (messages|bytes|subscriptions|consumers).{0,12}(exceeded|reached)|maximum shards open|Limit of total fields|reached maximum value of sequence|out of range value for column|integer out of range|messages are being dropped|slow consumer|NackError|Nack.?ed by broker|message nacked|queue length limit|max-length'
+      - '(?i)quota.?exceeded|exceed\w* .{0,20}quota|has exceeded the \S+ resource|exceeded the limit on|maximum (messages|bytes|subscriptions|consumers).{0,12}(exceeded|reached)|maximum shards open|Limit of total fields|reached maximum value of sequence|out of range value for column|integer out of range|messages are being dropped|slow consumer|NackError|Nack.?ed by broker|message nacked|queue length limit|max-length'
     actions:
       - type: mitigation
         text: Raise the limit, or remove what uses it up.
@@ -141,7 +141,7 @@ error_kinds:
     set_off_by: 'rate|limit|burst|replicas|scaled'
     statement: "{server} applies a rate limit to {client}"
     patterns:
-      - '(?i)Too Many Requests|rate.?limit(ed|.exceeded|.reached)|(HTTP( Error)?|status( code)?|returned|responded( with)?|answered)[ :=]{1,3}429\b|limiting requests|ThrottlingException|ResourceExhausted'
+      - '(?i)Too Many Requests|rate.?limit(ed|.exceeded|.reached)|(HTTP( Error)?|status( ?code)?|returned|responded( with)?|answered)[ :=]{1,3}429\b|TooManyRequests|limiting requests|ThrottlingException|ResourceExhausted'
     actions:
       - type: mitigation
         text: Slow the callers down, or raise the limit.
@@ -154,7 +154,7 @@ error_kinds:
     set_off_by: 'size|max|limit|batch|image'
     statement: What {client} sends is over the size limit of {server}
     patterns:
-      - '(?i)(entity|payload|body|message|packet|request|record|object|header|value) (is )?too (large|big)|too large body|max_allowed_packet|max(imum)?.payload|larger than (the )?(configured )?max|RecordTooLarge|JOB_TOO_BIG|oversize packet|(HTTP( Error)?|status( code)?|returned|responded( with)?|answered)[ :=]{1,3}413\b'
+      - '(?i)(entity|payload|body|message|packet|request|record|object|header|value) (is )?too (large|big)|too large body|max_allowed_packet|max(imum)?.payload|larger than (the )?(configured )?max|RecordTooLarge|JOB_TOO_BIG|oversize packet|(HTTP( Error)?|status( ?code)?|returned|responded( with)?|answered)[ :=]{1,3}413\b'
     actions:
       - type: mitigation
         text: Raise the limit, or send less at a time.
@@ -227,7 +227,7 @@ error_kinds:
     set_off_by: 'image|url|path|route|prefix|version|selector|ConfigMap'
     statement: "{server} does not have or does not accept what {client} asks for"
     patterns:
-      - '(?i)\b(404\b.{0,25}Not Found|400\b.{0,25}Bad Request|405\b.{0,25}Not Allowed|410 Gone|415 Unsupported|422 Unprocessable)|(HTTP( Error)?|status( code)?|returned|responded( with)?|answered)[ :=]{1,3}4(00|04|05|10|15|22)\b|code = Unimplemented|PRECONDITION.FAILED|ERR unknown command|error in your SQL syntax|syntax error at or near|too many redirects|server could not find the requested resource|no matches for kind'
+      - '(?i)\b(404\b.{0,25}Not Found|400\b.{0,25}Bad Request|405\b.{0,25}Not Allowed|410 Gone|415 Unsupported|422 Unprocessable)|(HTTP( Error)?|status( ?code)?|returned|responded( with)?|answered)[ :=]{1,3}4(00|04|05|10|15|22)\b|code = Unimplemented|AuthorizationHeaderMalformed|PermanentRedirect|PRECONDITION.FAILED|ERR unknown command|error in your SQL syntax|syntax error at or near|too many redirects|server could not find the requested resource|no matches for kind'
     actions:
       - type: mitigation
         text: Run versions of the two that fit each other, or correct the path in the client's settings.

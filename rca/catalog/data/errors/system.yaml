@@ -176,7 +176,7 @@ error_kinds:
     set_off_by: 'image'
     statement: The stored data of {client} is corrupt, or of a format that it cannot read
     patterns:
-      - '(?i)(file|data|database|page|segment|index|wal|log|table|snapshot|block|aof|rdb)\b.{0,40}\bcorrupt|corrupt(ed)? (file|data|page|segment|index|wal|log|record|header|block|backend)|checksum (mismatch|fail|verification fail|error)|crc mismatch|invalid (checkpoint record|page in block|magic)|could not locate a valid checkpoint|disk image is malformed|file is not a database|Bad file format|Wrong signature trying to load|Can.t handle RDB format|database files are incompatible|marked as crashed|Unable to restore persistent database'
+      - '(?i)(file|data|database|page|segment|index|wal|log|table|snapshot|block|aof|rdb)\b.{0,40}\bcorrupt|corrupt(ed)? (file|data|page|segment|index|wal|log|record|header|block|backend)|checksum (mismatch|fail|verification fail|error)|crc mismatch|invalid (checkpoint record|page in block|magic)|could not locate a valid checkpoint|disk image is malformed|file is not a database|Bad file format|Wrong signature trying to load|Can.t handle RDB format|database files are incompatible|marked as crashed|Page expected to be: \d|invalid freelist page|freepages: failed|Unable to restore persistent database'
     actions:
       - type: mitigation
         text: Keep a copy of the data, then repair it or restore it from a backup.

@@ -132,6 +132,8 @@ signals:
         since: item.lastTransitionTime
         quote: item.message
         summary: Node {name} reports PIDPressure
+  - {id: pod_stuck_terminating, title: A pod stays Terminating, category: kubernetes, entity: pod}
+  - {id: pod_removal_blocked, title: Something keeps a pod from being removed, category: kubernetes, entity: pod, quotes_error: true}
   - {id: pod_evicted, title: A pod was evicted, category: kubernetes, entity: pod, events: [{reason: Evicted}]}
   - {id: evicted_for_memory, title: A pod was evicted to free a node's memory, category: resources, entity: pod, events: [{reason: Evicted, message: 'low on resource: memory|\[MemoryPressure\]'}]}
   - {id: evicted_for_disk, title: A pod was evicted to free a node's disk, category: resources, entity: pod, events: [{reason: Evicted, message: 'low on resource: (ephemeral-storage|inodes)|\[DiskPressure\]'}]}
@@ -206,7 +208,7 @@ failure_modes:
     product: Kubernetes
     statement: The kubelet on {name} exits as it starts, so the node is not Ready.
     requires: [kubelet_exits, node_not_ready | node_silent | kubelet_stopped]
-    contradicts: [kubelet_certificate_expired]
+    contradicts: [kubelet_certificate_expired | runtime_unreachable]
     explains: [$node_fallout, kubelet_stopped | node_silent]
     takes_offline: true
     chain: *node_down
@@ -431,6 +433,22 @@ failure_modes:
       - {type: prevention, text: "Have it remove its scratch files and rotate its own logs."}
     meaning: Logs, emptyDir volumes and the container's writable layer all count. The node itself has room.
     impact: Each pod is replaced when it fills up, and loses its local data.
+
+  - id: pod_cannot_be_removed
+    title: Pod stuck in Terminating
+    layer: kubernetes
+    entity: workload
+    product: Kubernetes
+    statement: Pod {pod} of {entity} cannot be stopped or removed on node {node}, and stays Terminating.
+    requires: [pod_removal_blocked]
+    contradicts: [node_silent @host]
+    explains: [$workload_fallout, pod_stuck_terminating]
+    actions:
+      - *describe
+      - {type: mitigation, text: "Repair what stops the runtime from killing it, or the controller that owns its finalizer. Force its deletion only once its processes are gone."}
+      - {type: prevention, text: "Alert on pods that outlast their grace period."}
+    meaning: A StatefulSet or DaemonSet makes no new pod until the old one is gone.
+    impact: A rollout or a drain stops at this pod.
 
   - id: pod_sandbox_failure
     title: Pod sandbox cannot be created
