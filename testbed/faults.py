@@ -254,6 +254,11 @@ FAULTS = {
         "pod_address_exhaustion",
     ),
     "cilium_node_unreachable": (isolated_agent, VICTIM, "network_partition"),
+    "firewall_blocks_overlay": (
+        says("[UFW BLOCK] IN=eth0 OUT= SRC=192.0.2.2 PROTO=UDP SPT=40112 DPT=8472"),
+        VICTIM,
+        "cilium_node_unreachable",
+    ),
     "pod_address_exhaustion": (
         says("unable to allocate IP via local cilium agent: range is full"),
         VICTIM,

@@ -44,6 +44,7 @@ _EPHEMERAL_PORTS = range(32768, 50000), range(50100, 61000)
 _CLIENT = re.compile(r"(?:^|from )\d+\.\d+\.\d+\.\d+:[3-6]\d{4}\b(?!->)")
 _VIA_PROXY = re.compile(r"ProxyError|proxyconnect|(?i:tunnel (connection )?failed)")
 _LOOPBACK = re.compile(r"localhost|127\.[\d.]+|\[?::1\]?|0\.0\.0\.0")
+_POD_OF_SERVICE = re.compile(r"(?P<pod>[\w-]+)\.[\w-]+\.(?P<namespace>[\w-]+)\.svc\b")
 _EXCEPTION_NAME = re.compile(r"[a-z](?:Exception|Error)\b")
 _WORD = re.compile(r"[a-z0-9][a-z0-9-]*")
 _CLIENT_DETAILS = re.compile(r", client: .*?(?=, upstream: |$)|, host: \".*")  # nginx adds these
@@ -144,6 +145,8 @@ class ErrorReader:
             or graph.entities.get(graph.aliases.get(host, ""))
             or graph.find(host, "node")
         )
+        if not found and (name := _POD_OF_SERVICE.match(host)):
+            found = graph.find(name["pod"], "pod", namespace=name["namespace"])
         if found and found.kind == "node" and ".svc" in host:
             return None  # a pod that is gone, whose name its metrics still give to its node
         if found and found.kind == "service" and (behind := graph.targets(found.key, "selects")):

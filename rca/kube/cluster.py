@@ -86,14 +86,19 @@ class Cluster:
     def served_by(self, resource: Resource) -> list[Workload]:
         """The workloads whose health an object bears on.
 
-        A pod's own, a Service's backends, or else those that the object owns, scales, shares a name
-        with, or makes a mounted Secret for.
+        A pod's own, a Service's or route's backends, or else those that the object owns, scales,
+        shares a name with, or makes a mounted Secret for.
         """
         key = resource.namespace, resource.name
         if resource.kind == "pod" and key in self.pods:
             return [self.pods[key].workload]
         if resource.kind == "service" and key in self.services:
             return self.services[key].backends
+        if resource.kind == "httproute":
+            refs = (ref for rule in resource.each("spec.rules") for ref in rule.each("backendRefs"))
+            keys = ((ref.text("namespace") or resource.namespace, ref.text("name")) for ref in refs)
+            if behind := [w for k in keys if k in self.services for w in self.services[k].backends]:
+                return list(dict.fromkeys(behind))
         secret = resource.text("spec.secretName") or resource.text("spec.target.name")
         links = (
             ("name", resource.name),

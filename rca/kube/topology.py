@@ -1,6 +1,6 @@
 """The entities that the objects describe, and how they depend on each other."""
 
-from rca.kube import directpv
+from rca.kube import directpv, ingresses
 from rca.kube.addresses import configured, locate, mentioned_hosts, resolve
 from rca.kube.cluster import Cluster
 from rca.kube.databases import hidden_clients
@@ -29,6 +29,8 @@ def add_topology(objects: Objects, graph: Graph) -> None:
         graph.add(service.entity, *_service_names(service))
         for workload in backends:
             graph.link(Edge(service.entity.key, "selects", workload.entity.key))
+    for _, url, workload in ingresses.exposed(cluster):
+        graph.add(workload.entity, url)
     for caller in cluster.workloads.values():
         hosts = [address.host for _, address in configured(cluster, caller)]
         for host in dict.fromkeys([*hosts, *mentioned_hosts(cluster, caller)]):

@@ -8,11 +8,13 @@ from rca.reason.case import Case
 from rca.state import Entity, Evidence
 from rca.state.topology import kind_of
 
-_WITHOUT_ETCD = ("scheduler_stopped", "scheduler_silent")
+_SCHEDULER_DOWN = ("scheduler_stopped", "scheduler_silent")
 
 
 def effects_of(case: Case, entity: Entity, shown_by: list[Evidence]) -> list[Evidence]:
     """The symptoms of the entity itself, then those of each victim that passes the trouble on."""
+    if shown_by and all(item.signal in _SCHEDULER_DOWN for item in shown_by):
+        return []  # the pods that already run on its node do not need it
     graph, trouble = case.graph, case.trouble
     culprit = graph.owner(entity.key)
     began = onset(shown_by)
@@ -81,7 +83,7 @@ def _follows(
         case, item
     ):
         return True
-    if item.signal in _WITHOUT_ETCD and entity.program == "etcd":
+    if item.signal in _SCHEDULER_DOWN and entity.program == "etcd":
         return True
     if (
         signal

@@ -111,7 +111,7 @@ def _mark_effects(case: Case, supported: list[Hypothesis], rows: Rows) -> list[H
             if gap < 0 or (gap > 0 and effect.cause not in case.catalog.modes):
                 return gap > 0
         elif (
-            vagueness(case, cause) == Vagueness.SYMPTOM
+            vagueness(case, cause) in (Vagueness.SYMPTOM, Vagueness.FAILED_CALL)
             and vagueness(case, effect) < Vagueness.MODE_SAYS_WHAT
         ):
             return False

@@ -92,8 +92,11 @@ rate_limited:
 payload_too_large:
   - "Got a packet bigger than 'max_allowed_packet' bytes"
   - 'PRECONDITION_FAILED - message size 70000 is larger than configured max size 65536'
-  - 'client intended to send too large body: 2097152 bytes'
   - 'JOB_TOO_BIG'
+body_over_proxy_limit:
+  - 'client intended to send too large body: 2097152 bytes'
+pod_spec_invalid:
+  - 'Pod "db-0" is invalid: spec.containers[0].volumeMounts[1].name: Not found: "logs"'
 schema_mismatch:
   - "Table 'shop.orders' doesn't exist"
 constraint_violated:

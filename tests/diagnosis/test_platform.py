@@ -1,9 +1,12 @@
 """Faults beneath an application: in its node, the network's agent, and MinIO's own dependencies."""
 
+from copy import deepcopy
+
 import pytest
 
 from rca.state.raw import LogLine, LogStream
 from tests.diagnosis.test_walk import ONSET, Answer, serve
+from tests.objects.faults.scheduling import evict
 from tests.objects.shop import NOW, Shop, ago, conditions
 
 TIMEOUT = "ERROR dial tcp 192.0.2.40:443: i/o timeout"
@@ -139,3 +142,56 @@ def test_a_firewall_is_blamed_only_for_dropping_the_pod_networks_packets(port, b
     kernel = LogStream(node="n1", container="kernel")
     shop.logs += [LogLine(kernel, NOW.timestamp() - age, drop) for age in range(ONSET, 0, -20)]
     assert (Answer(shop).causes == [("firewall_blocks_overlay", "n1")]) == blamed
+
+
+@pytest.mark.parametrize(("port", "blamed"), [(443, True), (4317, False)])
+def test_a_denied_call_is_the_cause_only_if_its_sender_times_out_on_that_port(port, blamed):
+    shop = serve(with_agent(), "web", TIMEOUT)
+    drop = f"shop/web-a-1:40112 (ID:7001) <> pay.example:{port} (world) Policy denied DROPPED (SYN)"
+    shop.log("cilium", drop, 10, repeats=30)
+    assert (Answer(shop).causes == [("policy_denies_call", "web")]) == blamed
+
+
+@pytest.mark.parametrize("still_short", [True, False])
+def test_an_old_eviction_counts_while_its_node_is_still_short(still_short):
+    shop = Shop()
+    evict(shop, "The node was low on resource: ephemeral-storage.", age=1500)
+    shop.get("pods", "cart-a-0")["spec"] = shop.spec("cart") | {"nodeName": "cp"}
+    shop.node("cp")["status"]["conditions"] += conditions(1520, DiskPressure=str(still_short))
+    assert Answer(shop, "cart").causes == [("node_low_on_disk", "cp")] * still_short
+
+
+def test_a_registrys_error_is_quoted():
+    shop = Shop()
+    said = 'Failed to pull image "registry.test/web": x509: certificate signed by unknown authority'
+    shop.waiting("web", "ErrImagePull", said)
+    shop.warn("web", "Failed", said)
+    assert "unknown authority" in Answer(shop).sentence
+
+
+def test_the_last_words_of_a_peer_say_more_than_the_failed_calls_to_it():
+    shop = Shop()
+    shop.app("minio", 9000)
+    peer = deepcopy(shop.pod("minio"))
+    peer["metadata"] |= {"name": "minio-a-2", "uid": "peer"}
+    peer["status"]["podIP"] = "10.1.0.99"
+    shop.objects["pods"]["shop"].append(peer)
+    shop.crash("minio")
+    shop.log("minio", "Fatal: the frobnicator is misaligned", 0)
+    refused = "Error: https://minio-a-1.hl.shop.svc.cluster.local:9000: connect: connection refused"
+    stream = LogStream("shop", "minio-a-2", "app")
+    shop.logs += [LogLine(stream, NOW.timestamp() - age, refused) for age in range(280, 0, -5)]
+    assert "frobnicator" in Answer(shop, "minio").sentence
+
+
+def test_a_slow_etcd_is_no_effect_of_the_calls_that_it_delays():
+    shop = Shop()
+    shop.app("etcd", 2379, node="cp", namespace="kube-system")
+    labels = {"component": "kube-scheduler"}
+    shop.app("kube-scheduler", 10259, node="cp", namespace="kube-system", labels=labels)
+    shop.log("etcd", '{"level":"info","msg":"compact tree index"}', 305, repeats=120)
+    shop.log("etcd", '{"level":"warn","msg":"slow fdatasync","took":"4.1s"}', 5, repeats=60)
+    shop.crash("kube-scheduler")
+    shop.log("kube-scheduler", 'ERROR Get "https://cp:6443/apis": context deadline exceeded', 0)
+    shop.pending("web", looked_at=False)
+    assert Answer(shop).causes == [("etcd_slow_disk", "etcd")]

@@ -228,6 +228,22 @@ def test_calls_are_followed_through_arguments_and_files_and_back_to_other_client
     assert extent.namespaces == ["hop-a", "hop-b", "hop-c", "hop-client"]
 
 
+def test_the_ingress_controller_is_read_only_for_a_namespace_with_an_ingress(cluster):
+    template = {"spec": {"containers": [{"name": "a"}]}}
+    controller = item("Deployment", "ingress-nginx-controller", "edge", spec={"template": template})
+    backend = {"service": {"name": "app", "port": {"number": 80}}}
+    ingress = item("Ingress", "app", "public", spec={"defaultBackend": backend})
+    objects = {
+        "deployments": {"edge": [controller]},
+        "ingresses": {"public": [ingress]},
+        "services": {"private": [item("Service", "app", "private", spec={})]},
+    }
+    with cluster.holding(objects):
+        sources = {"kubernetes": {"kubeconfig": cluster.reader()}}
+        assert walked(sources, namespace="public")[0].namespaces == ["public", "edge"]
+        assert walked(sources, namespace="private")[0].namespaces == ["private"]
+
+
 def test_the_walk_learns_what_the_cluster_runs(cluster, sources):
     agent = pod("cilium-x", "kube-system", "walk-1")
     agent["spec"]["containers"][0]["image"] = "quay.io/cilium/cilium:v1.17.4"

@@ -158,7 +158,7 @@ failure_modes:
       - $callers_suffer | peer_unreachable @any | peers_lost @any | policy_drops_heavy
     confirmed_by: $callers_suffer | peer_unreachable @any | peers_lost @any
     supports: [tcp_connects_unanswered @any]
-    contradicts: [policy_map_update_failed]
+    contradicts: [policy_map_update_failed, calls_denied @any]
     explains: [$network_fallout, $host_losing_packets, policy_drops @any | policy_drops_heavy @any]
     chain:
       - {layer: network, text: "Connections time out, because a denied packet gets no reply.", shown_by: peer_unreachable @any | peers_lost @any | tcp_connects_unanswered @any}

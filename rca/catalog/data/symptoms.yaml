@@ -8,6 +8,7 @@ symptoms:
   - pod_stuck_terminating
   - replicas_unavailable
   - rollout_stalled
+  - ingress_unserved
   - readiness_failing
   - liveness_failing
   - liveness_before_start

@@ -15,6 +15,7 @@ from rca.detect.logs.relays import relayed_calls
 from rca.detect.metrics.series import moment
 from rca.detect.naming import Names, host_name
 from rca.detect.path import mark_late
+from rca.kube import ingresses
 from rca.state import CLUSTER, Entity, Evidence, Standing
 from rca.state.raw import LogLine, LogStream
 from rca.text.lines import LONGEST, Line, LogLevel, parse_line, template_of
@@ -243,6 +244,8 @@ class LogReducer:
         catalog, signal, error = self._catalog, group.signal, group.error
         writer = group.activity.entity if len(group.writers) > 1 else group.writer
         subject = group.subject if signal else writer
+        if group.activity.entity.program == "ingress" and error and not error.accused:
+            subject = ingresses.meant_for(group.text, self._names.graph) or subject
         about = subject in (writer, CLUSTER) or subject.key in self._names.graph.holders(writer.key)
         said = f"{writer.label} logged {counted(group.count, 'line')}"
         said += "" if about else f" about {subject.label}"

@@ -1,9 +1,11 @@
-"""What others depend on: the control plane, node agents, DNS, webhooks and databases."""
+"""What others depend on: the control plane, node agents, DNS, webhooks, ingress, databases."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from rca.detect.objects import nodes
 from rca.detect.objects.inspection import Inspection
+from rca.kube import ingresses
 from rca.kube.databases import engine
 from rca.kube.finding import Finding
 from rca.kube.resources import Workload
@@ -20,6 +22,7 @@ _NODE_COMPONENTS = {
 def check(cluster: Inspection) -> Iterator[Finding]:
     yield from _node_components(cluster)
     yield from _webhooks(cluster)
+    yield from _ingress_controllers(cluster)
     for workload in cluster.matching("kube-system", {"k8s-app": "kube-dns"}):
         if _down(cluster, workload):
             yield workload.shows("cluster_dns_down", f"No pod of {workload.name} answers DNS")
@@ -57,6 +60,19 @@ def _node_components(cluster: Inspection) -> Iterator[Finding]:
                 time=pod.condition("Ready").time("lastTransitionTime"),
                 pod=pod.name,
             )
+
+
+def _ingress_controllers(cluster: Inspection) -> Iterator[Finding]:
+    """The pods behind a dead controller stay ready and log nothing."""
+    known = cluster.graph.entities
+    running = [w for w in cluster.workloads.values() if known[w.entity.key].program == "ingress"]
+    pairs = dict.fromkeys((e.ingress, e.workload) for e in ingresses.exposed(cluster))
+    for ingress, workload in pairs:
+        own = ingresses.controllers_of(ingress, running)
+        if own and all(_down(cluster, controller) for controller in own):
+            summary = f"Ingress {ingress.name} is served by {own[0].name}, which has no ready pod"
+            finding = ingress.finding("ingress_unserved", workload.entity, summary)
+            yield replace(finding, felt_by=own[0].entity)
 
 
 def _webhooks(cluster: Inspection) -> Iterator[Finding]:

@@ -38,7 +38,11 @@ def check(cluster: Inspection) -> Iterator[Finding]:
 
 
 def _conditions(cluster: Inspection, resource: Resource) -> Iterator[tuple[str, datetime | None]]:
-    for condition in resource.each("status.conditions"):
+    # A Gateway API route has conditions for each Gateway that it is attached to.
+    of_parents = (
+        c for parent in resource.each("status.parents") for c in parent.each("conditions")
+    )
+    for condition in (*resource.each("status.conditions"), *of_parents):
         pattern = _UNWELL if condition.text("status") == "True" else _WELL
         since = condition.time("lastTransitionTime")
         if (

@@ -1,6 +1,7 @@
 """Pods that are not ready, were evicted, or cannot be removed."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from rca.detect.objects.inspection import Inspection
 from rca.kube.finding import Finding
@@ -30,11 +31,23 @@ def _evicted(cluster: Inspection, pod: Pod) -> Iterator[Finding]:
     times = [event.last for event in cluster.events(pod, "Evicted")]
     times += (condition.time("lastTransitionTime") for condition in pod.each("status.conditions"))
     when = max(filter(None, times), default=pod.created)
-    if cluster.age(when) < cluster.current:
+    if cluster.age(when) < cluster.current or _under_pressure_since(cluster, pod.node, when):
         message = pod.text("status.message")
         for signal in sorted({"pod_evicted", *cluster.signals("Evicted", message)}):
             summary = f"Pod {pod.name} was evicted from {pod.node}"
             yield pod.shows(signal, summary, raw=message, time=when)
+
+
+def _under_pressure_since(cluster: Inspection, name: str, when: datetime | None) -> bool:
+    """The shortage for which it was evicted is not over."""
+    node = cluster.all("nodes").get(("", name))
+    conditions = node.each("status.conditions") if node else ()
+    return any(
+        c.text("type").endswith("Pressure")
+        and c.text("status") == "True"
+        and cluster.age(c.time("lastTransitionTime")) > cluster.age(when) - cluster.grace
+        for c in conditions
+    )
 
 
 def _terminating(cluster: Inspection, pod: Pod) -> Iterator[Finding]:

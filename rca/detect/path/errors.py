@@ -23,8 +23,11 @@ _KILLED = ("container_oom_killed", "container_oom_killed_unlimited")
 def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
     trouble = Trouble(items, graph, catalog)
     logged: dict[str, list[Evidence]] = {}
+    drops = []
     for item in items:
-        if item.type == "log" and item.error and item.severity and not item.given:
+        if item.signal == "calls_denied":
+            drops.append(item)
+        elif item.type == "log" and item.error and item.severity and not item.given:
             logged.setdefault(graph.owner(item.writer), []).append(item)
     harms = {owner: [i for i in trouble.of(owner) if not _is_logged(i)] for owner in logged}
     for node in [owner for owner in logged if kind_of(owner) == "node"]:
@@ -33,6 +36,8 @@ def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
         _last_words(errors, harms[owner])
         _against_harm(errors, harms[owner], catalog)
         _beside_a_reason(errors, catalog)
+    for drop in drops:
+        _against_timeouts(drop, trouble)
     accusers: dict[str, list[Evidence]] = {}
     for item in items:
         if item.accuses and catalog.alarming(item):
@@ -58,6 +63,13 @@ def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
                 graph.owner(item.accuses) in trouble.asked for item in errors
             )
             _without_harm(errors, trouble.all_of(owner), asked or calls_in, catalog)
+
+
+def _against_timeouts(drop: Evidence, trouble: Trouble) -> None:
+    """Some calls are denied by design. One matters if its sender times out on that port."""
+    timeouts = trouble.cut_off(trouble.graph.owner(drop.subject))
+    if not any(re.search(rf"(:|port[ =]){drop.facts['port']}\b", i.error) for i in timeouts):
+        drop.standing = "context"
 
 
 def _is_logged(item: Evidence) -> bool:

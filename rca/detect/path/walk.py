@@ -81,7 +81,9 @@ class Walk:
         elif kind_of(key) == "node":
             yield from self._from_node(key, before)
         for item in self._trouble.of(key):
-            if self._graph.owner(item.writer) != key:
+            if (writer := self._graph.owner(item.writer)) != key:
+                if writer in self._trouble.running("ingress") and not item.accuses:
+                    yield writer, True  # requests fail before they arrive
                 continue
             for named in filter(None, (item.accuses, item.subject)):
                 if (owner := self._graph.owner(named)) != key and kind_of(owner) == "workload":

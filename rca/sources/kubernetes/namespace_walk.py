@@ -1,5 +1,6 @@
 """From the target's namespace to those that it calls, and to those that call them."""
 
+from rca.catalog.patterns import matches
 from rca.connection import SourceError
 from rca.sources.attempt import Attempt
 from rca.sources.extent import distinct
@@ -18,6 +19,7 @@ _WORKLOADS = ("deployments", "statefulsets", "daemonsets", "jobs", "cronjobs")
 _OF_TOPOLOGY = (
     *("nodes", "namespaces", "storageclasses", "directpvdrives", "directpvvolumes", "pods"),
     *("services", "configmaps", "events", "persistentvolumeclaims", "replicasets", *_WORKLOADS),
+    "ingresses",
 )
 
 
@@ -27,6 +29,7 @@ class NamespaceWalk:
     def __init__(self, cluster: KubernetesApi, request: ReadRequest, attempt: Attempt) -> None:
         self._cluster, self._attempt, self._target = cluster, attempt, request.scope.target
         self._system = request.settings.kubernetes.system_namespaces
+        self._controller = request.catalog.programs["ingress"].names
         self._kinds = [kind for kind in served(cluster) if kind.plural in _OF_TOPOLOGY]
         self.objects = fetch(
             cluster, attempt, [Listing(k) for k in self._kinds if not k.namespaced]
@@ -54,7 +57,15 @@ class NamespaceWalk:
         small = ("configmaps",) if len(others) <= SMALL_CLUSTER else ()
         everywhere = self._everywhere(*_WORKLOADS, *small, most=MOST_SEARCHED)
         called = {n: self._directory.named_in(" ".join(texts(everywhere, n))) for n in others}
+        if self.objects.get("ingresses", {}).get(self.namespaces[0]):
+            self._list([n for n in sorted(others) if self._runs_ingress(everywhere, n)])
         self._list([n for near in self.namespaces for n in sorted(others) if near in called[n]])
+
+    def _runs_ingress(self, objects: Objects, namespace: str) -> bool:
+        found = (
+            item for plural in _WORKLOADS for item in objects.get(plural, {}).get(namespace, ())
+        )
+        return any(matches(self._controller, item["metadata"]["name"]) for item in found)
 
     def add_system_pods(self) -> None:
         agents = [n for n in existing(self._system, self.objects) if n not in self.namespaces]

@@ -169,6 +169,12 @@ def evict(shop, message, age=120):
     shop.add("pods", "cart-a-0", age=age, owner=owner, spec=shop.spec("cart"), status=status)
 
 
+@fault("pod_cannot_be_removed", "cart")
+def the_runtime_cannot_kill_it(shop):
+    shop.pod("cart")["metadata"]["deletionTimestamp"] = ago(900)
+    shop.warn("cart", "FailedKillPod", "error killing pod: context deadline exceeded")
+
+
 @fault("node_low_on_disk", "n2")
 def evicted_for_the_nodes_disk(shop):
     evict(shop, "The node was low on resource: ephemeral-storage.")

@@ -282,6 +282,15 @@ def cilium_denies_dns(shop):
     lookups_time_out(shop)
 
 
+@fault("policy_denies_call", "web")
+def agent_reports_a_denied_call(shop):
+    shop.app("cilium", 9879, labels={"k8s-app": "cilium"})
+    drop = "shop/web-a-1:40112 (ID:7001) <> pay.example:443 (world) Policy denied DROPPED (SYN)"
+    shop.log("cilium", drop, repeats=10)
+    shop.crash("web")
+    shop.log("web", "ERROR dial tcp 192.0.2.40:443: i/o timeout")
+
+
 @fault("network_policy_blocks_calls", "web")
 def egress_policy_forgets_dns(shop):
     rules = [{"to": [{"podSelector": {}}], "ports": [{"port": 7000, "endPort": 9000}]}]

@@ -112,6 +112,12 @@ def stuck_mounting(shop):
 
 
 @fault("volume_mount_failure", "db")
+def the_file_server_refuses_the_node(shop):
+    shop.waiting("db", "ContainerCreating")
+    shop.warn("db", "FailedMount", "mount.nfs: access denied by server while mounting nas:/db")
+
+
+@fault("volume_mount_failure", "db")
 def mount_times_out(shop):
     stuck_mounting(shop)
 

@@ -86,5 +86,7 @@ programs:
     names: 'coredns|kube-dns|dns-default|node-local-dns'
   - id: node_agent
     names: '^(cilium|calico-node|canal|kube-flannel\S*|kube-proxy|weave-net|aws-node|ovnkube-node)$'
+  - id: ingress
+    names: '(ingress-nginx|nginx-ingress|haproxy-ingress|kubernetes-ingress)($|.*-controller)|traefik$'
   - id: control_plane
     names: '^kube-(apiserver|controller-manager|scheduler)$'

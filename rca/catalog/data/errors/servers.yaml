@@ -154,10 +154,22 @@ error_kinds:
     set_off_by: 'size|max|limit|batch|image'
     statement: What {client} sends is over the size limit of {server}
     patterns:
-      - '(?i)(entity|payload|body|message|packet|request|record|object|header|value) (is )?too (large|big)|too large body|max_allowed_packet|max(imum)?.payload|larger than (the )?(configured )?max|RecordTooLarge|JOB_TOO_BIG|oversize packet|(HTTP( Error)?|status( ?code)?|returned|responded( with)?|answered)[ :=]{1,3}413\b'
+      - '(?i)(entity|payload|body|message|packet|request|record|object|header|value) (is )?too (large|big)|max_allowed_packet|max(imum)?.payload|larger than (the )?(configured )?max|RecordTooLarge|JOB_TOO_BIG|oversize packet|(HTTP( Error)?|status( ?code)?|returned|responded( with)?|answered)[ :=]{1,3}413\b'
     actions:
       - type: mitigation
         text: Raise the limit, or send less at a time.
+
+  - id: body_over_proxy_limit
+    title: Request body over a proxy's limit
+    locus: own
+    layer: configuration
+    set_off_by: 'size|max|limit|Ingress|image'
+    statement: "{client} refuses requests whose body is over its size limit"
+    patterns:
+      - 'client intended to send too large (chunked )?body'
+    actions:
+      - type: mitigation
+        text: Raise client_max_body_size, or the annotation proxy-body-size of the Ingress.
 
   - id: schema_mismatch
     title: Schema mismatch

@@ -219,13 +219,25 @@ error_kinds:
     set_off_by: 'image|command|args'
     statement: "{client} cannot start, because its command is missing from the image or cannot be run"
     patterns:
-      - '(?i)exec: .*(no such file or directory|executable file not found|permission denied)|executable file not found|command not found|\bsh: .*: not found|exec format error|exec \S+: (no such file|permission denied)|bad interpreter'
+      - '(?i)exec: .*(no such file or directory|executable file not found|permission denied)|executable file not found|command not found|\bsh: .*: not found|exec format error|CPU does not support|exec \S+: (no such file|permission denied)|bad interpreter'
     actions:
       - type: verification
         text: See how the pod is set up.
         command: kubectl -n {namespace} describe pod {pod}
       - type: mitigation
         text: Correct the command, or use an image that has it, built for the node's architecture.
+
+  - id: pod_spec_invalid
+    title: Pod specification not valid
+    locus: own
+    layer: configuration
+    set_off_by: 'edited|volume|port|env|resources|probe|label'
+    statement: The API server refuses the pods of {client}, whose specification is not valid
+    patterns:
+      - 'Pod "[^"]+" is invalid: '
+    actions:
+      - type: mitigation
+        text: Correct the field that the error names, in the pod template or in the resource from which an operator makes it.
 
   - id: module_missing
     title: Library missing

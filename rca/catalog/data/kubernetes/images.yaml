@@ -31,6 +31,7 @@ signals:
       - message: '(?i)pull.* image .*(dial tcp: lookup \S+|no such host|name resolution|Name or service not known)'
   - id: registry_unreachable
     title: The registry does not answer, or limits pulls
+    quotes_error: true
     category: network
     entity: pod
     severity: HIGH

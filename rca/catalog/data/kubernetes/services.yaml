@@ -49,6 +49,7 @@ signals:
   - {id: address_odd, title: A new address is unlike what its workload is used to, category: configuration, entity: workload, severity: LOW}
   - {id: address_dead, title: A configured address names no Service, category: configuration, entity: workload, severity: LOW}
   - {id: address_unset, title: A process lacks the address of a service, category: configuration, entity: workload, lasts: 900, logs: ['(?i)environment variable \W{0,2}(?P<variable>\w+_(ADDR|ADDRESS|HOST|URL|ENDPOINT))\W{0,2} (is )?not set']}
+  - {id: ingress_unserved, title: The ingress controller in front of a workload is down, category: network, entity: workload, severity: HIGH}
   - {id: route_misdirected, title: A gateway sends an application's requests elsewhere, category: configuration, entity: workload, severity: HIGH}
   - {id: route_doubtful, title: A route named after an application leads elsewhere, category: configuration, entity: workload, severity: LOW}
   - {id: route_odd, title: A new route does not match the application that it is named after, category: configuration, entity: workload, severity: LOW}

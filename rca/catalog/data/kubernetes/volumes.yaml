@@ -11,7 +11,7 @@ signals:
   - {id: attach_failed, title: A volume cannot be attached to its pod's node, category: storage, entity: pod, quotes_error: true, severity: HIGH, events: [{reason: FailedAttachVolume}]}
   - {id: attached_elsewhere, title: A volume is still attached to another node, category: storage, entity: pod, quotes_error: true, severity: HIGH, events: [{message: Multi-Attach error}]}
   - {id: mount_failed, title: A pod's volume is not mounted, category: storage, entity: pod, quotes_error: true, severity: HIGH, events: [{reason: FailedMount}]}
-  - {id: mount_denied, title: Mounting a volume is not permitted, category: storage, entity: pod, severity: HIGH, events: [{reason: FailedMount, message: '(?i)permission denied|access denied by server|operation not permitted'}]}
+  - {id: mount_denied, title: Mounting a volume is not permitted, category: storage, entity: pod, severity: HIGH, events: [{reason: FailedMount, message: '(?i)permission denied|operation not permitted'}]}
   - id: ownership_change_slow
     title: The kubelet is changing the owner of every file on a volume
     category: storage

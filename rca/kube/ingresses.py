@@ -1,0 +1,46 @@
+"""The workloads that Ingresses expose, and the controllers that stand in front of them."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rca.kube.cluster import Cluster
+from rca.kube.graph import Graph
+from rca.kube.resources import Resource, Workload
+from rca.state import Entity
+
+# A request as nginx gives it at the end of an error.
+_REQUEST = re.compile(r', request: "\w+ (?P<path>/[^ ?"]*).*, host: "(?P<host>[^":]+)')
+
+
+class Exposed(NamedTuple):
+    ingress: Resource
+    url: str  # with no last slash, and `http` whatever the scheme
+    workload: Workload
+
+
+def exposed(cluster: Cluster) -> Iterator[Exposed]:
+    for ingress in cluster.all("ingresses").values():
+        for rule in ingress.each("spec.rules"):
+            for path in rule.each("http.paths"):
+                url = f"http://{rule.text('host')}{path.text('path')}".rstrip("/")
+                key = ingress.namespace, path.text("backend.service.name")
+                if service := cluster.services.get(key):
+                    yield from (Exposed(ingress, url, backend) for backend in service.backends)
+
+
+def controllers_of(ingress: Resource, controllers: list[Workload]) -> list[Workload]:
+    """A class is named after its controller. One that matches none may be a cloud's."""
+    annotations = ingress.get("metadata.annotations") or {}
+    name = ingress.text("spec.ingressClassName") or annotations.get("kubernetes.io/ingress.class")
+    words = set(re.findall(r"[a-z0-9]+", str(name or "")))
+    return [c for c in controllers if words <= set(c.name.split("-"))]
+
+
+def meant_for(error: str, graph: Graph) -> Entity | None:
+    """The workload whose request an ingress controller's error is about."""
+    if not (request := _REQUEST.search(error)):
+        return None
+    parts = [f"http://{request['host']}", *request["path"].split("/")[1:]]
+    urls = ("/".join(parts[:length]) for length in range(len(parts), 0, -1))
+    return next(filter(None, (graph.find(url, "workload") for url in urls)), None)
