@@ -149,7 +149,7 @@ def test_a_denied_call_is_the_cause_only_if_its_sender_times_out_on_that_port(po
     shop = serve(with_agent(), "web", TIMEOUT)
     drop = f"shop/web-a-1:40112 (ID:7001) <> pay.example:{port} (world) Policy denied DROPPED (SYN)"
     shop.log("cilium", drop, 10, repeats=30)
-    assert (Answer(shop).causes == [("policy_denies_call", "web")]) == blamed
+    assert (Answer(shop).causes == [("flows_denied_by_policy", "web")]) == blamed
 
 
 @pytest.mark.parametrize("still_short", [True, False])

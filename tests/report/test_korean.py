@@ -178,3 +178,10 @@ def test_the_demo_reads_in_korean_in_every_format():
 )  # fmt: skip
 def test_the_words_of_a_phrase_are_not_taken_for_names(english, korean):
     assert translator("ko")(english) == korean
+
+
+def test_a_title_with_a_comma_is_translated_beside_its_entity():
+    title = "The registry does not answer, or limits pulls"
+    say = translator("ko")
+    assert say(title) != title
+    assert say(title) in say(f"{title} on shop/web.")

@@ -93,9 +93,10 @@ class Translator:
             # In "Fault in the code: api", the heading is a better reading than "{0} in {1}".
             spans_a_break = has_a_break and not _BREAK.search("_".join(phrase.literals))
             for values in phrase.readings(body):
-                moved = _without_quotations(
-                    " ".join(map(values.__getitem__, phrase.moved_from_the_edge))
-                )
+                edges = (values[name] for name in phrase.moved_from_the_edge)
+                # A value that is a phrase of its own is whole, whatever its punctuation.
+                loose = (value for value in edges if not self._phrasebook.fixed(value))
+                moved = _without_quotations(" ".join(loose))
                 if (_BREAK if distinctive else _BREAK_OR_COMMA).search(moved):
                     if distinctive:
                         doubtful.append((phrase, values))

@@ -282,7 +282,7 @@ def cilium_denies_dns(shop):
     lookups_time_out(shop)
 
 
-@fault("policy_denies_call", "web")
+@fault("flows_denied_by_policy", "web")
 def agent_reports_a_denied_call(shop):
     shop.app("cilium", 9879, labels={"k8s-app": "cilium"})
     drop = "shop/web-a-1:40112 (ID:7001) <> pay.example:443 (world) Policy denied DROPPED (SYN)"

@@ -34,7 +34,7 @@ signals:
     title: Cilium drops a workload's calls, because a policy denies them
     category: network
     entity: workload
-    logs: ['/(?P<service>[\w.-]+):\d+ \(ID:\d+\) \S+ (?P<peer>\S+):(?P<port>\d+) \(\S+\) Policy denied( by denylist)? DROPPED']
+    logs: ['/(?P<service>[\w.-]+):\d+ \(ID:\d+\) \S+ (?P<destination>\S+:(?P<port>\d+)) \(\S+\) Policy denied( by denylist)? DROPPED']
   - {id: ingress_denied, title: A NetworkPolicy allows no traffic from a workload's callers, category: network, entity: workload, severity: LOW}
   - {id: egress_denied, title: A NetworkPolicy allows no traffic to what a workload calls, category: network, entity: workload, severity: LOW}
 
@@ -153,24 +153,6 @@ failure_modes:
       - {type: prevention, text: "Derive policies from observed flows, and always allow port 53 to the cluster's DNS."}
     meaning: Once a policy selects a pod, only the traffic that some policy lists gets through. The kubelet's probes still do.
     impact: Calls time out, while the pods stay ready.
-
-  - id: policy_denies_call
-    title: A network policy denies a call that times out
-    layer: configuration
-    entity: workload
-    product: Cilium
-    at_most: MEDIUM
-    statement: A network policy denies the calls of {entity} to {peer} on port {port}, so Cilium drops them.
-    requires: [calls_denied]
-    contradicts: [egress_denied | ingress_denied @callees]
-    explains: [$client_fallout, policy_drops @any | policy_drops_heavy @any]
-    chain: [*requests]
-    actions:
-      - {type: verification, text: "List the network policies, the newest last.", command: "kubectl get networkpolicies,ciliumnetworkpolicies,ciliumclusterwidenetworkpolicies --all-namespaces --sort-by=.metadata.creationTimestamp"}
-      - {type: mitigation, text: "Find the policy that changed last, and allow those flows or roll it back."}
-      - {type: prevention, text: "Try new policies in audit mode before enforcing them."}
-    meaning: Once any policy selects a pod, all that no policy allows is denied, DNS and traffic between replicas included.
-    impact: The denied connections time out, while both ends look healthy.
 
   - id: network_policy_blocks_calls
     title: NetworkPolicy blocks a workload's calls

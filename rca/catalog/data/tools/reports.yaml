@@ -92,9 +92,9 @@ failure_modes:
     product: Cilium
     at_most: MEDIUM
     statement: Cilium drops connections from {entity} to {destination}, because a network policy denies them.
-    requires: [flow_denied]
+    requires: [flow_denied | calls_denied]
     contradicts: [policy_map_update_failed @any, egress_denied | ingress_denied @callees]
-    explains: [$client_fallout, policy_drops @any]
+    explains: [$client_fallout, policy_drops @any | policy_drops_heavy @any]
     actions:
       - {type: verification, text: "See which flows are dropped.", command: "hubble observe --namespace {namespace} --verdict DROPPED --last 50"}
       - {type: mitigation, text: "Find the policy that changed last, and allow those flows or roll it back.", command: "kubectl get networkpolicies,ciliumnetworkpolicies --all-namespaces --sort-by=.metadata.creationTimestamp"}
