@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rca.kube.cluster import Cluster
+from rca.kube.fields import Fields
 from rca.kube.graph import Graph
 from rca.kube.resources import Resource, Workload
 from rca.state import Entity
@@ -19,25 +20,30 @@ class Exposed(NamedTuple):
     workload: Workload
 
 
+def paths(ingress: Resource) -> Iterator[tuple[str, str, Fields]]:
+    """The host, path and backend Service of each path of each rule."""
+    for rule in ingress.each("spec.rules"):
+        for path in rule.each("http.paths"):
+            yield rule.text("host"), path.text("path"), path["backend.service"]
+
+
 def exposed(cluster: Cluster) -> Iterator[Exposed]:
     for ingress in cluster.all("ingresses").values():
-        for rule in ingress.each("spec.rules"):
-            for path in rule.each("http.paths"):
-                url = f"http://{rule.text('host')}{path.text('path')}".rstrip("/")
-                key = ingress.namespace, path.text("backend.service.name")
-                if service := cluster.services.get(key):
-                    yield from (Exposed(ingress, url, backend) for backend in service.backends)
+        for host, path, backend in paths(ingress):
+            if service := cluster.services.get((ingress.namespace, backend.text("name"))):
+                url = f"http://{host}{path}".rstrip("/")
+                yield from (Exposed(ingress, url, workload) for workload in service.backends)
 
 
 def controllers_of(ingress: Resource, controllers: list[Workload]) -> list[Workload]:
     """A class is named after its controller. One that matches none may be a cloud's."""
-    annotations = ingress.get("metadata.annotations") or {}
+    annotations = ingress.table("metadata.annotations")
     name = ingress.text("spec.ingressClassName") or annotations.get("kubernetes.io/ingress.class")
-    words = set(re.findall(r"[a-z0-9]+", str(name or "")))
+    words = set(re.findall(r"[a-z0-9]+", name or ""))
     return [c for c in controllers if words <= set(c.name.split("-"))]
 
 
-def meant_for(error: str, graph: Graph) -> Entity | None:
+def requested_workload(error: str, graph: Graph) -> Entity | None:
     """The workload whose request an ingress controller's error is about."""
     if not (request := _REQUEST.search(error)):
         return None

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from rca.kube import ingresses
 from rca.kube.addresses import Address, mounted_configs, parse_address, settings
 from rca.kube.cluster import Cluster
 from rca.kube.fields import Fields
@@ -33,9 +34,8 @@ def declared(cluster: Cluster) -> Iterator[list[Route]]:
     """The routes of each routing object."""
     for ingress in cluster.all("ingresses").values():
         rules = [
-            (rule.text("host").partition(".")[0], path.text("path"), path["backend.service"])
-            for rule in ingress.each("spec.rules")
-            for path in rule.each("http.paths")
+            (host.partition(".")[0], path, backend)
+            for host, path, backend in ingresses.paths(ingress)
         ]
         if len(rules) == 1 and not rules[0][0]:  # it is named after the one thing that it exposes
             rules = [(ingress.name.removesuffix("-ingress"), *rules[0][1:])]

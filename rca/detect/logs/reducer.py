@@ -245,7 +245,7 @@ class LogReducer:
         writer = group.activity.entity if len(group.writers) > 1 else group.writer
         subject = group.subject if signal else writer
         if group.activity.entity.program == "ingress" and error and not error.accused:
-            subject = ingresses.meant_for(group.text, self._names.graph) or subject
+            subject = ingresses.requested_workload(group.text, self._names.graph) or subject
         about = subject in (writer, CLUSTER) or subject.key in self._names.graph.holders(writer.key)
         said = f"{writer.label} logged {counted(group.count, 'line')}"
         said += "" if about else f" about {subject.label}"
