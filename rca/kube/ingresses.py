@@ -11,7 +11,10 @@ from rca.kube.resources import Resource, Workload
 from rca.state import Entity
 
 # A request as nginx gives it at the end of an error.
-_REQUEST = re.compile(r', request: "\w+ (?P<path>/[^ ?"]*).*, host: "(?P<host>[^":]+)')
+_REQUEST = re.compile(
+    r'(, server: (?P<server>\S*))?, request: "\w+ (?P<path>/[^ ?"]*).*, host: "(?P<host>[^":]+)'
+)
+_ANY_HOST = "_"  # nginx's name for the server that takes the hosts which no rule names
 
 
 class Exposed(NamedTuple):
@@ -29,9 +32,12 @@ def paths(ingress: Resource) -> Iterator[tuple[str, str, Fields]]:
 
 def exposed(cluster: Cluster) -> Iterator[Exposed]:
     for ingress in cluster.all("ingresses").values():
-        for host, path, backend in paths(ingress):
+        # The default backend takes the other paths of the rules' hosts, or of any with no rules.
+        hosts = [rule.text("host") for rule in ingress.each("spec.rules")] or [""]
+        defaults = ((host, "", ingress["spec.defaultBackend.service"]) for host in hosts)
+        for host, path, backend in (*paths(ingress), *defaults):
             if service := cluster.services.get((ingress.namespace, backend.text("name"))):
-                url = f"http://{host}{path}".rstrip("/")
+                url = f"http://{host or _ANY_HOST}{path}".rstrip("/")
                 yield from (Exposed(ingress, url, workload) for workload in service.backends)
 
 
@@ -47,6 +53,11 @@ def requested_workload(error: str, graph: Graph) -> Entity | None:
     """The workload whose request an ingress controller's error is about."""
     if not (request := _REQUEST.search(error)):
         return None
-    parts = [f"http://{request['host']}", *request["path"].split("/")[1:]]
+    host, server = request["host"], request["server"] or ""
+    if server == _ANY_HOST:
+        host = server
+    elif server.startswith(("*", "~")):  # a wildcard, which ingress-nginx writes as a pattern
+        host = "*." + host.partition(".")[2]
+    parts = [f"http://{host}", *request["path"].split("/")[1:]]
     urls = ("/".join(parts[:length]) for length in range(len(parts), 0, -1))
     return next(filter(None, (graph.find(url, "workload") for url in urls)), None)

@@ -33,6 +33,40 @@ def test_a_dead_controller_is_the_cause_for_what_it_serves(ingress_class, blamed
     assert [entity for _, entity in Answer(shop).causes] == [CONTROLLER] * blamed
 
 
+def test_a_dead_controller_is_the_cause_for_a_default_backend():
+    shop = exposed()
+    shop.get("ingresses", "shop")["spec"] = {"defaultBackend": {"service": {"name": "web"}}}
+    shop.crash(CONTROLLER)
+    shop.log(CONTROLLER, "[emerg] bind() to 0.0.0.0:443 failed (98: Address already in use)", 0)
+    assert [entity for _, entity in Answer(shop).causes] == [CONTROLLER]
+
+
+def too_large(server, host, path):
+    return (
+        "[error] 33#33: *71 client intended to send too large body: 5242880 bytes, "
+        f'client: 192.0.2.9, server: {server}, request: "PUT {path} HTTP/2.0", host: "{host}"'
+    )
+
+
+@pytest.mark.parametrize(
+    ("rule", "server", "blamed"),
+    [
+        (None, "_", True),
+        ("*.example.com", "*.example.com", True),
+        ("*.example.com", r"~^(?<subdomain>[\w-]+)\.example\.com$", True),
+        # Another team's Ingress names the host, so the request never reached this rule.
+        (None, "wiki.example.com", False),
+        ("*.example.com", "wiki.example.com", False),
+    ],
+)
+def test_a_rule_for_many_hosts_gets_the_requests_that_nginx_gave_it(rule, server, blamed):
+    shop = exposed()
+    shop.get("ingresses", "shop")["spec"]["rules"][0]["host"] = rule
+    error = too_large(server, "wiki.example.com", "/upload")
+    answer = Answer(serve(shop, CONTROLLER, error, status=413))
+    assert answer.causes == [("body_over_proxy_limit", CONTROLLER)] * blamed
+
+
 @pytest.mark.parametrize(
     ("host", "path", "blamed"),
     [
@@ -42,11 +76,7 @@ def test_a_dead_controller_is_the_cause_for_what_it_serves(ingress_class, blamed
     ],
 )
 def test_a_controllers_error_concerns_the_workload_that_the_request_was_for(host, path, blamed):
-    error = (
-        "[error] 33#33: *71 client intended to send too large body: 5242880 bytes, "
-        f'client: 192.0.2.9, server: {host}, request: "PUT {path} HTTP/2.0", host: "{host}"'
-    )
-    answer = Answer(serve(exposed(), CONTROLLER, error, status=413))
+    answer = Answer(serve(exposed(), CONTROLLER, too_large(host, host, path), status=413))
     assert answer.causes == [("body_over_proxy_limit", CONTROLLER)] * blamed
     assert (answer.verdict == "no_fault_found") != blamed
 
