@@ -124,6 +124,16 @@ def test_hosts_out_of_reach_are_not_read(url):
     assert {one.labels["instance"] for one in named(raw, "up")} == {"n0:9100", "n1:9100"}
 
 
+def test_a_dead_daemon_is_seen_though_up_is_its_only_series(tmp_path, form):
+    daemons = (
+        series("up", lambda t: 0, job="kube-proxy", instance=f"{node}:10249") for node in NODES
+    )
+    with prometheus(tmp_path, series=[*host("n0"), *shop(), *daemons]) as url:
+        raw, _ = fetch(url, reach=Extent(namespaces=["shop"], hosts=["n0"], walked=True))
+    down = {one.labels["instance"] for one in named(raw, "up") if not one.values[-1]}
+    assert down == {"n0:10249"}
+
+
 def test_a_sites_signal_is_summed_by_the_server_within_the_limit_of_points(url, monkeypatch):
     monkeypatch.setattr(metrics, "MOST_RAW_SAMPLES", 0)
     week = {"minutes_before": 7 * 24 * 60}

@@ -72,7 +72,8 @@ class Planner:
             *_scope("destination_namespace", extent.namespaces),
         ]
         self._pods = [", ".join((*self.in_namespaces, pods)) for pods in _scope("pod", extent.pods)]
-        self._hosts = _scope("node", extent.hosts) + _scope("instance", extent.hosts, "(:[0-9]+)?")
+        self._instances = _scope("instance", extent.hosts, "(:[0-9]+)?")
+        self._hosts = _scope("node", extent.hosts) + self._instances
         self._shared = _scope("namespace", [*system, ""])
         scopes = [*self.in_namespaces, *self._called, *self._pods, *self._hosts]
         self._names = {EVERYWHERE: server.names()}
@@ -108,6 +109,11 @@ class Planner:
         if left := [need.metric for need in unfamiliar if need.metric not in planned]:
             self._attempt.cut.append(f"Metrics that the catalog does not know: {some(left)}")
         return plan
+
+    def watched_targets(self) -> list[Fetch]:
+        """`up` for the hosts' daemons that a signal asks about. They may give no other series."""
+        need = needs(self._request.signals).get("up")
+        return [Fetch(need, scope, 0, frozenset()) for scope in self._instances] if need else []
 
     def _unfamiliar(self, names: set[str]) -> tuple[list[Need], list[Need]]:
         """The request metrics of the workloads in reach; and their others, with their hosts'."""

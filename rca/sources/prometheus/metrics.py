@@ -38,7 +38,8 @@ def read_metrics(request: ReadRequest, attempt: Attempt) -> Raw:
         fetched = attempt.each(reader.read, plan)
         if attempt.errors and not fetched:
             raise attempt.errors[0]
-        ups = attempt.each(reader.read, _targets(fetched, planner.in_namespaces))
+        targets = [*_targets(fetched, planner.in_namespaces), *planner.watched_targets()]
+        ups = attempt.each(reader.read, targets)
     distinct_ups = {tuple(sorted(up.labels.items())): up for _, found in ups for up in found}
     # Detection takes its grid from the first series, so the finest go first.
     fetched.sort(key=lambda pair: reader.step(pair[0]))
