@@ -244,6 +244,19 @@ def test_the_ingress_controller_is_read_only_for_a_namespace_with_an_ingress(clu
         assert walked(sources, namespace="private")[0].namespaces == ["private"]
 
 
+def test_the_walk_learns_where_minio_runs_though_the_target_does_not_call_it(cluster):
+    template = {"spec": {"containers": [{"name": "minio"}]}}
+    objects = {
+        "nodes": {"": [node(9)]},
+        "statefulsets": {"s3": [item("StatefulSet", "pool", "s3", spec={"template": template})]},
+        "pods": {"s3": [pod("pool-0", "s3", "walk-9")], "alone": [pod("a-0", "alone", "walk-9")]},
+    }
+    with cluster.holding(objects):
+        reach, graph = walked({"kubernetes": {"kubeconfig": cluster.reader()}}, namespace="alone")
+    assert reach.namespaces == ["alone"]
+    assert graph.hosts("pod/s3/pool-0") == {"node//walk-9"}
+
+
 def test_the_walk_learns_what_the_cluster_runs(cluster, sources):
     agent = pod("cilium-x", "kube-system", "walk-1")
     agent["spec"]["containers"][0]["image"] = "quay.io/cilium/cilium:v1.17.4"

@@ -2,6 +2,7 @@
 
 from rca.catalog.patterns import matches
 from rca.connection import SourceError
+from rca.kube.cluster import items_of
 from rca.sources.attempt import Attempt
 from rca.sources.extent import distinct
 from rca.sources.kubernetes.api import KubernetesApi, path_of
@@ -29,7 +30,7 @@ class NamespaceWalk:
     def __init__(self, cluster: KubernetesApi, request: ReadRequest, attempt: Attempt) -> None:
         self._cluster, self._attempt, self._target = cluster, attempt, request.scope.target
         self._system = request.settings.kubernetes.system_namespaces
-        self._controller = request.catalog.programs["ingress"].names
+        self._programs = request.catalog.programs
         self._kinds = [kind for kind in served(cluster) if kind.plural in _OF_TOPOLOGY]
         self.objects = fetch(
             cluster, attempt, [Listing(k) for k in self._kinds if not k.namespaced]
@@ -58,19 +59,29 @@ class NamespaceWalk:
         everywhere = self._everywhere(*_WORKLOADS, *small, most=MOST_SEARCHED)
         called = {n: self._directory.named_in(" ".join(texts(everywhere, n))) for n in others}
         if self.objects.get("ingresses", {}).get(self.namespaces[0]):
-            self._list([n for n in sorted(others) if self._runs_ingress(everywhere, n)])
+            self._list(self._running("ingress", everywhere, others))
         self._list([n for near in self.namespaces for n in sorted(others) if near in called[n]])
-
-    def _runs_ingress(self, objects: Objects, namespace: str) -> bool:
-        found = (
-            item for plural in _WORKLOADS for item in objects.get(plural, {}).get(namespace, ())
-        )
-        return any(matches(self._controller, item["metadata"]["name"]) for item in found)
+        # MinIO's metrics are read by host. Without its pods, its faults would pass for the hosts'.
+        self._add_pods(self._running("minio", everywhere, others)[:MOST_NAMESPACES])
 
     def add_system_pods(self) -> None:
-        agents = [n for n in existing(self._system, self.objects) if n not in self.namespaces]
+        self._add_pods(existing(self._system, self.objects))
+
+    def _running(self, program: str, objects: Objects, among: set[str]) -> list[str]:
+        """The namespaces with a workload, or a container of one, that is named after a program."""
+        found = {
+            workload.text("metadata.namespace")
+            for plural in _WORKLOADS
+            for workload in items_of(objects, plural)
+            for part in (workload["metadata"], *workload.each("spec.template.spec.containers"))
+            if matches(self._programs[program].names, part.text("name"))
+        }
+        return sorted(found & among)
+
+    def _add_pods(self, namespaces: list[str]) -> None:
+        """Learn what runs where in these, without making them part of what is read."""
         kinds = [kind for kind in self._kinds if kind.plural in ("pods", "services", "replicasets")]
-        self._add(listings(kinds, agents))
+        self._add(listings(kinds, [name for name in namespaces if name not in self.namespaces]))
 
     def _list(self, namespaces: list[str]) -> list[str]:
         """List those that are new, as far as there is room, and return them."""
