@@ -195,3 +195,14 @@ def test_a_slow_etcd_is_no_effect_of_the_calls_that_it_delays():
     shop.log("kube-scheduler", 'ERROR Get "https://cp:6443/apis": context deadline exceeded', 0)
     shop.pending("web", looked_at=False)
     assert Answer(shop).causes == [("etcd_slow_disk", "etcd")]
+
+
+def test_a_budget_is_the_evicted_pods_even_in_a_namespace_that_was_not_read():
+    shop = Shop()
+    shop.app("drainer", 8080)
+    refused = (
+        'error when evicting pods/"ledger-7d9f8b6c54-x2lqp" -n "books" (will retry after 5s): '
+        "Cannot evict pod as it would violate the pod's disruption budget."
+    )
+    shop.log("drainer", refused, 5, repeats=20)
+    assert Answer(shop, "drainer").causes == [("disruption_budget_blocks_drain", "ledger")]

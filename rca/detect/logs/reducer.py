@@ -16,6 +16,7 @@ from rca.detect.metrics.series import moment
 from rca.detect.naming import Names, host_name
 from rca.detect.path import mark_late
 from rca.kube import ingresses
+from rca.kube.pod_names import without_suffix
 from rca.state import CLUSTER, Entity, Evidence, Standing
 from rca.state.raw import LogLine, LogStream
 from rca.text.lines import LONGEST, Line, LogLevel, parse_line, template_of
@@ -43,6 +44,8 @@ def subject_of(names: Names, signal: Signal, facts: Facts, writer: Entity) -> En
         for name in (service, service.partition(".")[0]):
             if found := names.graph.find(name, "service", "workload", "pod"):
                 return names.lift(found, signal.entity)
+        if namespace := facts.get("namespace"):  # one that was not read
+            return names.named(without_suffix(service), signal.entity, namespace)
     return names.lift(writer, signal.entity)
 
 

@@ -45,7 +45,7 @@ signals:
     category: kubernetes
     entity: workload
     logs:
-      - 'evicting pods?/"(?P<service>[^"]+)".*Cannot evict pod as it would violate the pod.s disruption budget'
+      - 'evicting pods?/"(?P<service>[^"]+)"( -n "(?P<namespace>[^"]+)")?.*Cannot evict pod as it would violate the pod.s disruption budget'
       - &budget 'Cannot evict pod as it would violate the pod.s disruption budget'
     events: [{message: *budget}]
 
