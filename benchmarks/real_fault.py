@@ -23,7 +23,8 @@ from platformdirs import user_cache_path
 
 from benchmarks import minio_lab as lab
 from rca.programs import install
-from testbed.opensearch import opensearch_server
+from rca.runs import embedded
+from testbed import opensearch
 from testbed.prometheus import prometheus
 
 ROOT = Path(__file__).parents[1]
@@ -46,7 +47,11 @@ def main():
             parser.error("--inside is for the copy that runs in the new namespaces")
         return run(args.fault, args.inside, args.out)
 
-    programs()  # there is no network inside
+    # There is no network inside, so everything is fetched first.
+    programs()
+    opensearch.installed()
+    install("prometheus")
+    embedded.find_program()
     isolated = "unshare --mount --net --pid --mount-proc --kill-child"
     with tempfile.TemporaryDirectory(prefix="rca-lab-") as folder:
         own = ["-m", "benchmarks.real_fault", args.fault, "--out", args.out.absolute()]
@@ -77,7 +82,7 @@ def run(fault, folder, out):
     lab.sh("ip link set lo up")
     print("Starting OpenSearch, MinIO and Prometheus", flush=True)
     with (
-        opensearch_server() as logs,
+        opensearch.opensearch_server() as logs,
         lab.minio_cluster(folder, *programs(), logs),
         prometheus(folder / "prometheus", lab.scrape_config()) as metrics,
         lab.traffic(),

@@ -33,7 +33,7 @@ def opensearch():
 
 @contextmanager
 def opensearch_server(java_options=QUICK_START):
-    prefix, plugin = need(f"opensearch={VERSION}"), _plugin()
+    prefix, plugin = installed()
     # Not under pytest's folder, which only its owner may enter.
     with tempfile.TemporaryDirectory(prefix="rca-opensearch-") as folder:
         root, port = Path(folder), free_port()
@@ -62,6 +62,11 @@ def opensearch_server(java_options=QUICK_START):
             **_unprivileged(root),
         ):
             yield url
+
+
+def installed():
+    """The server's prefix and its plugin, fetched if need be."""
+    return need(f"opensearch={VERSION}"), _plugin()
 
 
 def _plugin():
