@@ -194,7 +194,7 @@ def test_a_slow_etcd_is_no_effect_of_the_calls_that_it_delays():
     shop.crash("kube-scheduler")
     shop.log("kube-scheduler", 'ERROR Get "https://cp:6443/apis": context deadline exceeded', 0)
     shop.pending("web", looked_at=False)
-    assert Answer(shop).causes == [("etcd_slow_disk", "etcd")]
+    assert Answer(shop).causes == [("etcd_slow_disk", "etcd-a-1")]
 
 
 def test_a_budget_is_the_evicted_pods_even_in_a_namespace_that_was_not_read():

@@ -28,7 +28,7 @@ signals:
     title: etcd waits for its disk
     healthy: etcd syncs quickly
     category: control plane
-    entity: workload
+    entity: pod
     severity: HIGH
     unit: s
     metrics:
@@ -38,7 +38,7 @@ signals:
   - id: etcd_struggling
     title: etcd is slow to apply requests or send heartbeats
     category: control plane
-    entity: workload
+    entity: pod
     severity: LOW
     logs: ['apply request took too long|failed to send out heartbeat on time']
   - id: etcd_leader_changes
@@ -184,7 +184,7 @@ failure_modes:
   - id: etcd_slow_disk
     title: etcd on a slow disk
     layer: storage
-    entity: workload
+    entity: pod
     product: Kubernetes
     statement: The disk under etcd member {name} is too slow to sync its write-ahead log.
     requires: [etcd_disk_slow]
