@@ -206,3 +206,9 @@ def test_a_budget_is_the_evicted_pods_even_in_a_namespace_that_was_not_read():
     )
     shop.log("drainer", refused, 5, repeats=20)
     assert Answer(shop, "drainer").causes == [("disruption_budget_blocks_drain", "ledger")]
+
+
+def test_a_host_with_many_nameservers_does_not_trouble_its_pods():
+    shop = serve(Shop(), "web")
+    shop.warn("web", "DNSConfigForming", "Nameserver limits were exceeded", first=86400)
+    assert Answer(shop).verdict == "no_fault_found"

@@ -16,8 +16,9 @@ _JUDGED = {
     *("FailedToRetrieveImagePullSecret", "InspectFailed", "NodeNotReady", "ProvisioningFailed"),
     *("Unhealthy", "VolumeMismatch"),
 }
-# The kubelet reports these at each start.
-_HARMLESS = {"InvalidDiskCapacity", "CgroupV1"}
+# The kubelet reports the first two at each start, and the third for as long as its host lists more
+# than three nameservers.
+_HARMLESS = {"InvalidDiskCapacity", "CgroupV1", "DNSConfigForming"}
 # Once a pod has its sandbox and volumes, the trouble in getting them is over.
 _SETUP = {"FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox", "NetworkNotReady"}
 
