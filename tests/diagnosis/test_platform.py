@@ -212,3 +212,28 @@ def test_a_host_with_many_nameservers_does_not_trouble_its_pods():
     shop = serve(Shop(), "web")
     shop.warn("web", "DNSConfigForming", "Nameserver limits were exceeded", first=86400)
     assert Answer(shop).verdict == "no_fault_found"
+
+
+@pytest.mark.parametrize(
+    ("node", "timeouts", "causes"),
+    [("n1", True, [("neighbour_table_overflow", "n1")]), ("n1", False, []), ("n2", True, [])],
+)
+def test_a_nodes_network_fault_counts_when_it_costs_its_pods_a_few_calls(node, timeouts, causes):
+    shop = serve(Shop(), "web")
+    kernel, overflow = LogStream(node=node), "neighbour: arp_cache: neighbor table overflow!"
+    for age in (400, 280, 150):
+        shop.logs.append(LogLine(kernel, NOW.timestamp() - age, overflow))
+        if timeouts:
+            shop.log("web", "WARN retrying: dial tcp 192.0.2.40:443: i/o timeout", age - 2)
+    answer = Answer(shop)
+    assert answer.causes == causes
+    assert answer.verdict == ("identified" if causes else "no_fault_found")
+
+
+def test_a_workload_is_not_cleared_while_its_node_receives_damaged_frames():
+    shop = Shop()
+    shop.log("web", "INFO synced", 5, repeats=120)
+    assert Answer(shop).verdict == "no_fault_found"
+    errors = [0] * 20 + [9000 * step for step in range(10)]
+    shop.measure("node_network_receive_errs_total", *errors, node="n1", device="eno1")
+    assert Answer(shop).verdict == "inconclusive"

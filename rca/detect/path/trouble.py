@@ -65,6 +65,24 @@ class Trouble:
         """The errors that say that packets to or from it get no answer."""
         return [item for item in self.of(owner) if item.facts.get("error_kind") in _UNANSWERED]
 
+    def losing_packets(self, owner: str) -> list[str]:
+        """A workload's nodes that have a fault in their network, which all their pods share.
+
+        Such a fault may cost only a few calls, so it counts unless the workload is seen to serve
+        well with no call unanswered.
+        """
+        unanswered = any(i.facts.get("error_kind") in _UNANSWERED for i in self.all_of(owner))
+        if kind_of(owner) != "workload" or (self.serves_well(owner) and not unanswered):
+            return []
+        signals = self.catalog.signals
+        return [
+            host
+            for host in self.graph.hosts(owner)
+            for item in self.of(host)
+            if item.signal in signals and signals[item.signal].category == "network"
+            if item.timestamp and not item.ended
+        ]
+
     def all_of(self, owner: str) -> list[Evidence]:
         return self._items.get(owner, [])
 

@@ -30,6 +30,7 @@ class Walk:
         self._hosts = {
             host for key in whole if kind_of(key) == "workload" for host in graph.hosts(key)
         }
+        self._hosts.update(host for key in self._roots for host in trouble.losing_packets(key))
         on_hosts = (item for host in self._hosts for item in trouble.of(host))
         new = any(item.signal and item.timestamp and not item.ended for item in on_hosts)
         # A drive or volume that its pods mount is a part of the target, as they are.
