@@ -237,3 +237,16 @@ def test_a_workload_is_not_cleared_while_its_node_receives_damaged_frames():
     errors = [0] * 20 + [9000 * step for step in range(10)]
     shop.measure("node_network_receive_errs_total", *errors, node="n1", device="eno1")
     assert Answer(shop).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("serving", [True, False])
+def test_clients_that_always_refuse_minios_certificate_are_noise_while_it_serves_others(serving):
+    shop = Shop()
+    shop.app("minio", 9000)
+    for age in range(1500, 0, -100):
+        refused = f"from 192.0.2.{age // 100}:40112: remote error: tls: unknown certificate"
+        shop.log("minio", f"http: TLS handshake error {refused}", age)
+    pod = {"namespace": "shop", "pod": "minio-a-1"}
+    shop.measure("minio_api_requests_total", *(900 * i * serving for i in range(30)), **pod)
+    shop.measure("minio_api_requests_5xx_errors_total", *[0] * 30, **pod)
+    assert (Answer(shop, "minio").verdict == "no_fault_found") == serving

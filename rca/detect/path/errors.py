@@ -17,6 +17,7 @@ FEW = 5  # workloads in a question, up to which each is held to account by itsel
 RARE = 4  # times fewer lines than there are failed requests
 _EXITS = ("container_crashing", "init_container_failing", "job_failed")
 _RESOLVER_FAILED = re.compile("server misbehaving|SERVFAIL")
+_CLIENT_GAVE_UP = re.compile(r"TLS handshake error from \S+ remote error")
 _KILLED = ("container_oom_killed", "container_oom_killed_unlimited")
 
 
@@ -210,11 +211,15 @@ def _without_harm(
     errors: list[Evidence], own: list[Evidence], asked: bool, catalog: Catalog
 ) -> None:
     """Errors count alone if they are new, or if nothing else measures the workload asked about."""
-    measured = any(item.signal == "errors_high" and item.standing == "normal" for item in own)
+    normal = {item.signal for item in own if item.standing == "normal"}
     for item in errors:
         if item.severity != "MEDIUM":
             continue
         kind = catalog.kind_of(item)
+        # MinIO logs little but errors, and many concern work that no S3 request shows. So its
+        # requests outweigh only the clients that have always refused its certificate.
+        stray = "s3_error_share" in normal and _CLIENT_GAVE_UP.search(item.error)
+        measured = "errors_high" in normal or stray
         doubtful = not asked and (item.ended or not kind)
         if doubtful or (item.from_start and (measured or not asked)):
             item.severity = "LOW"
