@@ -18,9 +18,10 @@ _ADDRESS = re.compile(
 )
 HOLDS_ADDRESS = re.compile(r"(?i)(addr(ess)?|host(name)?|ur[il]|endpoint|server|upstream)(e?s)?$")
 # Where it listens, what it calls itself and what it must not proxy are not things that it calls.
-# Nor is a broker's virtual host.
+# Nor is a broker's virtual host, or a storage class of MinIO's such as EC:4.
 _NOT_A_CALL = re.compile(
     r"(?i)listen|bind|advertise|no_proxy|allowed|origin|image|^host(name)?$|v(irtual_?)?host$"
+    r"|storage_class"
 )
 _MENTION = re.compile(
     r"(?:://(?:[^/@\s]{1,200}@)?|(?i:host|server|addr|address|broker)[\"']?\s?[:= ]\s?[\"']?|-h )"
