@@ -207,6 +207,13 @@ FAULTS = {
         VICTIM,
         "packet_loss",
     ),
+    "frames_damaged": (
+        lambda: storage().counter(
+            "node_network_receive_errs_total", 0, 600, **on_host(VICTIM, device="eno1")
+        ),
+        VICTIM,
+        "packet_loss",
+    ),
     "mtu_mismatch": (
         lambda: each_host(lossy(), "node_network_mtu_bytes", 9000, 1500, device="eno1"),
         VICTIM,

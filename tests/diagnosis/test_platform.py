@@ -4,6 +4,7 @@ from copy import deepcopy
 
 import pytest
 
+from rca.kube.addresses import addresses
 from rca.state.raw import LogLine, LogStream
 from tests.diagnosis.test_walk import ONSET, Answer, serve
 from tests.objects.faults.scheduling import evict
@@ -236,16 +237,52 @@ def test_a_workload_is_not_cleared_while_its_node_receives_damaged_frames():
     assert Answer(shop).verdict == "no_fault_found"
     errors = [0] * 20 + [9000 * step for step in range(10)]
     shop.measure("node_network_receive_errs_total", *errors, node="n1", device="eno1")
-    assert Answer(shop).verdict == "inconclusive"
+    assert Answer(shop).causes == [("frames_damaged", "n1")]
+    for node, mtu in (("n1", 1500), ("n2", 9000), ("cp", 9000), ("n3", 9000)):
+        shop.measure("node_network_mtu_bytes", *[mtu] * 30, node=node, device="eno1")
+    assert Answer(shop).causes == [("mtu_mismatch", "n1")]
+
+
+def test_another_pods_denied_packets_are_no_fault_in_the_nodes_network():
+    shop = Shop()
+    shop.log("web", "INFO synced", 5, repeats=120)
+    drops = [0] * 20 + [90 * step for step in range(10)]
+    shop.measure("cilium_drop_count_total", *drops, node="n1", reason="Policy denied")
+    assert Answer(shop).verdict == "no_fault_found"
+
+
+def denied(shop, destination, since):
+    drop = f"shop/web-a-1 <> {destination}:443 Policy denied DROPPED (TCP EGRESS)"
+    for age in range(since, 0, -60):
+        shop.log("web", drop, age)
+    return shop
+
+
+def test_a_call_that_was_always_denied_is_no_cause_and_hides_no_new_denial():
+    assert Answer(denied(serve(Shop(), "web"), "192.0.2.9", 900)).verdict == "no_fault_found"
+    shop = denied(serve(Shop(), "web", TIMEOUT), "192.0.2.9", 900)
+    assert "denies" not in Answer(shop).sentence
+    assert "<> 192.0.2.40:443" in Answer(denied(shop, "192.0.2.40", ONSET)).sentence
+
+
+def test_minios_parity_setting_is_no_address():
+    found = addresses({"MINIO_STORAGE_CLASS_STANDARD": "EC:4", "BACKUP": "sftp:22"})
+    assert [str(address) for _, address in found] == ["sftp:22"]
 
 
 @pytest.mark.parametrize("serving", [True, False])
-def test_clients_that_always_refuse_minios_certificate_are_noise_while_it_serves_others(serving):
+@pytest.mark.parametrize(
+    "line",
+    [
+        "http: TLS handshake error from 192.0.2.7:40112: remote error: tls: unknown certificate",
+        "Error: an object has 5000 versions, consider adding a lifecycle rule",
+    ],
+)
+def test_standing_advice_and_stray_handshakes_are_noise_while_minio_serves(line, serving):
     shop = Shop()
     shop.app("minio", 9000)
     for age in range(1500, 0, -100):
-        refused = f"from 192.0.2.{age // 100}:40112: remote error: tls: unknown certificate"
-        shop.log("minio", f"http: TLS handshake error {refused}", age)
+        shop.log("minio", line, age)
     pod = {"namespace": "shop", "pod": "minio-a-1"}
     shop.measure("minio_api_requests_total", *(900 * i * serving for i in range(30)), **pod)
     shop.measure("minio_api_requests_5xx_errors_total", *[0] * 30, **pod)

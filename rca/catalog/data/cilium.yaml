@@ -11,7 +11,7 @@ signals:
       - {metric: hubble_drop_total, rate: true, omits_zero: true, combine: sum, match: {reason: 'POLICY_DEN.*'}}
     # Some traffic is denied all day by design. Only a change is news.
     test: {rises: 5, floor: 0.5, chronic: false}
-    logs: ['[Pp]olicy denied( by denylist)? DROPPED|drop \(Policy denied|policy-verdict:\S+ (INGRESS|EGRESS) DENIED']
+    logs: ['(<> (?P<destination>[^\s:]+).*)?[Pp]olicy denied( by denylist)? DROPPED|drop \(Policy denied|policy-verdict:\S+ (INGRESS|EGRESS) DENIED']
     how: kubectl -n kube-system exec $(kubectl -n kube-system get pods -l k8s-app=cilium --field-selector spec.nodeName={node} -o name) -c cilium-agent -- hubble observe --verdict DROPPED --last 50
   - id: policy_drops_heavy
     title: Cilium has begun to drop many packets that a policy denies

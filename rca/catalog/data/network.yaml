@@ -215,7 +215,7 @@ failure_modes:
     requires: [tcp_loss_partial]
     supports: [tcp_retransmits @others, interface_errors, s3_latency_high @any | latency_high @any]
     contradicts: [tcp_connects_unanswered | tcp_traffic_collapsed]
-    explains: [$network_fallout, $host_losing_packets, minio_unscraped @any, tcp_loss_partial @others]
+    explains: [$network_fallout, $host_losing_packets, minio_unscraped @any, tcp_loss_partial @others, interface_errors]
     rivals: [network_partition, minio_process_down, minio_overload]
     chain:
       - {layer: network, text: "Its peers retransmit too, on their connections to it.", shown_by: tcp_retransmits @others}
@@ -275,6 +275,23 @@ failure_modes:
     meaning: The interface loses its carrier, usually from a bad cable, optic or switch port.
     impact: Each drop stalls every connection of the host.
 
+  - id: frames_damaged
+    title: Damaged frames
+    layer: hardware
+    entity: node
+    statement: A network link of {name} damages frames.
+    requires: [interface_errors]
+    confirmed_by: $s3_slow | $s3_failing | latency_high @any | errors_high @any
+    contradicts: [mtu_differs]
+    explains: [$network_fallout]
+    chain:
+      - {layer: service, text: "Requests stall or fail.", shown_by: $s3_slow | $s3_failing | latency_high @any | errors_high @any}
+    actions:
+      - {type: verification, text: "On {name}, see which interface counts errors, and of what kind.", command: "ip -statistics -statistics link"}
+      - {type: mitigation, text: "Take that link out of its bond, then replace its cable or optic."}
+    meaning: A frame that fails its checksum is discarded and must be sent again, usually because of a bad cable, optic or switch port.
+    impact: Every request that crosses that node's link is slow.
+
   - id: mtu_mismatch
     title: MTU mismatch
     layer: network
@@ -282,8 +299,9 @@ failure_modes:
     statement: The MTU on {name} does not match its network path, so large packets are dropped.
     requires:
       - mtu_differs | packets_too_big
-      - packets_too_big | tcp_retransmits | retransmits_high | peer_unreachable | peers_lost
-    explains: [$network_fallout, $host_losing_packets, tcp_loss_partial]
+      # An interface counts a frame that is too long for it as an error.
+      - packets_too_big | interface_errors | tcp_retransmits | retransmits_high | peer_unreachable | peers_lost
+    explains: [$network_fallout, $host_losing_packets, tcp_loss_partial, interface_errors]
     rivals: [packet_loss]
     chain:
       - {layer: network, text: "Small packets pass, and full-sized ones are sent again and again.", shown_by: tcp_retransmits | retransmits_high}

@@ -188,7 +188,8 @@ class LogReducer:
         writer, owner = log.writer, log.activity.entity.key
         subject = subject_of(self._names, hit.signal, hit.facts, writer) if hit else writer
         if hit and not _about_a_workload(hit.signal):
-            key: tuple[str, ...] = hit.signal.id, writer.key, subject.key
+            destination = hit.facts.get("destination", "")
+            key: tuple[str, ...] = hit.signal.id, writer.key, subject.key, destination
         else:
             key = (hit.signal.id if hit else ""), owner, subject.key if hit else "", template
         if key in self._groups:

@@ -17,7 +17,7 @@ FEW = 5  # workloads in a question, up to which each is held to account by itsel
 RARE = 4  # times fewer lines than there are failed requests
 _EXITS = ("container_crashing", "init_container_failing", "job_failed")
 _RESOLVER_FAILED = re.compile("server misbehaving|SERVFAIL")
-_CLIENT_GAVE_UP = re.compile(r"TLS handshake error from \S+ remote error")
+_NO_FAULT_OF_ITS_OWN = re.compile(r"TLS handshake error from \S+ remote error|[Cc]onsider \w+ing")
 _KILLED = ("container_oom_killed", "container_oom_killed_unlimited")
 
 
@@ -39,6 +39,9 @@ def weigh_errors(items: list[Evidence], graph: Graph, catalog: Catalog) -> None:
         _beside_a_reason(errors, catalog)
     for drop in drops:
         _against_timeouts(drop, trouble)
+    for item in items:
+        if item.signal == "policy_drops" and item.type == "log" and item.from_start:
+            _denied_by_design(item, trouble)
     accusers: dict[str, list[Evidence]] = {}
     for item in items:
         if item.accuses and catalog.alarming(item):
@@ -71,6 +74,17 @@ def _against_timeouts(drop: Evidence, trouble: Trouble) -> None:
     timeouts = trouble.cut_off(trouble.graph.owner(drop.subject))
     if not any(re.search(rf"(:|port[ =]){drop.facts['port']}\b", i.error) for i in timeouts):
         drop.standing = "context"
+
+
+def _denied_by_design(drop: Evidence, trouble: Trouble) -> None:
+    """A drop as old as its log is routine if its sender has served well in spite of it."""
+    own = trouble.all_of(trouble.graph.owner(drop.writer))
+    harm = [i for i in own if i.signal != drop.signal and trouble.catalog.alarming(i)]
+    slack = timedelta(seconds=4 * trouble.catalog.thresholds["clock_error"])
+    first = drop.timestamp
+    came_later = all(first and i.timestamp and i.timestamp > first + slack for i in harm)
+    if came_later and any(item.signal in ("errors_high", "latency_high") for item in own):
+        drop.standing = "stale"
 
 
 def _is_logged(item: Evidence) -> bool:
@@ -217,8 +231,8 @@ def _without_harm(
             continue
         kind = catalog.kind_of(item)
         # MinIO logs little but errors, and many concern work that no S3 request shows. So its
-        # requests outweigh only the clients that have always refused its certificate.
-        stray = "s3_error_share" in normal and _CLIENT_GAVE_UP.search(item.error)
+        # requests outweigh only standing advice, and clients that always refuse its certificate.
+        stray = "s3_error_share" in normal and _NO_FAULT_OF_ITS_OWN.search(item.error)
         measured = "errors_high" in normal or stray
         doubtful = not asked and (item.ended or not kind)
         if doubtful or (item.from_start and (measured or not asked)):

@@ -9,6 +9,7 @@ from rca.state.topology import kind_of
 
 LOOKUPS = ("name_not_found", "dns_unanswered")  # errors that never reached the host they name
 _UNANSWERED = ("connect_timeout", "dns_unanswered")
+_DENIALS = ("policy_drops", "policy_drops_heavy")  # these hit only the pods that a policy selects
 BROKERS = ("rabbitmq", "kafka", "nats", "mqtt", "beanstalkd", "redis")
 _UNCONSUMED = ("nobody_listens", "quota_reached", "server_memory_limit", "server_disk_limit")
 
@@ -80,7 +81,7 @@ class Trouble:
             for host in self.graph.hosts(owner)
             for item in self.of(host)
             if item.signal in signals and signals[item.signal].category == "network"
-            if item.timestamp and not item.ended
+            if item.timestamp and not item.ended and item.signal not in _DENIALS
         ]
 
     def all_of(self, owner: str) -> list[Evidence]:
