@@ -287,3 +287,10 @@ def test_standing_advice_and_stray_handshakes_are_noise_while_minio_serves(line,
     shop.measure("minio_api_requests_total", *(900 * i * serving for i in range(30)), **pod)
     shop.measure("minio_api_requests_5xx_errors_total", *[0] * 30, **pod)
     assert (Answer(shop, "minio").verdict == "no_fault_found") == serving
+
+
+def test_a_scan_of_many_denied_addresses_does_not_crowd_out_a_later_error():
+    shop = serve(Shop(), "web", "ERROR write /data/a: no space left on device")
+    for host in range(250):
+        shop.log("web", f"shop/web-a-1 <> 192.0.2.{host}:22 Policy denied DROPPED (TCP)", 890)
+    assert Answer(shop).causes == [("disk_full", "web")]

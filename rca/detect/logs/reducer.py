@@ -1,6 +1,7 @@
 """Log lines to evidence: one item for each thing that a workload keeps saying."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -25,6 +26,7 @@ from rca.units import counted
 
 MOST_GROUPS = 5000  # so that the size of a log does not set the memory
 MOST_OF_ONE_WRITER = 200
+MOST_DESTINATIONS = 10  # of one sender. The rest count as one, since a scan has thousands
 MOST_LINES = 200  # of one stack trace
 _REFUSES = re.compile(r"(?i)\b(refused|denied|rejected|blocked)\b")
 SETTLE = 5  # seconds after a general all-clear in which stragglers still arrive
@@ -85,6 +87,7 @@ class LogReducer:
         self._logs: dict[LogStream, _Log] = {}
         self._activities: dict[str, Activity] = {}
         self._groups: dict[tuple[str, ...], Group] = {}
+        self._destinations: defaultdict[tuple[str, ...], set[str]] = defaultdict(set)
         self._kinds_of_line: dict[str, int] = {}
         # (signal, writer, subject or "" for any) to the line number and time that cleared it
         self._cleared: dict[tuple[str, str, str], tuple[int, float | None]] = {}
@@ -188,8 +191,8 @@ class LogReducer:
         writer, owner = log.writer, log.activity.entity.key
         subject = subject_of(self._names, hit.signal, hit.facts, writer) if hit else writer
         if hit and not _about_a_workload(hit.signal):
-            destination = hit.facts.get("destination", "")
-            key: tuple[str, ...] = hit.signal.id, writer.key, subject.key, destination
+            key: tuple[str, ...] = hit.signal.id, writer.key, subject.key
+            key += (self._destination(key, hit),)
         else:
             key = (hit.signal.id if hit else ""), owner, subject.key if hit else "", template
         if key in self._groups:
@@ -215,6 +218,13 @@ class LogReducer:
             fields=entry.line.fields,
         )
         return self._groups[key]
+
+    def _destination(self, key: tuple[str, ...], hit: Hit) -> str:
+        """Where a dropped packet was going, so that a routine drop does not hide a new one."""
+        known, destination = self._destinations[key], hit.facts.get("destination", "")
+        if len(known) < MOST_DESTINATIONS:
+            known.add(destination)
+        return destination if destination in known else ""
 
     def heard_from(self, now: float) -> set[str]:
         """The workloads and hosts that had logged by then. A log does not say why a run ended."""
